@@ -1,0 +1,97 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * The inside of minipmu_read(). Include <minipmu.h>, and use nothing here by
+ * name. It is compiled into programs, so its layout can never change.
+ */
+#ifndef MINIPMU_DIRECT_H
+#define MINIPMU_DIRECT_H
+
+/* The start of every struct minipmu. A forked child finds it zeroed. */
+struct minipmu_reader {
+	unsigned long thread;	/* the token of the one that may read, or zero */
+	const struct minipmu_page *page;
+};
+
+/* Never zero, and never reused: unlike a thread's id or its address. */
+extern __thread unsigned long minipmu_thread_token __attribute__((__tls_model__("initial-exec")));
+
+#if defined(__aarch64__)
+#define MINIPMU_GET_CYCLES	"mrs %0, pmccntr_el0"
+#define MINIPMU_GET_COUNTER	"mrs %0, pmxevcntr_el0"
+#define MINIPMU_GET_SELECTOR	"mrs %0, pmselr_el0"
+#define MINIPMU_SET_SELECTOR	"msr pmselr_el0, %0"
+#define MINIPMU_ISB		"isb"
+#elif defined(__arm__) && (!defined(__thumb__) || defined(__thumb2__))
+#define MINIPMU_GET_CYCLES	"mrc p15, 0, %0, c9, c13, 0"
+#define MINIPMU_GET_COUNTER	"mrc p15, 0, %0, c9, c13, 2"
+#define MINIPMU_GET_SELECTOR	"mrc p15, 0, %0, c9, c12, 5"
+#define MINIPMU_SET_SELECTOR	"mcr p15, 0, %0, c9, c12, 5"
+#if __ARM_ARCH >= 7
+#define MINIPMU_ISB		"isb"
+#else	/* Built for an older core, as on Raspberry Pi OS, but run on ARMv7. */
+#define MINIPMU_ISB		".inst 0xf57ff06f"
+#endif
+#endif
+
+#ifdef MINIPMU_ISB
+
+/*
+ * The memory clobbers hold the compiler to the order written here. An isb does
+ * that for the core: one before a counter is read lets earlier code finish,
+ * and one after the last keeps later code from starting.
+ */
+#define minipmu_asm_get(insn, out)	__asm__ __volatile__(insn : "=r" (out) : : "memory")
+#define minipmu_asm_set(insn, in)	__asm__ __volatile__(insn : : "r" (in) : "memory")
+#define minipmu_asm_isb()		__asm__ __volatile__(MINIPMU_ISB : : : "memory")
+
+/*
+ * The driver writes the page only on this thread's core, between two of its
+ * instructions, so a second look at seq needs no memory barrier. An interrupted
+ * read is not retried here: the ioctl that follows cannot be starved.
+ */
+static inline __attribute__((__always_inline__)) int
+minipmu_direct_read(const struct minipmu *meter, uint64_t *counts, unsigned int nr)
+{
+	const struct minipmu_reader *reader = (const struct minipmu_reader *)(const void *)meter;
+	const struct minipmu_page *page;
+	unsigned long now, found, selected;
+	unsigned int i;
+	uint32_t seq;
+
+	if (!reader || reader->thread != minipmu_thread_token || nr - 1 >= MINIPMU_MAX_EVENTS)
+		return 0;
+	page = reader->page;
+	seq = __atomic_load_n(&page->seq, __ATOMIC_RELAXED);
+	if (!seq)
+		return 0;
+
+	minipmu_asm_get(MINIPMU_GET_SELECTOR, found);
+#pragma GCC unroll 8
+	for (i = 0; i < nr; i++) {
+		const struct minipmu_counter *counter = &page->counters[i];
+		unsigned long index = counter->index;
+
+		if (index == MINIPMU_INDEX_CYCLES) {
+			minipmu_asm_isb();
+			minipmu_asm_get(MINIPMU_GET_CYCLES, now);
+		} else {
+			minipmu_asm_set(MINIPMU_SET_SELECTOR, index);
+			minipmu_asm_isb();
+			minipmu_asm_get(MINIPMU_GET_COUNTER, now);
+			minipmu_asm_get(MINIPMU_GET_SELECTOR, selected);
+			if (selected != index)
+				seq = 0;
+		}
+		counts[i] = counter->total + (uint32_t)(now - counter->last);
+	}
+	minipmu_asm_set(MINIPMU_SET_SELECTOR, found);
+	minipmu_asm_isb();
+	return seq && seq == __atomic_load_n(&page->seq, __ATOMIC_RELAXED);
+}
+
+#else
+
+#define minipmu_direct_read(meter, counts, nr) 0
+
+#endif
+#endif /* MINIPMU_DIRECT_H */
