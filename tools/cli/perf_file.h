@@ -1,0 +1,226 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * perf.data on disk, and exactly what minipmu puts in it. Later releases must
+ * open these files: add flags and append fields, but never change a meaning.
+ * Everything has the recording machine's byte order.
+ *
+ *	struct perf_file_header
+ *	struct perf_file_minipmu	ours; no section covers it, so perf skips it
+ *	struct perf_file_totals		ours too, one for each event
+ *	ids				one __u64 for each event: 1, 2, ...
+ *	attrs				for each event, a perf_event_attr of 128 bytes
+ *					and the perf_file_section of its id
+ *	the features' contents
+ *	data				the records
+ *	the feature table		a perf_file_section for each feature bit
+ *
+ * The header's data size is brought up to date after every write, so a file
+ * whose writer was killed is whole, though not PERF_FILE_FINISHED. Ignore what
+ * follows the table. A write overwrites the table, so the feature bits are clear
+ * meanwhile, and a killed file may have none. Nothing that names an address
+ * depends on them: the architecture is repeated in &struct perf_file_minipmu,
+ * and build ids are in the records, never in PERF_FEATURE_BUILD_ID.
+ *
+ * Records are in perf's rounds: after a PERF_RECORD_FINISHED_ROUND, none is
+ * older than the newest one before the previous such mark. Times are
+ * CLOCK_MONOTONIC; records about what existed at the start have time zero.
+ * sample_id_all is set. PERF_SAMPLE_IDENTIFIER is there only if there are
+ * several events, which then have the same sample_type.
+ *
+ * PERF_RECORD_SAMPLE
+ *	IP, TID, TIME, CPU and PERIOD. The period is the sample's true weight.
+ *	The mode in misc is that of the address: see PERF_FILE_MISC_IN_KERNEL.
+ *	A withheld address is zero, in kernel mode. No address is sign-extended,
+ *	and only return addresses can have the Thumb bit.
+ *	With "fp", also CALLCHAIN (PERF_CONTEXT_KERNEL and its half, then
+ *	PERF_CONTEXT_USER and its half; either may be missing; each starts with
+ *	the program counter) and REGS_USER with only the link register and the
+ *	program counter.
+ *	With "dwarf", CALLCHAIN has only the kernel's half, REGS_USER has every
+ *	register, and STACK_USER has just the bytes that were copied, so its size
+ *	varies and equals dyn_size.
+ *	Registers are numbered for the kernel's architecture. A 32-bit thread on
+ *	arm64 has PERF_SAMPLE_REGS_ABI_32 and r0 to r15 in the first 16, with lr,
+ *	sp and pc repeated in arm64's places. A kernel thread has ABI_NONE.
+ * PERF_RECORD_MMAP2
+ *	Executable mappings only. With PERF_RECORD_MISC_MMAP_BUILD_ID if the file
+ *	has a build id; twenty zero bytes say that the file changed before it was
+ *	read, so that no file matches. The kernel is "[kernel.kallsyms]_stext",
+ *	with pid -1 and that symbol's address as both start and pgoff (zero if it
+ *	was hidden); modules are "[name]".
+ * PERF_RECORD_COMM, PERF_RECORD_FORK, PERF_RECORD_EXIT
+ *	As the kernel makes them. Samples may follow a thread's exit record.
+ * PERF_RECORD_LOST
+ *	Samples dropped by a full ring; they add up to the accounts' figure.
+ */
+#ifndef MINIPMU_PERF_FILE_H
+#define MINIPMU_PERF_FILE_H
+
+#include <linux/minipmu.h>
+#include <linux/perf_event.h>
+
+#define PERF_FILE_MAGIC		0x32454c4946524550ULL	/* "PERFILE2" */
+#define PERF_FILE_DEFAULT	"perf.data"
+
+/* perf 6.1 refuses a larger perf_event_attr. */
+#define PERF_FILE_ATTR_BYTES	128
+
+struct perf_file_section {
+	__u64 offset;
+	__u64 size;
+};
+
+struct perf_file_header {
+	__u64 magic;
+	__u64 size;		/* of this structure */
+	__u64 attr_size;	/* of one entry in @attrs, with its section */
+	struct perf_file_section attrs;
+	struct perf_file_section data;
+	struct perf_file_section event_types;	/* unused */
+	__u64 features[4];	/* a bit for each enum perf_feature */
+};
+
+/* A string is a __u32 size and that many bytes, padded with at least one NUL. */
+enum perf_feature {
+	PERF_FEATURE_BUILD_ID	= 2,	/* only in perf's own files */
+	PERF_FEATURE_HOSTNAME	= 3,	/* a string, as are the next three */
+	PERF_FEATURE_OSRELEASE	= 4,
+	PERF_FEATURE_VERSION	= 5,
+	PERF_FEATURE_ARCH	= 6,
+	PERF_FEATURE_NRCPUS	= 7,	/* __u32 available, online */
+	PERF_FEATURE_CPUDESC	= 8,	/* a string */
+	PERF_FEATURE_CMDLINE	= 11,	/* a __u32 count, then strings */
+	/*
+	 * __u32 events, attr size; then for each event its attr, a __u32 count
+	 * of ids, its name as a string, and the __u64 ids.
+	 */
+	PERF_FEATURE_EVENT_DESC	= 12,
+};
+
+#define PERF_RECORD_FINISHED_ROUND	68	/* a bare perf_event_header */
+
+/* Bits in sample_regs_user. */
+enum {
+	PERF_FILE_ARM_SP	= 13,
+	PERF_FILE_ARM_LR	= 14,
+	PERF_FILE_ARM_PC	= 15,
+	PERF_FILE_ARM64_LR	= 30,
+	PERF_FILE_ARM64_SP	= 31,
+	PERF_FILE_ARM64_PC	= 32,
+};
+
+#define PERF_FILE_BUILD_ID_BYTES	20
+
+/* The bodies of the other records. Names end with NUL and are padded to 8 bytes. */
+struct perf_file_mmap2 {
+	struct perf_event_header header;
+	__u32 pid;
+	__u32 tid;
+	__u64 start;
+	__u64 len;
+	__u64 pgoff;
+	/* Without PERF_RECORD_MISC_MMAP_BUILD_ID, these 24 bytes name an inode. */
+	__u8 build_id_size;
+	__u8 reserved[3];
+	__u8 build_id[PERF_FILE_BUILD_ID_BYTES];
+	__u32 prot;
+	__u32 flags;
+	char filename[];
+};
+
+struct perf_file_comm {
+	struct perf_event_header header;
+	__u32 pid;
+	__u32 tid;
+	char comm[];
+};
+
+/* PERF_RECORD_FORK and PERF_RECORD_EXIT */
+struct perf_file_task {
+	struct perf_event_header header;
+	__u32 pid;
+	__u32 ppid;
+	__u32 tid;
+	__u32 ptid;
+	__u64 time;
+};
+
+struct perf_file_lost {
+	struct perf_event_header header;
+	__u64 id;
+	__u64 lost;
+};
+
+/*
+ * Bits in a sample's misc that perf does not use. They have these meanings only
+ * in a file with &struct perf_file_minipmu.
+ */
+/* A timer chose the moment; only the weight comes from the event. */
+#define PERF_FILE_MISC_BY_TIMER		0x0080
+/* The thread's user code was in Thumb state. */
+#define PERF_FILE_MISC_THUMB		0x0100
+/* The thread runs 32-bit code. */
+#define PERF_FILE_MISC_32BIT		0x0200
+/* The core was in kernel mode, even if the address is where user space called. */
+#define PERF_FILE_MISC_IN_KERNEL	0x0400
+/* The rate limit delayed this sample. */
+#define PERF_FILE_MISC_THROTTLED	0x0800
+
+#define PERF_FILE_MINIPMU_MAGIC	0x31554d50494e494dULL	/* "MINIPMU1" */
+
+/* The recording ended in order, so the totals are filled in. */
+#define PERF_FILE_FINISHED	0x1
+/* A write failed: the file lacks samples that the accounts call delivered. */
+#define PERF_FILE_WRITE_FAILED	0x2
+/* Mappings were polled from /proc, so those of brief processes are missing. */
+#define PERF_FILE_PROC_MAPS	0x4
+
+/**
+ * struct perf_file_minipmu - what perf has no place for; follows the file header
+ * @magic: PERF_FILE_MINIPMU_MAGIC. Without it, the file is not one of ours
+ * @size: of this structure, which may grow; the totals follow it
+ * @totals_size: of one &struct perf_file_totals, which may grow
+ * @nr_events: how many of those there are, in the order of the attrs
+ * @flags: PERF_FILE_FINISHED and the others above; ignore unknown ones
+ * @arch: the kernel's, as in PERF_FEATURE_ARCH, such as "armv7l" or "aarch64"
+ * @lost_mappings: records about mappings and threads that the kernel dropped
+ */
+struct perf_file_minipmu {
+	__u64 magic;
+	__u32 size;
+	__u32 totals_size;
+	__u32 nr_events;
+	__u32 flags;
+	char arch[16];
+	__u64 lost_mappings;
+};
+
+/* The event is cycles, for which a timer's placing is nearly as good. */
+#define PERF_FILE_EVENT_CYCLES			0x1
+/* Every address is a user one, but the periods include the kernel's work. */
+#define PERF_FILE_EVENT_KERNEL_IN_PERIOD	0x2
+
+/**
+ * struct perf_file_totals - one event; all but @flags is zero until FINISHED
+ * @flags: PERF_FILE_EVENT_*
+ * @status: MINIPMU_STATUS_*
+ * @count: the event's total, which the accounts' three weights add up to
+ * @enabled_ns: as in &struct minipmu_result
+ * @running_ns: likewise
+ * @accounts: what became of every sample
+ */
+struct perf_file_totals {
+	__u32 flags;
+	__u32 status;
+	__u64 count;
+	__u64 enabled_ns;
+	__u64 running_ns;
+	struct minipmu_accounts accounts;
+};
+
+_Static_assert(sizeof(struct perf_file_header) == 104, "perf's layout");
+_Static_assert(sizeof(struct perf_file_mmap2) == 72, "perf's layout");
+_Static_assert(sizeof(struct perf_file_minipmu) == 48, "released layout");
+_Static_assert(sizeof(struct perf_file_totals) == 112, "released layout");
+
+#endif
