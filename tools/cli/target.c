@@ -1,0 +1,236 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Choosing the CPUs, tasks or command to measure, and adding them to a meter. */
+#include <ctype.h>
+#include <dirent.h>
+#include <err.h>
+#include <errno.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "cli.h"
+#include "target.h"
+#include "text.h"
+
+/* The most CPUs that Linux supports. */
+#define MAX_CPUS 8192
+
+static void id_list_add(struct id_list *list, unsigned int id)
+{
+	unsigned int at = list->nr;
+
+	while (at && list->ids[at - 1] > id)
+		at--;
+	if (at && list->ids[at - 1] == id)
+		return;
+	list->ids = xreallocarray(list->ids, list->nr + 1, sizeof(id));
+	memmove(&list->ids[at + 1], &list->ids[at], (list->nr++ - at) * sizeof(id));
+	list->ids[at] = id;
+}
+
+static bool parse_id(const char **text, unsigned long limit, unsigned long *id)
+{
+	char *end;
+
+	if (!isdigit((unsigned char)**text))
+		return false;
+	*id = strtoul(*text, &end, 10);
+	*text = end;
+	return *id <= limit;
+}
+
+/* White space separates too, as in the output of pidof and pgrep. */
+static bool parse_ids(struct id_list *list, const char *text, bool cpus)
+{
+	unsigned long first, last, limit = cpus ? MAX_CPUS - 1 : INT_MAX;
+	bool found = false;
+
+	while (*(text += strspn(text, ", \t\r\n"))) {
+		if (!parse_id(&text, limit, &first) || (!cpus && !first))
+			return false;
+		last = first;
+		if (cpus && *text == '-') {
+			text++;
+			if (!parse_id(&text, limit, &last) || last < first)
+				return false;
+		}
+		while (first <= last)
+			id_list_add(list, first++);
+		found = true;
+	}
+	return found;
+}
+
+bool target_option(struct target *target, int option, const char *argument)
+{
+	switch (option) {
+	case 'a':
+		target->all_cpus = true;
+		return true;
+	case 'C':
+		if (!parse_ids(&target->cpus, argument, true))
+			usage_error("'%s' is not a list of CPUs, such as 0,2-3", text_safe(argument));
+		return true;
+	case 'p':
+	case 't':
+		if (!parse_ids(option == 'p' ? &target->pids : &target->tids, argument, false))
+			usage_error("'%s' is not a list of %s ids, such as 120,135",
+				    text_safe(argument), option == 'p' ? "process" : "thread");
+		return true;
+	default:
+		return false;
+	}
+}
+
+static void find_cpus(struct target *target)
+{
+	struct minipmu_info info;
+	struct minipmu_core core;
+
+	if (minipmu_get_info(&info))
+		library_error();
+	for (unsigned int cpu = 0; cpu < info.nr_cpus; cpu++) {
+		if (!minipmu_get_core(cpu, &core))
+			id_list_add(&target->cpus, cpu);
+		else if (errno == ENOENT)
+			warnx("CPU %u has no usable PMU and is left out", cpu);
+		else if (errno != ENODEV && errno != ENXIO)
+			library_error();
+	}
+}
+
+static void check_cpu(unsigned int cpu)
+{
+	struct minipmu_core core;
+
+	if (!minipmu_get_core(cpu, &core))
+		return;
+	if (errno == ENODEV)
+		errx(EXIT_FAILURE, "CPU %u is offline; leave it out, or use -a", cpu);
+	if (errno == ENXIO)
+		errx(EXIT_FAILURE, "there is no CPU %u", cpu);
+	library_error();
+}
+
+static void check_task(unsigned int id, const char *noun)
+{
+	char path[32];
+
+	snprintf(path, sizeof(path), "/proc/%u", id);
+	if (access(path, F_OK))
+		errx(EXIT_FAILURE, "there is no %s %u", noun, id);
+}
+
+void target_set_command(struct target *target, char **words)
+{
+	bool cpus = target->all_cpus || target->cpus.nr;
+	bool tasks = target->pids.nr || target->tids.nr;
+
+	if (cpus && tasks)
+		usage_error("choose either CPUs (-a, -C) or tasks (-p, -t)");
+	target->command = *words ? words : NULL;
+	target->kind = tasks ? TARGET_TASKS : cpus || !*words ? TARGET_CPUS : TARGET_COMMAND;
+	target->all_cpus = target->kind == TARGET_CPUS && !target->cpus.nr;
+
+	for (unsigned int i = 0; i < target->cpus.nr; i++)
+		check_cpu(target->cpus.ids[i]);
+	for (unsigned int i = 0; i < target->pids.nr; i++)
+		check_task(target->pids.ids[i], "process");
+	for (unsigned int i = 0; i < target->tids.nr; i++)
+		check_task(target->tids.ids[i], "thread");
+	if (target->all_cpus)
+		find_cpus(target);
+}
+
+bool target_list_threads(pid_t pid, struct id_list *threads)
+{
+	struct dirent *entry;
+	char path[32];
+	DIR *tasks;
+
+	snprintf(path, sizeof(path), "/proc/%d/task", pid);
+	tasks = opendir(path);
+	if (!tasks)
+		return false;
+	while ((entry = readdir(tasks)))
+		parse_ids(threads, entry->d_name, false);
+	closedir(tasks);
+	return true;
+}
+
+/* The default number, or twice the threads that there are already. */
+static unsigned int room_for_threads(const struct target *target)
+{
+	struct id_list threads = { };
+	struct minipmu_info info;
+	unsigned int room;
+
+	for (unsigned int i = 0; i < target->pids.nr; i++)
+		target_list_threads(target->pids.ids[i], &threads);
+	room = 2 * (threads.nr + target->tids.nr);
+	free(threads.ids);
+	if (room <= MINIPMU_DEFAULT_THREADS || minipmu_get_info(&info))
+		return 0;
+	return room < info.max_threads ? room : info.max_threads;
+}
+
+void target_configure(const struct target *target, struct minipmu_config *config)
+{
+	if (target->kind == TARGET_CPUS) {
+		config->scope = MINIPMU_SCOPE_CPUS;
+		return;
+	}
+	config->scope = MINIPMU_SCOPE_THREADS;
+	config->flags |= MINIPMU_CONFIG_INHERIT;
+	config->max_threads = room_for_threads(target);
+}
+
+/*
+ * A thread that is not followed yet can start another behind our back, so look
+ * again until a pass finds nothing new.
+ */
+static void attach_process(struct minipmu *meter, pid_t pid)
+{
+	bool alive = false, again;
+
+	do {
+		struct id_list threads = { };
+
+		again = false;
+		target_list_threads(pid, &threads);
+		for (unsigned int i = 0; i < threads.nr; i++) {
+			if (!minipmu_add_thread(meter, threads.ids[i], 0))
+				again = true;
+			else if (errno == ESRCH)
+				continue;
+			else if (errno != EEXIST)
+				library_error();
+			alive = true;
+		}
+		free(threads.ids);
+	} while (again);
+
+	if (!alive)
+		errx(EXIT_FAILURE, "process %d has exited", pid);
+}
+
+void target_attach(struct target *target, struct minipmu *meter)
+{
+	if (target->kind == TARGET_COMMAND &&
+	    minipmu_add_thread(meter, target->child, MINIPMU_TARGET_ON_EXEC))
+		library_error();
+	for (unsigned int i = 0; i < target->cpus.nr; i++)
+		if (minipmu_add_cpu(meter, target->cpus.ids[i]))
+			library_error();
+	for (unsigned int i = 0; i < target->pids.nr; i++)
+		attach_process(meter, target->pids.ids[i]);
+	for (unsigned int i = 0; i < target->tids.nr; i++)
+		if (minipmu_add_thread(meter, target->tids.ids[i], 0) && errno != EEXIST)
+			library_error();
+
+	/* It hangs up when its last thread has gone. */
+	if (target->kind == TARGET_TASKS && !target->command)
+		target->meter_fd = minipmu_fd(meter);
+}

@@ -1,0 +1,98 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * What is measured, and for how long. Starting from a zeroed struct target:
+ *
+ *	target_option()		for each option
+ *	target_set_command()	with the words after them
+ *	target_prepare()	the command now exists, but is held before exec
+ *	target_configure(), minipmu_create(), target_attach(), minipmu_start()
+ *	target_release()
+ *	while (target_wait()) ...
+ *	target_finish()		the exit status; target_prepare() may follow again
+ *
+ * All of them print a message and exit on failure. A held command never runs
+ * if this process exits.
+ */
+#ifndef MINIPMU_TARGET_H
+#define MINIPMU_TARGET_H
+
+#include <poll.h>
+#include <stdbool.h>
+
+#include <minipmu.h>
+
+#define TARGET_OPTIONS "aC:p:t:"
+
+#define TARGET_LONG_OPTIONS				\
+	{ "all-cpus", no_argument, NULL, 'a' },		\
+	{ "cpu", required_argument, NULL, 'C' },	\
+	{ "pid", required_argument, NULL, 'p' },	\
+	{ "tid", required_argument, NULL, 't' }
+
+#define TARGET_HELP									\
+	"  -a, --all-cpus         measure every online CPU (the default with no command)\n" \
+	"  -C, --cpu LIST         measure these CPUs, such as 0,2-3\n"			\
+	"  -p, --pid LIST         measure these running processes, with all their threads\n" \
+	"  -t, --tid LIST         measure these running threads\n"
+
+/* In rising order, without repeats. */
+struct id_list {
+	unsigned int *ids;
+	unsigned int nr;
+};
+
+enum target_kind {
+	TARGET_COMMAND,
+	TARGET_CPUS,	/* here and below, a command only sets the duration */
+	TARGET_TASKS,
+};
+
+struct target {
+	enum target_kind kind;
+	bool all_cpus;
+	struct id_list cpus;	/* filled in for -a too */
+	struct id_list pids;
+	struct id_list tids;
+	char **command;		/* or NULL */
+	pid_t child;		/* the command's process, from target_prepare() on */
+	int signal;		/* the one that asked us to stop, or 0 */
+
+	/* private: */
+	int gate_fd;
+	int meter_fd;
+	int status;
+	bool ended;
+	uint64_t give_up_ns;
+};
+
+/* Returns false if @option is not one of TARGET_OPTIONS. */
+bool target_option(struct target *target, int option, const char *argument);
+
+/* @words ends with NULL and may be empty. Checks the options against the machine. */
+void target_set_command(struct target *target, char **words);
+
+/* From here on, SIGINT, SIGQUIT, SIGTERM and SIGHUP end target_wait() instead of us. */
+void target_prepare(struct target *target);
+
+/* Set the scope, the flags and the room for threads. */
+void target_configure(const struct target *target, struct minipmu_config *config);
+
+/* The last meter attached must stay open for as long as target_wait() is called. */
+void target_attach(struct target *target, struct minipmu *meter);
+
+/* Let the command run. If it cannot, say why and return false; the status is 126 or 127. */
+bool target_release(struct target *target);
+
+/*
+ * poll() @fds, of which there may be none, for up to @timeout_ms, or -1 for no
+ * limit. May return early. Returns false once the measurement is over.
+ */
+bool target_wait(struct target *target, struct pollfd *fds, unsigned int nr_fds, int timeout_ms);
+
+/* The command's status or 128 + its signal; 0 with no command. Ends one that still runs. */
+int target_finish(struct target *target);
+
+/* Add the threads that process @pid has now. Returns false if it is gone. */
+bool target_list_threads(pid_t pid, struct id_list *threads);
+
+#endif

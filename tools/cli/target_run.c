@@ -1,0 +1,183 @@
+// SPDX-License-Identifier: GPL-2.0
+/* How long a measurement lasts: the command's life, and signals. */
+#include <err.h>
+#include <errno.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/signalfd.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "cli.h"
+#include "target.h"
+#include "text.h"
+
+#define EXIT_CANNOT_RUN	126
+#define EXIT_NOT_FOUND	127
+#define EXIT_SIGNAL	128
+
+/* How long a signalled command has to clean up, before we stop waiting for it. */
+#define GRACE_NS (2 * NSEC_PER_SEC)
+
+static int signal_fd = -1;
+
+/* The command gets these as we found them. */
+static sigset_t inherited_mask;
+static sighandler_t inherited_sigchld;
+
+static void catch_signals(void)
+{
+	struct sigaction hangup;
+	sigset_t signals;
+
+	sigemptyset(&signals);
+	sigaddset(&signals, SIGCHLD);
+	sigaddset(&signals, SIGINT);
+	sigaddset(&signals, SIGQUIT);
+	sigaddset(&signals, SIGTERM);
+	/* A blocked signal arrives even if it is ignored, which would defeat nohup. */
+	sigaction(SIGHUP, NULL, &hangup);
+	if (hangup.sa_handler != SIG_IGN)
+		sigaddset(&signals, SIGHUP);
+
+	inherited_sigchld = signal(SIGCHLD, SIG_DFL);
+	sigprocmask(SIG_BLOCK, &signals, &inherited_mask);
+	signal_fd = signalfd(-1, &signals, SFD_CLOEXEC | SFD_NONBLOCK);
+	if (signal_fd < 0)
+		err(EXIT_FAILURE, "cannot catch signals");
+}
+
+/* One byte opens the gate. An errno goes back through it, unless exec closes it. */
+static _Noreturn void run_when_released(char **command, int gate_fd)
+{
+	char byte;
+	int error;
+
+	if (read(gate_fd, &byte, 1) != 1)
+		_exit(EXIT_FAILURE);
+	signal(SIGCHLD, inherited_sigchld);
+	sigprocmask(SIG_SETMASK, &inherited_mask, NULL);
+	execvp(command[0], command);
+	error = errno;
+	send(gate_fd, &error, sizeof(error), MSG_NOSIGNAL);
+	_exit(error == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN);
+}
+
+void target_prepare(struct target *target)
+{
+	int gate[2];
+
+	if (signal_fd < 0)
+		catch_signals();
+	target->meter_fd = -1;
+	target->status = 0;
+	target->ended = false;
+	if (!target->command)
+		return;
+
+	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, gate))
+		err(EXIT_FAILURE, "cannot start the command");
+	target->child = fork();
+	if (target->child < 0)
+		err(EXIT_FAILURE, "cannot start the command");
+	if (!target->child) {
+		close(gate[0]);
+		run_when_released(target->command, gate[1]);
+	}
+	close(gate[1]);
+	target->gate_fd = gate[0];
+}
+
+static void reap(struct target *target, int options)
+{
+	int status;
+
+	if (!target->command || target->ended || waitpid(target->child, &status, options) <= 0)
+		return;
+	target->ended = true;
+	target->status = WIFSIGNALED(status) ? EXIT_SIGNAL + WTERMSIG(status) : WEXITSTATUS(status);
+}
+
+bool target_release(struct target *target)
+{
+	bool failed;
+	int error;
+
+	if (!target->command)
+		return true;
+	send(target->gate_fd, "", 1, MSG_NOSIGNAL);
+	failed = read(target->gate_fd, &error, sizeof(error)) == sizeof(error);
+	close(target->gate_fd);
+	if (failed) {
+		warnx("cannot run '%s': %s", text_safe(target->command[0]), strerror(error));
+		reap(target, 0);
+	}
+	return !failed;
+}
+
+static void stop_for_signal(struct target *target, const struct signalfd_siginfo *info)
+{
+	if (!target->signal)
+		target->give_up_ns = monotonic_ns() + GRACE_NS;
+	target->signal = info->ssi_signo;
+
+	/* Keys typed at the terminal have reached the command already. */
+	if (!target->command)
+		target->ended = true;
+	else if (!target->ended && (info->ssi_code != SI_KERNEL || target->signal == SIGHUP))
+		kill(target->child, target->signal);
+}
+
+static void take_signals(struct target *target)
+{
+	struct signalfd_siginfo info;
+
+	while (read(signal_fd, &info, sizeof(info)) == sizeof(info)) {
+		if (info.ssi_signo == SIGCHLD)
+			reap(target, WNOHANG);
+		else
+			stop_for_signal(target, &info);
+	}
+}
+
+bool target_wait(struct target *target, struct pollfd *fds, unsigned int nr_fds, int timeout_ms)
+{
+	struct pollfd all[nr_fds + 2];
+
+	if (target->ended)
+		return false;
+	if (target->signal) {
+		int left_ms = (int64_t)(target->give_up_ns - monotonic_ns()) / (int)NSEC_PER_MSEC;
+
+		if (left_ms <= 0)
+			return false;
+		if (timeout_ms < 0 || timeout_ms > left_ms)
+			timeout_ms = left_ms;
+	}
+
+	for (unsigned int i = 0; i < nr_fds; i++)
+		all[i] = (struct pollfd){ .fd = fds[i].fd, .events = fds[i].events };
+	all[nr_fds] = (struct pollfd){ .fd = signal_fd, .events = POLLIN };
+	all[nr_fds + 1] = (struct pollfd){ .fd = target->meter_fd };
+	if (poll(all, nr_fds + 2, timeout_ms) < 0 && errno != EINTR)
+		err(EXIT_FAILURE, "cannot wait for the target");
+	for (unsigned int i = 0; i < nr_fds; i++)
+		fds[i].revents = all[i].revents;
+
+	if (all[nr_fds].revents)
+		take_signals(target);
+	if (all[nr_fds + 1].revents)
+		target->ended = true;
+	return !target->ended;
+}
+
+int target_finish(struct target *target)
+{
+	reap(target, WNOHANG);
+	if (!target->command || target->ended)
+		return target->status;
+	kill(target->child, SIGTERM);
+	return EXIT_SIGNAL + (target->signal ?: SIGTERM);
+}
