@@ -1,0 +1,58 @@
+# SPDX-License-Identifier: GPL-2.0
+#
+# make               the module, library and CLI, for the running kernel or for
+#                    KDIR=, ARCH= and CROSS_COMPILE=
+# make tools         the library and CLI alone
+# make run           a shell or a script on an emulated board: see selftests/qemu/boot
+
+VERSION := 1.0.0
+
+CACHE ?= .cache
+export CACHE
+
+KDIR ?= /lib/modules/$(shell uname -r)/build
+BUILD ?= build/$(or $(patsubst %-,%,$(notdir $(CROSS_COMPILE))),host)
+RIG := selftests/qemu
+
+MAKEFLAGS += --no-builtin-rules --no-print-directory
+.DELETE_ON_ERROR:
+.SECONDARY:
+
+# One short line for each product, or with V=1 the commands.
+ifeq ($(V),1)
+show = @mkdir -p $(@D)
+else
+show = @mkdir -p $(@D); $(if $(findstring s,$(firstword -$(MAKEFLAGS))),,printf '  %-4s %s\n' $(1) $@)
+Q := @
+endif
+
+.PHONY: all clean module packages run
+
+all: module tools
+
+include tools/Makefile
+include selftests/Makefile
+
+# Older kernels write their objects beside the sources, so kbuild gets a folder of links.
+MODULE_DIR ?= $(BUILD)/module
+MODULE_SOURCES := $(wildcard Kbuild driver/* include/uapi/linux/*.h)
+
+module:
+	$(Q)mkdir -p $(MODULE_DIR)
+	$(Q)find $(MODULE_DIR) -type l -delete
+	$(Q)for file in $(filter-out %.o,$(MODULE_SOURCES)); do \
+		mkdir -p $(MODULE_DIR)/$$(dirname $$file); \
+		ln -s $(CURDIR)/$$file $(MODULE_DIR)/$$file; \
+	done
+	$(Q)$(MAKE) -C $(KDIR) M=$(abspath $(MODULE_DIR)) modules
+
+packages:
+	@$(RIG)/fetch packages
+
+run: packages
+	@$(RIG)/boot
+
+clean:
+	rm -rf build
+
+-include $(shell find $(BUILD)/tools $(BUILD)/selftests -name '*.d' 2>/dev/null)

@@ -1,0 +1,49 @@
+# SPDX-License-Identifier: GPL-2.0
+# The tests and the programs that they measure. Included by the top Makefile.
+#
+# `make selftests` leaves in $(BUILD)/kselftest a folder to run on a board.
+
+# The harness comes from the kernel's source; name your own tree to save fetching Debian's.
+KERNEL_SOURCE ?= $(eval KERNEL_SOURCE := $(shell CACHE=$(CACHE) $(RIG)/fetch source))$(KERNEL_SOURCE)
+HARNESS = $(KERNEL_SOURCE)/tools/testing/selftests
+
+# For workloads/*.mk, which may add to WORKLOADS and set a program's FLAGS and LIBS.
+WORKLOAD_DIR := $(BUILD)/selftests/workloads
+MACHINE := $(firstword $(subst -, ,$(shell $(CC) -dumpmachine 2>/dev/null)))
+
+TESTS := $(call products,selftests/*_test.c)
+HOST_TESTS := $(call products,selftests/host/*_test.c)
+WORKLOADS := $(call products,$(addprefix selftests/workloads/*.,c cpp S))
+BENCHMARKS := $(call products,selftests/bench/*.c)
+SCRIPTS := $(wildcard selftests/*.sh selftests/workloads/*.sh selftests/bench/*.sh selftests/data/*)
+
+include $(wildcard selftests/workloads/*.mk)
+
+$(TESTS) $(HOST_TESTS): private FLAGS += -isystem $(HARNESS)
+
+# A host test may call into the CLI.
+$(BUILD)/cli.a: $(CLI_OBJECTS)
+$(HOST_TESTS): $(BUILD)/cli.a
+$(HOST_TESTS): private LIBS += $(BUILD)/cli.a $(CLI_LIBS)
+
+$(BUILD)/%: %.S
+	$(call show,AS)
+	$(Q)$(COMPILE) -nostdlib -static -o $@ $<
+
+KSELFTEST := $(BUILD)/kselftest
+
+.PHONY: host-tests selftests
+
+host-tests: $(CLI) $(HOST_TESTS)
+
+selftests: $(KSELFTEST)/.done
+
+$(KSELFTEST)/.done: $(CLI) $(EXAMPLES) $(TESTS) $(WORKLOADS) $(BENCHMARKS) $(SCRIPTS)
+	$(Q)rm -rf $(@D) && mkdir -p $(@D)/bin $(@D)/examples
+	$(Q)for file in $(filter $(BUILD)/selftests/% selftests/%,$^); do \
+		install -D $$file $(@D)/$${file#*selftests/} || exit; \
+	done
+	$(Q)for file in $(CLI); do cp $$file $(@D)/bin; done
+	$(Q)for file in $(EXAMPLES); do cp $$file $(@D)/examples; done
+	$(Q)cp $(HARNESS)/kselftest/ktap_helpers.sh $(@D)
+	$(Q)touch $@

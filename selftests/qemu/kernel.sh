@@ -1,0 +1,63 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# Kernels. Each is a folder with `image`, `build` (for KDIR), `config` and, if stock, `dtbs`.
+
+# kernel_family PACKAGE: the package, and the kernel packages behind it.
+kernel_family()
+{
+	local package
+
+	echo "$1"
+	for package in $(dependencies "$1" | grep -E '^linux-(image|binary|base|headers|kbuild)-'); do
+		kernel_family "$package"
+	done
+}
+
+# Debian's headers expect to be installed; point them at where they are.
+relocate_headers()
+{
+	local dir=$1 headers
+
+	headers=$(dirname "$dir"/usr/src/linux-headers-*/Module.symvers)
+	sed -i "s| /usr/src/| $dir/usr/src/|" "$headers/Makefile"
+	ln -s "$headers" "$dir/build"
+	ln -s build/.config "$dir/config"
+}
+
+stock_kernel()
+{
+	local dir=$1 suite=$2 arch=$3 flavour=$4 packages
+
+	packages=$(with_apt "$suite" "$arch" kernel_family "linux-image-$flavour"
+		   with_apt "$suite" "$arch" kernel_family "linux-headers-$flavour")
+	# shellcheck disable=SC2046
+	with_apt "$suite" "$arch" unpack "$dir" $(grep -v kbuild <<<"$packages" | sort -u)
+	with_apt "$suite" host unpack "$dir" "$(grep -m1 kbuild <<<"$packages")"
+	relocate_headers "$dir"
+	ln -s "$dir"/boot/vmlinuz-* "$dir/image"
+	ln -s "$dir"/usr/lib/linux-image-* "$dir/dtbs"
+}
+
+unpack_source()
+{
+	local dir=$1 package=$2
+
+	with_apt bookworm host unpack "$dir/package" "$package"
+	tar -x -C "$dir" --strip-components=1 -I 'xz -T0' -f "$dir/package/usr/src/$package.tar.xz"
+	rm -r "$dir/package"
+}
+
+part_source()
+{
+	cached linux-source unpack_source linux-source-6.12
+}
+
+# part_kernel KERNEL ARCH
+part_kernel()
+{
+	local name=$1 arch=$2 row suite flavour
+
+	row=$(lookup "$RIG/kernels" "$name" kernel)
+	read -r _ _ suite flavour <<<"$row"
+	cached "kernel-$name-$arch" stock_kernel "$suite" "$arch" "${flavour/\%/${arch/%arm/armmp}}"
+}

@@ -1,0 +1,108 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# The guests' user space: what programs are linked against, and the initramfs that never changes.
+
+GUEST_PROGRAMS="busybox gzip chrt prlimit setpriv taskset unshare"
+GUEST_LIBRARIES="libdw.so.1 libjansson.so.4 libstdc++.so.6 libdl.so.2 libpthread.so.0 librt.so.1"
+
+# part_sysroot ARCH
+part_sysroot()
+{
+	cached "sysroot-$1" debian_root bookworm "$1" busybox gzip util-linux \
+		lib{dw,elf,jansson,bz2,lzma,zstd}-dev
+}
+
+perf_suite()
+{
+	case $1 in
+	6.1) echo bookworm ;;
+	6.12) echo bookworm-backports ;;
+	*) die "no perf '$1'; choose 6.1 or 6.12" ;;
+	esac
+}
+
+# part_perf VERSION: stock perf for the PC.
+part_perf()
+{
+	local suite dir
+
+	suite=$(perf_suite "$1")
+	dir=$(cached "perf-$1" host_programs "$suite" linux-perf perf)
+	echo "$dir/perf"
+}
+
+needed_libraries()
+{
+	LC_ALL=C readelf -d "$1" | sed -n 's/.*(NEEDED).*\[\(.*\)\]/\1/p'
+}
+
+# copy_libraries ROOT FROM ARCH LIBRARY...: these and all that they need.
+# The cross compiler's own come first, as programs built on this PC may need ones that new.
+copy_libraries()
+{
+	local root=$1 from=$2 arch=$3 triplet library dir
+	shift 3
+
+	triplet=$(triplet "$arch")
+	mkdir -p "$root/lib/$triplet"
+	for library; do
+		[ ! -e "$root/lib/$triplet/$library" ] || continue
+		for dir in "/usr/$triplet/lib" "$from"/{,usr/}lib/"$triplet"; do
+			[ ! -e "$dir/$library" ] || break
+		done
+		cp "$dir/$library" "$root/lib/$triplet/"
+		[[ $library != ld-linux* ]] || ln -s "$triplet/$library" "$root/lib/"
+		# shellcheck disable=SC2046
+		copy_libraries "$root" "$from" "$arch" $(needed_libraries "$dir/$library")
+	done
+}
+
+# copy_programs ROOT FROM ARCH PROGRAM...
+copy_programs()
+{
+	local root=$1 from=$2 arch=$3 program
+	shift 3
+
+	for program; do
+		cp "$(find "$from"/{,usr/}bi[n]/ -name "$program" -print -quit)" "$root/bin/"
+		# shellcheck disable=SC2046
+		copy_libraries "$root" "$from" "$arch" $(needed_libraries "$root/bin/$program")
+	done
+}
+
+# shellcheck disable=SC2086
+base_initramfs()
+{
+	local dir=$1 arch=$2 suite=$3 programs=$4 libraries=$5 root=$1/root sysroot
+
+	mkdir -p "$root"/{bin,dev,etc,files,out,proc,root,run,sbin,sys,tmp,usr}
+	ln -s ../bin ../sbin "$root/usr/"
+	ln -s busybox "$root/bin/sh"
+	printf '%s\n' root:x:0:0::/root:/bin/sh user:x:1000:1000::/tmp:/bin/sh \
+		nobody:x:65534:65534::/:/bin/sh >"$root/etc/passwd"
+	printf '%s\n' root:x:0: user:x:1000: nogroup:x:65534: >"$root/etc/group"
+
+	sysroot=$(part_sysroot "$arch")
+	copy_programs "$root" "$sysroot" "$arch" $programs
+	copy_libraries "$root" "$sysroot" "$arch" $libraries
+	if [ "$arch" = arm64 ]; then
+		sysroot=$(part_sysroot arm)
+		copy_libraries "$root" "$sysroot" arm $libraries
+	fi
+
+	debian_root "$dir/perf" "$suite" "$arch" linux-perf
+	copy_programs "$root" "$dir/perf" "$arch" perf
+	rm -r "$dir/perf"
+
+	chmod -R go+rX "$root"
+	archive "$root" >"$dir/initramfs"
+}
+
+# part_rootfs PERF_VERSION ARCH: a folder with `initramfs`, and its contents in `root`.
+part_rootfs()
+{
+	local suite
+
+	suite=$(perf_suite "$1")
+	cached "rootfs-$1-$2" base_initramfs "$2" "$suite" "$GUEST_PROGRAMS" "$GUEST_LIBRARIES"
+}

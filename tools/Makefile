@@ -1,0 +1,73 @@
+# SPDX-License-Identifier: GPL-2.0
+# The library, the CLI and the examples. Included by the top Makefile.
+
+ifeq ($(origin CC),default)
+CC := $(CROSS_COMPILE)gcc
+endif
+ifeq ($(origin CXX),default)
+CXX := $(CROSS_COMPILE)g++
+endif
+ifeq ($(origin AR),default)
+AR := $(CROSS_COMPILE)ar
+endif
+
+CFLAGS ?= -O2 -g
+CXXFLAGS ?= $(CFLAGS)
+TARGET_FLAGS = $(if $(SYSROOT),--sysroot=$(SYSROOT))
+BASE_FLAGS = $(TARGET_FLAGS) -Wall -Wextra $(WERROR) -Iinclude -Iinclude/uapi \
+	-D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -MMD -MP -MF $@.d -MT $@ $(CPPFLAGS)
+
+# What one target needs beyond the rest goes in its own FLAGS and LIBS.
+FLAGS :=
+LIBS :=
+COMPILE = $(CC) $(BASE_FLAGS) $(CFLAGS) $(FLAGS)
+LINK = $(CC) $(TARGET_FLAGS) $(CFLAGS) $(LDFLAGS)
+
+# products FOLDER/PATTERN, SUFFIX: what the matching sources become.
+products = $(patsubst %,$(BUILD)/%$(2),$(basename $(wildcard $(1))))
+
+SONAME := libminipmu.so.0
+LIB_OBJECTS := $(call products,tools/lib/*.c,.o)
+CLI_OBJECTS := $(call products,tools/cli/*.c,.o)
+CLI_LIBS := -ldw -lelf -ljansson -lm -pthread
+STATIC_LIB := $(BUILD)/libminipmu.a
+SHARED_LIB := $(if $(wildcard tools/lib/*.map),$(BUILD)/$(SONAME))
+CLI := $(if $(CLI_OBJECTS),$(BUILD)/minipmu)
+EXAMPLES := $(call products,tools/examples/*.c tools/examples/*.cpp)
+
+.PHONY: examples tools
+
+tools: $(STATIC_LIB) $(SHARED_LIB) $(CLI)
+examples: $(EXAMPLES)
+
+$(LIB_OBJECTS): private FLAGS += -fPIC
+$(CLI_OBJECTS): private FLAGS += -DPACKAGE_VERSION='"$(VERSION)"'
+
+$(BUILD)/%.o: %.c
+	$(call show,CC)
+	$(Q)$(COMPILE) -c -o $@ $<
+
+$(STATIC_LIB): $(LIB_OBJECTS)
+
+$(BUILD)/%.a:
+	$(call show,AR)
+	$(Q)rm -f $@ && $(AR) rcs $@ $^
+
+$(BUILD)/$(SONAME): $(LIB_OBJECTS) tools/lib/libminipmu.map
+	$(call show,LD)
+	$(Q)$(LINK) -shared -o $@ $(LIB_OBJECTS) -pthread \
+		-Wl,-z,defs,-soname,$(SONAME),--version-script,tools/lib/libminipmu.map
+	$(Q)ln -sf $(SONAME) $(BUILD)/libminipmu.so
+
+$(BUILD)/minipmu: $(CLI_OBJECTS) $(STATIC_LIB)
+	$(call show,LD)
+	$(Q)$(LINK) -o $@ $^ $(CLI_LIBS)
+
+# Programs of one source file.
+$(BUILD)/%: %.c $(STATIC_LIB)
+	$(call show,CC)
+	$(Q)$(COMPILE) $(LDFLAGS) -o $@ $< $(filter %.o,$^) $(LIBS) $(STATIC_LIB) -lm -pthread
+
+$(BUILD)/%: %.cpp $(STATIC_LIB)
+	$(call show,CXX)
+	$(Q)$(CXX) $(BASE_FLAGS) $(CXXFLAGS) $(FLAGS) $(LDFLAGS) -o $@ $< $(LIBS) $(STATIC_LIB) -pthread
