@@ -20,6 +20,7 @@ enum minipmu_software {
 	MINIPMU_CONTEXT_SWITCHES,
 	MINIPMU_CPU_MIGRATIONS,
 	MINIPMU_PAGE_FAULTS,
+	MINIPMU_DURATION,
 };
 
 /**
@@ -56,11 +57,12 @@ struct minipmu_machine {
 
 int minipmu_get_machine(struct minipmu_machine *machine);
 
+/* From best to worst. An event is as well off as on the kind of core that suits it best. */
 enum minipmu_support {
 	MINIPMU_SUPPORTED,
-	MINIPMU_UNSUPPORTED,	/* no core has it, or it is a software event */
-	MINIPMU_DEAD,		/* the counter that it needs failed the self-test */
 	MINIPMU_UNFILTERED,	/* it would count, but only without its modifier */
+	MINIPMU_DEAD,		/* the counter that it needs failed the self-test */
+	MINIPMU_UNSUPPORTED,	/* no core has it, or it is a software event */
 };
 
 #define MINIPMU_MAX_ERRATA 4
@@ -72,6 +74,8 @@ enum minipmu_support {
  * @event: for the driver; valid for MINIPMU_UNFILTERED too, once its flag is cleared
  * @min_period: the smallest sensible sampling period
  * @errata: sentences on how its count is known to be off, then NULL
+ * @entry: its line in the tables, for one of the cores; NULL if there is none
+ * @unlisted: it is a raw number that a known core's table lacks
  */
 struct minipmu_resolved_event {
 	enum minipmu_support support;
@@ -79,6 +83,8 @@ struct minipmu_resolved_event {
 	struct minipmu_event event;
 	unsigned int min_period;
 	const char *errata[MINIPMU_MAX_ERRATA + 1];
+	const struct minipmu_table_event *entry;
+	bool unlisted;
 };
 
 void minipmu_event_resolve(const struct minipmu_machine *machine,
