@@ -52,12 +52,49 @@ part_source()
 	cached linux-source unpack_source linux-source-6.12
 }
 
+# Kconfig drops an option whose dependencies are not met, and says nothing.
+check_options()
+{
+	local config=$1 dropped
+	shift
+
+	dropped=$(printf '%s\n' "$@" | grep -v '=n$' | grep -v -x -F -f "$config" || true)
+	[ -z "$dropped" ] || die "the kernel's configuration dropped: $dropped"
+}
+
+# source_kernel FOLDER ARCH OPTION...
+source_kernel()
+{
+	local dir=$1 arch=$2 source kmake image=Image
+	shift 2
+
+	source=$(part_source)
+	[ "$arch" = arm64 ] || image=zImage
+	kmake=(env -i PATH="$PATH" make -s -j"${JOBS:-$(nproc)}" -C "$source" O="$dir/build"
+	       ARCH="$arch" CROSS_COMPILE="$(triplet "$arch")-")
+
+	quietly "${kmake[@]}" tinyconfig
+	printf '%s\n' "$@" >>"$dir/build/.config"
+	quietly "${kmake[@]}" allnoconfig KCONFIG_ALLCONFIG="$dir/build/.config"
+	check_options "$dir/build/.config" "$@"
+	say "Compiling a kernel, which takes some minutes"
+	quietly "${kmake[@]}" "$image" modules
+	ln -s "build/arch/$arch/boot/$image" "$dir/image"
+	ln -s build/.config "$dir/config"
+}
+
 # part_kernel KERNEL ARCH
 part_kernel()
 {
-	local name=$1 arch=$2 row suite flavour
+	local name=$1 arch=$2 row suite what options
 
 	row=$(lookup "$RIG/kernels" "$name" kernel)
-	read -r _ _ suite flavour <<<"$row"
-	cached "kernel-$name-$arch" stock_kernel "$suite" "$arch" "${flavour/\%/${arch/%arm/armmp}}"
+	read -r _ _ suite what <<<"$row"
+	if [ "$suite" = source ]; then
+		options=$(for part in $what "$arch"; do rows "$RIG/config/$part.config"; done)
+		# shellcheck disable=SC2086
+		cached "kernel-$name-$arch" source_kernel "$arch" $options
+	else
+		cached "kernel-$name-$arch" stock_kernel "$suite" "$arch" "${what/\%/${arch/%arm/armmp}}"
+	fi
 }
