@@ -26,7 +26,7 @@ show = @mkdir -p $(@D); $(if $(findstring s,$(firstword -$(MAKEFLAGS))),,printf 
 Q := @
 endif
 
-.PHONY: all clean module packages run
+.PHONY: all bench clean demo dtbs lint module packages run test test-all
 
 all: module tools
 
@@ -46,11 +46,38 @@ module:
 	done
 	$(Q)$(MAKE) -C $(KDIR) M=$(abspath $(MODULE_DIR)) modules
 
+OVERLAYS := $(call products,dts/*.dtso,.dtbo)
+
+dtbs: $(OVERLAYS)
+
+# An overlay has no interrupt parent of its own.
+$(BUILD)/%.dtbo: %.dtso
+	$(call show,DTC)
+	$(Q)dtc -W no-interrupts_property -I dts -O dtb -o $@ $<
+
 packages:
 	@$(RIG)/fetch packages
 
 run: packages
 	@$(RIG)/boot
+
+# With any of these the run is a partial one: see selftests/qemu/suite.
+PARTIAL := $(TEST)$(BOARD)$(KERNEL)$(PMU)
+
+test: packages $(if $(PARTIAL),,lint)
+	@$(RIG)/suite test
+
+test-all: packages $(if $(PARTIAL),,lint)
+	@$(RIG)/suite all
+
+lint: packages
+	@$(RIG)/lint $(ONLY)
+
+demo: packages
+	@BOARD=a9 SCRIPT=$(RIG)/demo.sh $(RIG)/boot
+
+bench: packages
+	@$(RIG)/bench
 
 clean:
 	rm -rf build

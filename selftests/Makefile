@@ -32,9 +32,10 @@ $(BUILD)/%: %.S
 
 KSELFTEST := $(BUILD)/kselftest
 
-.PHONY: host-tests selftests
+.PHONY: host-tests sanitized selftests
 
 host-tests: $(CLI) $(HOST_TESTS)
+sanitized: $(CLI) $(EXAMPLES) $(TESTS)
 
 selftests: $(KSELFTEST)/.done
 

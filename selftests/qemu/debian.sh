@@ -178,7 +178,7 @@ host_programs()
 }
 
 HOST_PACKAGES=(
-	bc bison cpio debian-archive-keyring device-tree-compiler flex g++ gcc kmod libc6-dev
+	bc bison cpio debian-archive-keyring device-tree-compiler dt-schema flex g++ gcc kmod libc6-dev
 	libdw-dev libelf-dev libjansson-dev make perl pkg-config shellcheck sparse xz-utils
 	{gcc,g++}-{arm-linux-gnueabihf,aarch64-linux-gnu} libc6-dev-{armhf,arm64}-cross
 )

@@ -24,6 +24,31 @@ relocate_headers()
 	ln -s build/.config "$dir/config"
 }
 
+# little_endian WORD
+little_endian()
+{
+	local shift
+
+	for shift in 0 8 16 24; do
+		printf '%b' "\\x$(printf %02x $(($1 >> shift & 255)))"
+	done
+}
+
+# A zImage spends seconds unpacking itself, at every boot. This prints the kernel inside it,
+# behind a jump from where QEMU starts it to where it must be, which the zImage's size table tells.
+unpacked_zimage()
+{
+	local zimage=$1 text_offset gap start
+
+	text_offset=$(LC_ALL=C grep -a -b -o -m1 KLSZ "$zimage" | awk -F : 'NR == 1 { print $1 + 12 }')
+	text_offset=$(od -A n -t u4 -j "$text_offset" -N 4 "$zimage")
+	gap=$((text_offset - 0x10000))
+	little_endian $((0xea000000 | (gap - 8) / 4))
+	head -c $((gap - 4)) /dev/zero
+	start=$(LC_ALL=C grep -a -b -o -P '\xfd7zXZ\x00\x00' "$zimage" | awk -F : 'END { print $1 }')
+	xz -d --single-stream < <(tail -c +$((start + 1)) "$zimage")
+}
+
 stock_kernel()
 {
 	local dir=$1 suite=$2 arch=$3 flavour=$4 packages
@@ -34,7 +59,11 @@ stock_kernel()
 	with_apt "$suite" "$arch" unpack "$dir" $(grep -v kbuild <<<"$packages" | sort -u)
 	with_apt "$suite" host unpack "$dir" "$(grep -m1 kbuild <<<"$packages")"
 	relocate_headers "$dir"
-	ln -s "$dir"/boot/vmlinuz-* "$dir/image"
+	if [ "$arch" = arm ]; then
+		unpacked_zimage "$dir"/boot/vmlinuz-* >"$dir/image"
+	else
+		ln -s "$dir"/boot/vmlinuz-* "$dir/image"
+	fi
 	ln -s "$dir"/usr/lib/linux-image-* "$dir/dtbs"
 }
 
