@@ -6,7 +6,7 @@
 #include <sys/time.h>
 #include <unistd.h>
 
-static void leave(int signal)
+static void leave(int number __attribute__((__unused__)))
 {
 	_exit(0);
 }

@@ -18,6 +18,7 @@ static const struct command {
 	const char *summary;
 } commands[] = {
 	{ "check", cmd_check, "Say what works on this machine, and how to mend the rest" },
+	{ "record", cmd_record, "Sample a command, running tasks or CPUs into perf.data" },
 	{ }
 };
 

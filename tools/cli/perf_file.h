@@ -109,6 +109,10 @@ enum {
 	PERF_FILE_ARM64_PC	= 32,
 };
 
+#ifndef PERF_RECORD_MISC_MMAP_BUILD_ID	/* before Linux 5.12 */
+#define PERF_RECORD_MISC_MMAP_BUILD_ID	0x4000
+#endif
+
 #define PERF_FILE_BUILD_ID_BYTES	20
 
 /* The bodies of the other records. Names end with NUL and are padded to 8 bytes. */

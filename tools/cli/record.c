@@ -1,0 +1,196 @@
+// SPDX-License-Identifier: GPL-2.0
+/* `minipmu record`: move samples from the meters to the file while the target runs. */
+#include <err.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli.h"
+#include "record.h"
+#include "text.h"
+
+/* The most that kill -9 can take from the file. */
+#define FLUSH_NS	(500 * NSEC_PER_MSEC)
+/* /proc forgets a process when it exits, so it must be asked soon after a sample. */
+#define POLLING_MS	10
+
+static const char *describe_cpus(const struct minipmu_machine *machine)
+{
+	static char text[MINIPMU_MAX_KINDS * MINIPMU_NAME_BYTES];
+	size_t length = 0;
+
+	for (unsigned int kind = 0; kind < MINIPMU_MAX_KINDS; kind++)
+		if (machine->kinds[kind].midr)
+			length += snprintf(text + length, sizeof(text) - length, "%s%s",
+					   length ? ", " : "",
+					   minipmu_core_name(machine->kinds[kind].midr));
+	return text;
+}
+
+static bool has_kernel_addresses(const struct writer *writer)
+{
+	for (unsigned int i = 0; i < writer->nr_events; i++)
+		if (!writer->events[i].attr.exclude_kernel)
+			return true;
+	return false;
+}
+
+static void open_file(struct recording *recording, char **command_line)
+{
+	const struct record_options *options = &recording->options;
+	struct writer *writer = &recording->writer;
+
+	writer->path = options->output;
+	writer->command_line = command_line;
+	writer->cpu_description = describe_cpus(&recording->machine);
+	writer->call_graph = options->call_graph;
+	tracker_open(&recording->tracker, writer, &options->target, recording->info.nr_cpus);
+	writer_open(writer);
+
+	if (has_kernel_addresses(writer) && !tracker_add_kernel(writer))
+		warnx("kernel samples will lack names: /proc/kallsyms is missing or hidden "
+		      "(see kernel.kptr_restrict)");
+	tracker_add_running(&recording->tracker, &options->target);
+}
+
+static bool start(struct recording *recording)
+{
+	recording->start_ns = monotonic_ns();
+	for (unsigned int i = 0; i < recording->writer.nr_events; i++) {
+		if (minipmu_start(recording->meters[i])) {
+			writer_discard(&recording->writer);
+			library_error();
+		}
+	}
+	return target_release(&recording->options.target);
+}
+
+static void stop(struct recording *recording)
+{
+	for (unsigned int i = 0; i < recording->writer.nr_events; i++)
+		if (minipmu_stop(recording->meters[i]))
+			library_error();
+}
+
+/* The deadline ends the round even if samples come as fast as they go. */
+static void drain_meter(struct recording *recording, unsigned int event, uint64_t until_ns)
+{
+	const struct minipmu_sample *sample;
+
+	while ((sample = minipmu_next_sample(recording->meters[event]))) {
+		if (recording->tracker.polling)
+			tracker_look_up(&recording->tracker, sample);
+		writer_add_sample(&recording->writer, event, sample);
+		if (sample->time_ns > until_ns)
+			break;
+	}
+}
+
+/* Mappings go first, so that a file that ends anywhere has those that its samples need. */
+static void drain(struct recording *recording, uint64_t until_ns)
+{
+	tracker_drain(&recording->tracker);
+	for (unsigned int i = 0; i < recording->writer.nr_events; i++)
+		drain_meter(recording, i, until_ns);
+	writer_end_round(&recording->writer);
+}
+
+static bool wait_for_work(struct recording *recording, struct pollfd *fds, uint64_t flush_ns)
+{
+	unsigned int nr_meters = recording->writer.nr_events;
+	uint64_t now_ns = monotonic_ns();
+	int timeout_ms = flush_ns > now_ns ? (flush_ns - now_ns) / NSEC_PER_MSEC + 1 : 0;
+
+	if (recording->tracker.polling && timeout_ms > POLLING_MS)
+		timeout_ms = POLLING_MS;
+	if (!target_wait(&recording->options.target, fds, nr_meters + 1, timeout_ms))
+		return false;
+	/* A command can outlast the threads that are followed. */
+	for (unsigned int i = 0; i < nr_meters; i++)
+		if (fds[i].revents & POLLHUP)
+			fds[i].fd = -1;
+	return true;
+}
+
+static void run(struct recording *recording)
+{
+	struct writer *writer = &recording->writer;
+	uint64_t flush_ns = recording->start_ns + FLUSH_NS;
+	struct pollfd fds[MINIPMU_MAX_EVENTS + 1];
+
+	for (unsigned int i = 0; i < writer->nr_events; i++)
+		fds[i] = (struct pollfd){ minipmu_fd(recording->meters[i]), .events = POLLIN };
+	fds[writer->nr_events] = (struct pollfd){ recording->tracker.fd, .events = POLLIN };
+
+	while (!writer->error && wait_for_work(recording, fds, flush_ns)) {
+		uint64_t now_ns = monotonic_ns();
+
+		drain(recording, now_ns);
+		if (now_ns >= flush_ns) {
+			writer_flush(writer);
+			record_show_progress(recording);
+			flush_ns = now_ns + FLUSH_NS;
+		}
+	}
+}
+
+static void settle_accounts(struct recording *recording, unsigned int index)
+{
+	struct writer_event *event = &recording->writer.events[index];
+	struct minipmu_result result;
+
+	if (minipmu_get_result(recording->meters[index], MINIPMU_ALL_CPUS, &result))
+		library_error();
+	event->totals.status = result.status;
+	event->totals.count = result.counts[0];
+	event->totals.enabled_ns = result.enabled_ns;
+	event->totals.running_ns = result.running_ns;
+	event->totals.accounts = result.accounts;
+
+	/* No sample came after these to tell of them. */
+	if (result.accounts.lost > event->lost_written)
+		writer_add_lost(&recording->writer, index,
+				result.accounts.lost - event->lost_written,
+				&(struct writer_stamp){ .time_ns = monotonic_ns() });
+}
+
+static void finish(struct recording *recording)
+{
+	stop(recording);
+	drain(recording, UINT64_MAX);
+	for (unsigned int i = 0; i < recording->writer.nr_events; i++) {
+		settle_accounts(recording, i);
+		minipmu_close(recording->meters[i]);
+	}
+	writer_close(&recording->writer);
+	record_clear_progress(recording);
+	record_summarize(recording);
+}
+
+/* Our trouble with the disk is no reason to end the user's command. */
+static void let_command_end(struct target *target)
+{
+	while (target->command && target_wait(target, NULL, 0, -1))
+		;
+}
+
+int cmd_record(int argc, char **argv)
+{
+	static struct recording recording;
+	struct target *target = &recording.options.target;
+	struct writer *writer = &recording.writer;
+
+	record_parse_options(&recording.options, argc, argv);
+	target_prepare(target);
+	record_create_meters(&recording);
+	open_file(&recording, argv);
+	if (!start(&recording)) {
+		writer_discard(writer);
+		return target_finish(target);
+	}
+	writer_publish(writer);
+	run(&recording);
+	finish(&recording);
+	let_command_end(target);
+	return target_finish(target) ?: writer->error || !writer->nr_samples;
+}

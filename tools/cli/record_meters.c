@@ -1,0 +1,214 @@
+// SPDX-License-Identifier: GPL-2.0
+/* From what was asked for to meters, refusing what this machine cannot do. */
+#include <err.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "cli.h"
+#include "record.h"
+#include "text.h"
+
+#define DEFAULT_FREQUENCY	4000
+
+/* For sizing rings: a guess at the rate that a period gives, and at a call chain's length. */
+#define USUAL_PERIOD_RATE	8000
+#define USUAL_CALLERS		16
+#define MAX_REGISTERS		(PERF_FILE_ARM64_PC + 1)
+
+#define DEFAULT_RING_MIN	(64 << 10)
+#define DEFAULT_RING_MAX	(4 << 20)
+/* Half of what the driver allows an ordinary user. */
+#define DEFAULT_RINGS_TOTAL	(128 << 20)
+
+static void settle_rate(struct record_options *options, const struct minipmu_info *info)
+{
+	unsigned int limit = info->max_sample_rate_hz;
+
+	if (options->frequency == HIGHEST_FREQUENCY)
+		options->frequency = limit;
+	else if (options->frequency > limit)
+		errx(EXIT_FAILURE, "-F %" PRIu64 " is above the limit of %u samples a second",
+		     options->frequency, limit);
+	else if (!options->frequency && !options->period)
+		options->frequency = limit < DEFAULT_FREQUENCY ? limit : DEFAULT_FREQUENCY;
+}
+
+static void settle_stack(struct record_options *options, const struct minipmu_info *info)
+{
+	if (options->stack_bytes > info->max_stack_bytes)
+		errx(EXIT_FAILURE, "a stack copy of %" PRIu64 " bytes is above the limit of %u",
+		     options->stack_bytes, info->max_stack_bytes);
+	options->stack_bytes = (options->stack_bytes + 7) & ~7;
+}
+
+static uint64_t sample_bytes(const struct record_options *options, unsigned int callers)
+{
+	unsigned int words = options->call_graph == CALL_GRAPH_NONE ? 0 :
+			     options->call_graph == CALL_GRAPH_FP ? 2 * callers :
+								    callers + MAX_REGISTERS;
+
+	return sizeof(struct minipmu_sample) + words * sizeof(uint64_t) + options->stack_bytes;
+}
+
+static uint64_t round_ring(uint64_t bytes)
+{
+	uint64_t ring = getpagesize();
+
+	while (ring < bytes)
+		ring *= 2;
+	return ring;
+}
+
+/* A second's worth of samples, as a write to an SD card can take that long. */
+static uint64_t default_ring(const struct record_options *options, const struct minipmu_info *info)
+{
+	uint64_t rate = options->frequency ?: USUAL_PERIOD_RATE;
+	uint64_t bytes = round_ring(rate * sample_bytes(options, USUAL_CALLERS));
+
+	while (bytes > DEFAULT_RING_MAX || bytes > info->max_ring_bytes ||
+	       bytes * info->nr_cpus * options->events.nr > DEFAULT_RINGS_TOTAL)
+		bytes /= 2;
+	return bytes > DEFAULT_RING_MIN ? bytes : DEFAULT_RING_MIN;
+}
+
+static void settle_ring(struct record_options *options, const struct minipmu_info *info)
+{
+	uint64_t least = round_ring(2 * sample_bytes(options, MINIPMU_MAX_CALLERS));
+
+	if (!options->ring_bytes) {
+		options->ring_bytes = default_ring(options, info);
+		if (options->ring_bytes < least)
+			options->ring_bytes = least;
+	}
+	if (options->ring_bytes > info->max_ring_bytes)
+		errx(EXIT_FAILURE, "-m is above the limit of %uK", info->max_ring_bytes >> 10);
+	options->ring_bytes = round_ring(options->ring_bytes);
+	if (options->ring_bytes < least)
+		errx(EXIT_FAILURE, "-m must be at least %" PRIu64 "K to hold two such samples",
+		     least >> 10);
+}
+
+static struct minipmu_event resolve(const struct recording *recording,
+				    const struct minipmu_named_event *named)
+{
+	uint64_t period = recording->options.period;
+	const char *name = text_safe(named->name);
+	struct minipmu_resolved_event resolved;
+
+	minipmu_event_resolve(&recording->machine, named, &resolved);
+	if (resolved.support == MINIPMU_UNFILTERED && named->flags & MINIPMU_EVENT_USER_ONLY)
+		resolved.event.flags &= ~MINIPMU_EVENT_USER_ONLY;
+	else if (resolved.support != MINIPMU_SUPPORTED)
+		errx(EXIT_FAILURE, "cannot sample %s: %s", name, resolved.reason);
+
+	if (period && period < resolved.min_period)
+		warnx("a period below %u is too short for %s; samples may be throttled",
+		      resolved.min_period, name);
+	for (const char *const *erratum = resolved.errata; *erratum; erratum++)
+		warnx("%s: %s", name, *erratum);
+	return resolved.event;
+}
+
+/* Meters that cannot all be on a core would starve one another; one with every event shows it. */
+static void check_room(const struct minipmu_config *all)
+{
+	struct minipmu *meter;
+
+	if (all->nr_events == 1)
+		return;
+	meter = minipmu_create(all);
+	if (!meter)
+		library_error();
+	minipmu_close(meter);
+}
+
+static struct minipmu_sampling choose_sampling(const struct record_options *options, bool user_ip)
+{
+	struct minipmu_sampling sampling = {
+		.period = options->frequency ?: options->period,
+		.ring_bytes = options->ring_bytes,
+		.stack_bytes = options->stack_bytes,
+	};
+
+	if (options->frequency)
+		sampling.flags |= MINIPMU_SAMPLING_FREQUENCY;
+	if (options->call_graph == CALL_GRAPH_FP)
+		sampling.flags |= MINIPMU_SAMPLING_USER_CHAIN;
+	if (user_ip)
+		sampling.flags |= MINIPMU_SAMPLING_USER_IP;
+	else if (options->call_graph != CALL_GRAPH_NONE)
+		sampling.flags |= MINIPMU_SAMPLING_KERNEL_CHAIN;
+	return sampling;
+}
+
+static void describe_event(struct writer_event *described, const struct minipmu_config *config)
+{
+	const struct minipmu_event *event = &config->events[0];
+	bool user_ip = config->sampling.flags & MINIPMU_SAMPLING_USER_IP;
+	unsigned int code = event->flags & MINIPMU_EVENT_PER_KIND ? event->kind_code[0] :
+								    event->code;
+
+	described->attr = (struct perf_event_attr){
+		.type = PERF_TYPE_RAW,
+		.config = code,
+		.sample_period = config->sampling.period,
+		.freq = !!(config->sampling.flags & MINIPMU_SAMPLING_FREQUENCY),
+		.inherit = !!(config->flags & MINIPMU_CONFIG_INHERIT),
+		.exclude_kernel = user_ip,
+		.exclude_user = !user_ip && event->flags & MINIPMU_EVENT_KERNEL_ONLY,
+		.sample_stack_user = config->sampling.stack_bytes,
+	};
+	if (code == MINIPMU_CODE_CYCLES) {
+		described->attr.type = PERF_TYPE_HARDWARE;
+		described->attr.config = PERF_COUNT_HW_CPU_CYCLES;
+		described->totals.flags |= PERF_FILE_EVENT_CYCLES;
+	}
+	if (user_ip && !(event->flags & MINIPMU_EVENT_USER_ONLY))
+		described->totals.flags |= PERF_FILE_EVENT_KERNEL_IN_PERIOD;
+}
+
+static void create_meter(struct recording *recording, unsigned int index,
+			 const struct minipmu_event *event)
+{
+	struct record_options *options = &recording->options;
+	const struct minipmu_named_event *named = &options->events.events[index];
+	bool user_ip = named->flags & MINIPMU_EVENT_USER_ONLY ||
+		       !(recording->info.flags & MINIPMU_INFO_KERNEL_ADDRESSES);
+	struct minipmu_config config = {
+		.nr_events = 1,
+		.events = { *event },
+		.sampling = choose_sampling(options, user_ip),
+	};
+
+	target_configure(&options->target, &config);
+	recording->meters[index] = minipmu_create(&config);
+	if (!recording->meters[index])
+		library_error();
+	target_attach(&options->target, recording->meters[index]);
+
+	recording->writer.events[index].name = named->name;
+	describe_event(&recording->writer.events[index], &config);
+}
+
+void record_create_meters(struct recording *recording)
+{
+	struct record_options *options = &recording->options;
+	struct minipmu_config all = { .nr_events = options->events.nr };
+
+	if (minipmu_get_info(&recording->info) || minipmu_get_machine(&recording->machine))
+		library_error();
+	settle_rate(options, &recording->info);
+	settle_stack(options, &recording->info);
+	settle_ring(options, &recording->info);
+
+	for (unsigned int i = 0; i < all.nr_events; i++)
+		all.events[i] = resolve(recording, &options->events.events[i]);
+	target_configure(&options->target, &all);
+	check_room(&all);
+
+	recording->writer.nr_events = all.nr_events;
+	recording->writer.events = xcalloc(all.nr_events, sizeof(struct writer_event));
+	for (unsigned int i = 0; i < all.nr_events; i++)
+		create_meter(recording, i, &all.events[i]);
+}

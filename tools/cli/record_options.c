@@ -1,0 +1,200 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The command line of `minipmu record`. */
+#include <ctype.h>
+#include <getopt.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "cli.h"
+#include "record.h"
+#include "text.h"
+
+#define MAX_PERIOD		0x8000000000000000ULL
+#define DEFAULT_STACK_BYTES	8192
+
+enum { OPTION_CALL_GRAPH = 0x100 };
+
+static const char help[] =
+"Usage: minipmu record [OPTION...] [--] [COMMAND [ARGUMENT...]]\n"
+"Sample a command with all that it starts, running tasks, or CPUs, into perf.data.\n"
+"\n"
+"  -e, --event LIST       the events to sample (cycles); 'minipmu list' names them\n"
+"  -F, --freq N           samples per second of running time (4000), or 'max'\n"
+"  -c, --count N          instead, a sample every N events, such as 100M or 1e8\n"
+"  -g                     record callers, as --call-graph fp does\n"
+"      --call-graph HOW   'fp' walks frame pointers; 'dwarf[,BYTES]' copies that much\n"
+"                         stack (8192) to unwind later, which Thumb-2 code needs\n"
+TARGET_HELP
+"  -m, --mmap-pages N     each CPU's ring, in pages, or a size such as 512K\n"
+"  -o, --output FILE      where to write (perf.data); the last one becomes FILE.old\n"
+"  -q, --quiet            show only warnings, not progress and accounts\n"
+"  -h, --help             show this\n"
+"\n"
+"Examples:\n"
+"  minipmu record gzip -k file && minipmu report\n"
+"  minipmu record -e instructions:u -c 100M ./program && minipmu script -F ip\n"
+"  minipmu record --call-graph dwarf -F 500 -p \"$(pidof server)\" sleep 10\n"
+"  minipmu record -a -g\n"
+"\n"
+"Exits with the command's status, or 1 if there are no samples or a write failed.\n";
+
+static const struct option long_options[] = {
+	{ "event", required_argument, NULL, 'e' },
+	{ "freq", required_argument, NULL, 'F' },
+	{ "count", required_argument, NULL, 'c' },
+	{ "call-graph", required_argument, NULL, OPTION_CALL_GRAPH },
+	TARGET_LONG_OPTIONS,
+	{ "mmap-pages", required_argument, NULL, 'm' },
+	{ "output", required_argument, NULL, 'o' },
+	{ "quiet", no_argument, NULL, 'q' },
+	{ "help", no_argument, NULL, 'h' },
+	{ }
+};
+
+/* Take @suffix, in any letter case, off the end of @text. */
+static bool strip_suffix(char *text, const char *suffix)
+{
+	size_t length = strlen(text);
+
+	while (length && isspace((unsigned char)text[length - 1]))
+		length--;
+	if (length < strlen(suffix))
+		return false;
+	length -= strlen(suffix);
+	if (strncasecmp(text + length, suffix, strlen(suffix)))
+		return false;
+	text[length] = '\0';
+	return true;
+}
+
+static uint64_t parse_period(const char *text)
+{
+	uint64_t period;
+
+	if (!record_parse_number(text, &period) || !period || period > MAX_PERIOD)
+		usage_error("'%s' is not a period: give whole events from 1 to 2^63, such as 100M",
+			    text_safe(text));
+	return period;
+}
+
+static uint64_t parse_frequency(const char *text)
+{
+	char *number = strdupa(text);
+	uint64_t frequency;
+
+	if (!strcasecmp(text, "max"))
+		return HIGHEST_FREQUENCY;
+	strip_suffix(number, "Hz");
+	if (!record_parse_number(number, &frequency) || !frequency)
+		usage_error("'%s' is not a rate: give whole samples per second, such as 1000",
+			    text_safe(text));
+	return frequency;
+}
+
+/* A size such as 4096B, 512K or 1MiB, or a bare number of @unit. Zero if it is neither. */
+static uint64_t parse_size(const char *text, uint64_t unit)
+{
+	char *number = strdupa(text);
+	uint64_t size;
+
+	if (strip_suffix(number, "iB") || (!strcasestr(text, "0x") && strip_suffix(number, "B")))
+		unit = 1;
+	if (strip_suffix(number, "K"))
+		unit = 1 << 10;
+	else if (strip_suffix(number, "M"))
+		unit = 1 << 20;
+	else if (strip_suffix(number, "G"))
+		unit = 1 << 30;
+	if (!record_parse_number(number, &size) || __builtin_mul_overflow(size, unit, &size))
+		return 0;
+	return size;
+}
+
+static uint64_t parse_ring_size(const char *text)
+{
+	uint64_t bytes = parse_size(text, getpagesize());
+
+	if (!bytes)
+		usage_error("'%s' is not a ring size: give pages, or a size such as 512K",
+			    text_safe(text));
+	return bytes;
+}
+
+static void parse_call_graph(struct record_options *options, const char *text)
+{
+	char *size = strdupa(text), *method = strsep(&size, ",");
+
+	if (!strcasecmp(method, "fp") && !size) {
+		options->call_graph = CALL_GRAPH_FP;
+		options->stack_bytes = 0;
+		return;
+	}
+	options->call_graph = CALL_GRAPH_DWARF;
+	options->stack_bytes = size ? parse_size(size, 1) : DEFAULT_STACK_BYTES;
+	if (strcasecmp(method, "dwarf") || !options->stack_bytes)
+		usage_error("'%s' is not a way to record callers: use fp, dwarf or dwarf,BYTES",
+			    text_safe(text));
+}
+
+static void parse_events(struct record_options *options, const char *text)
+{
+	if (minipmu_event_list_parse(&options->events, text))
+		usage_error("%s", text_safe(minipmu_error()));
+	if (options->events.nr > MINIPMU_MAX_EVENTS)
+		usage_error("at most %d events can be sampled together", MINIPMU_MAX_EVENTS);
+}
+
+static void take_option(struct record_options *options, int option, const char *argument)
+{
+	switch (option) {
+	case 'e':
+		parse_events(options, argument);
+		break;
+	case 'F':
+		options->frequency = parse_frequency(argument);
+		break;
+	case 'c':
+		options->period = parse_period(argument);
+		break;
+	case 'g':
+		options->call_graph = options->call_graph ?: CALL_GRAPH_FP;
+		break;
+	case OPTION_CALL_GRAPH:
+		parse_call_graph(options, argument);
+		break;
+	case 'm':
+		options->ring_bytes = parse_ring_size(argument);
+		break;
+	case 'o':
+		if (!*argument || !strcmp(argument, "-"))
+			usage_error("-o needs the name of a file; a pipe will not do");
+		options->output = argument;
+		break;
+	case 'q':
+		options->quiet = true;
+		break;
+	case 'h':
+		fputs(help, stdout);
+		exit(EXIT_SUCCESS);
+	default:
+		if (!target_option(&options->target, option, argument))
+			usage_error(NULL);
+	}
+}
+
+void record_parse_options(struct record_options *options, int argc, char **argv)
+{
+	static const char letters[] = "+e:F:c:gm:o:qh" TARGET_OPTIONS;
+	int option;
+
+	options->output = PERF_FILE_DEFAULT;
+	while ((option = getopt_long(argc, argv, letters, long_options, NULL)) != -1)
+		take_option(options, option, optarg);
+	if (options->frequency && options->period)
+		usage_error("choose either a rate (-F) or a period (-c)");
+	if (!options->events.nr)
+		parse_events(options, "cycles");
+	target_set_command(&options->target, argv + optind);
+}

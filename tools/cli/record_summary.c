@@ -1,0 +1,167 @@
+// SPDX-License-Identifier: GPL-2.0
+/* What `minipmu record` tells the user: progress, the accounts, and reasons for doubt. */
+#include <err.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "cli.h"
+#include "record.h"
+#include "text.h"
+
+/* Draw at the right margin and go back, which spares the line that the command is writing. */
+#define AT_RIGHT_MARGIN(text)	"\0337\033[999C\033[%dD" text "\0338"
+#define CLEAR_TO_MARGIN		"\033[K"
+
+static bool shows_progress(const struct recording *recording)
+{
+	pid_t foreground;
+
+	if (recording->options.quiet || !isatty(STDERR_FILENO) ||
+	    !strcmp(getenv("TERM") ?: "", "dumb"))
+		return false;
+	foreground = tcgetpgrp(STDERR_FILENO);
+	return foreground < 0 || foreground == getpgrp();
+}
+
+static uint64_t file_kib(const struct writer *writer)
+{
+	return (writer_file_bytes(writer) + 1023) / 1024;
+}
+
+void record_show_progress(const struct recording *recording)
+{
+	const struct writer *writer = &recording->writer;
+	uint64_t lost = 0;
+	char line[128];
+	int length;
+
+	if (!shows_progress(recording))
+		return;
+	for (unsigned int i = 0; i < writer->nr_events; i++)
+		lost += writer->events[i].lost_written;
+	length = snprintf(line, sizeof(line),
+			  "[%llu s, %" PRIu64 " samples, %" PRIu64 " lost, %" PRIu64 " KiB]",
+			  (monotonic_ns() - recording->start_ns) / NSEC_PER_SEC,
+			  writer->nr_samples, lost, file_kib(writer));
+	fprintf(stderr, AT_RIGHT_MARGIN("%s"), length, line);
+}
+
+void record_clear_progress(const struct recording *recording)
+{
+	if (shows_progress(recording))
+		fputs(CLEAR_TO_MARGIN, stderr);
+}
+
+static void print_row(unsigned long long number, const char *meaning)
+{
+	fprintf(stderr, "%16llu  %s\n", number, meaning);
+}
+
+static void print_accounts(const struct record_options *options, const struct writer_event *event)
+{
+	const struct minipmu_accounts *accounts = &event->totals.accounts;
+
+	fprintf(stderr, "\nSampled %s %s %" PRIu64 " %s, over %.3f s of running time:\n",
+		text_safe(event->name), options->frequency ? "at" : "every",
+		options->frequency ?: options->period, options->frequency ? "Hz" : "events",
+		event->totals.running_ns / 1e9);
+	print_row(accounts->expected, "samples expected");
+	print_row(accounts->delivered, "delivered");
+	print_row(accounts->lost, "lost to a full ring");
+	print_row(accounts->throttled, "throttled");
+	print_row(accounts->late, "late");
+	print_row(accounts->by_timer, "placed by timer");
+	print_row(event->totals.count, "events counted");
+	print_row(accounts->delivered_weight, "events in delivered samples");
+	print_row(accounts->lost_weight, "events in lost samples");
+	print_row(accounts->unsampled_weight, "events left unsampled");
+}
+
+static const char *why_no_samples(const struct perf_file_totals *totals)
+{
+	if (!totals->enabled_ns)
+		return "the target never ran";
+	if (!totals->running_ns)
+		return "other meters held the counters all the time";
+	if (!totals->count)
+		return "it never occurred, or this board does not count it; see 'minipmu check'";
+	if (!totals->accounts.expected)
+		return "no thread or CPU ran for a whole period; raise -F or lower -c";
+	return "none of those that fell due could be taken";
+}
+
+static void warn_of_samples(const struct recording *recording, const struct writer_event *event)
+{
+	const struct minipmu_accounts *accounts = &event->totals.accounts;
+	const char *name = text_safe(event->name);
+
+	if (!accounts->delivered)
+		warnx("no samples of %s: %s", name, why_no_samples(&event->totals));
+	if (accounts->lost)
+		warnx("%s: %llu samples were lost to a full ring; raise -m or sample less often",
+		      name, (unsigned long long)accounts->lost);
+	if (accounts->throttled)
+		warnx("%s: %llu samples were throttled to stay within %u a second on each CPU; "
+		      "later ones carry their events",
+		      name, (unsigned long long)accounts->throttled,
+		      recording->info.max_sample_rate_hz);
+	if (accounts->missed_irqs)
+		warnx("%s: the overflow interrupt was lost or late %llu times",
+		      name, (unsigned long long)accounts->missed_irqs);
+	if (accounts->by_timer && !(event->totals.flags & PERF_FILE_EVENT_CYCLES))
+		warnx("%s: a timer placed %llu samples, by time; "
+		      "only their weights come from the event",
+		      name, (unsigned long long)accounts->by_timer);
+}
+
+static void warn_of_event(const struct recording *recording, unsigned int index)
+{
+	bool user_only = recording->options.events.events[index].flags & MINIPMU_EVENT_USER_ONLY;
+	const struct writer_event *event = &recording->writer.events[index];
+	const char *name = text_safe(event->name);
+
+	if (event->totals.flags & PERF_FILE_EVENT_KERNEL_IN_PERIOD)
+		warnx("%s: %s, so each sample has its user address, "
+		      "and the period includes kernel work", name,
+		      user_only ? "this core cannot filter by mode" :
+				  "kernel addresses need CAP_PERFMON and no lockdown");
+	warn_of_samples(recording, event);
+	for (unsigned int status = event->totals.status; status; status &= status - 1)
+		warnx("%s: %s", name, minipmu_status_text(status));
+}
+
+static void warn_of_mappings(const struct tracker *tracker)
+{
+	static const char result[] = "mappings came from /proc, and brief processes may lack names";
+
+	if (tracker->perf_error == EACCES || tracker->perf_error == EPERM)
+		warnx("perf events are forbidden (kernel.perf_event_paranoid=2 allows them), so %s",
+		      result);
+	else if (tracker->perf_error)
+		warnx("perf events are not available (%s), so %s", strerror(tracker->perf_error),
+		      result);
+	else if (tracker->polling)
+		warnx("processes started faster than we could follow, so some %s", result);
+}
+
+void record_summarize(const struct recording *recording)
+{
+	const struct writer *writer = &recording->writer;
+
+	if (!recording->options.quiet) {
+		for (unsigned int i = 0; i < writer->nr_events; i++)
+			print_accounts(&recording->options, &writer->events[i]);
+		fprintf(stderr, "\nWrote %" PRIu64 " samples to %s (%" PRIu64 " KiB).\n",
+			writer->nr_samples, text_safe(writer->path), file_kib(writer));
+	}
+	for (unsigned int i = 0; i < writer->nr_events; i++)
+		warn_of_event(recording, i);
+	warn_of_mappings(&recording->tracker);
+	if (writer->error)
+		warnx("%s is cut short (%s); its %" PRIu64 " samples can be read",
+		      text_safe(writer->path), strerror(writer->error), writer->nr_samples);
+}
