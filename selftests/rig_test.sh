@@ -12,7 +12,7 @@ answer()
 require emulated "a real board has no row in the table"
 for feature in arm arm64 smp borrow tracepoints $(has events && echo filter); do
 	check_equal "the board table is right about $feature" \
-		"$(answer has $feature)" "$(answer detect $feature)"
+		"$(answer has "$feature")" "$(answer detect "$feature")"
 done
 check_equal "as_user drops root" "$(as_user id -u)" 1000
 finish

@@ -26,7 +26,7 @@ taint()
 
 load()
 {
-	[ "$MODULE" != none ] || return 0
+	[ "${MODULE:-}" != none ] || return 0
 	[ ! -d /sys/module/minipmu ] || rmmod minipmu || return
 	# shellcheck disable=SC2086
 	insmod "$MODULES/minipmu${MODULE:+-$MODULE}.ko" $PARAMS

@@ -28,11 +28,11 @@ rows()
 	grep -v -E '^[[:space:]]*(#|$)' "$1"
 }
 
-# lookup TABLE KEY WHAT: the row that starts with KEY.
+# lookup TABLE KEY WHAT: the rows that start with KEY.
 lookup()
 {
 	rows "$1" | awk -v key="$2" '$1 == key "" { print; found = 1 } END { exit !found }' ||
-		die "no $3 '$2'; choose from: $(rows "$1" | awk '{ print $1 }' | xargs)"
+		die "no $3 '$2'; choose from: $(rows "$1" | awk '{ print $1 }' | uniq | xargs)"
 }
 
 triplet()

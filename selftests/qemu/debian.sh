@@ -77,22 +77,22 @@ apt_get()
 
 # with_apt SUITE ARCH COMMAND...: run a command that uses apt_get, with lists under an hour old.
 with_apt()
-(
-	suite=$1
+{
+	local suite=$1 arch APT_DIR
+
 	arch=$(debian_arch "$2")
-	shift 2
 	APT_DIR=$CACHE/apt/$suite-$arch
 	mkdir -p "$APT_DIR"
-	exec 8>"$APT_DIR/lock"
-	flock 8
-
-	if [ -z "$(find "$APT_DIR" -maxdepth 1 -name updated -mmin -60)" ]; then
-		apt_configure "$suite" "$arch"
-		quietly apt_get update || die "cannot read the package lists of $suite"
-		touch "$APT_DIR/updated"
-	fi
-	"$@"
-)
+	{
+		flock 8
+		if [ -z "$(find "$APT_DIR" -maxdepth 1 -name updated -mmin -60)" ]; then
+			apt_configure "$suite" "$arch"
+			quietly apt_get update || die "cannot read the package lists of $suite"
+			touch "$APT_DIR/updated"
+		fi
+		"${@:3}"
+	} 8>"$APT_DIR/lock"
+}
 
 # dependencies PACKAGE: what it needs directly, first choices only.
 dependencies()
@@ -107,23 +107,14 @@ closure()
 	apt_get --simulate install "$@" | awk '$1 == "Inst" { print $2 }'
 }
 
-# download FOLDER PACKAGE...
-download()
-{
-	local dir=$1
-	shift
-
-	mkdir -p "$dir"
-	(cd "$dir" && apt_get download "$@") || die "the download failed; run again to retry"
-}
-
 # unpack FOLDER PACKAGE...: just these packages.
 unpack()
 {
 	local dir=$1 deb link
 	shift
 
-	download "$dir/.debs" "$@"
+	mkdir -p "$dir/.debs"
+	(cd "$dir/.debs" && apt_get download "$@") || die "the download failed; run again to retry"
 	for deb in "$dir"/.debs/*.deb; do
 		dpkg-deb --fsys-tarfile "$deb" |
 			tar -x -C "$dir" --keep-directory-symlink --no-same-owner \
@@ -151,18 +142,19 @@ debian_root()
 	with_apt "$2" "$3" unpack_closure "$1" "${@:4}"
 }
 
-# wrap ROOT PROGRAM WRAPPER: let a program run on the libraries of its own suite.
-wrap()
+# adopt ROOT FOLDER...: make the programs there run on the libraries in ROOT, of their own suite.
+adopt()
 {
-	local root=$1 program=$2 wrapper=$3 libs loader
+	local root=$1 libs loader program
+	shift
 
 	libs=$(gcc -print-multiarch)
 	loader=$(find "$root"/{,usr/}lib*/ -name 'ld-linux*.so.*' -print -quit)
-	cat >"$wrapper" <<-EOT
-		#!/bin/sh
-		exec "$loader" --library-path "$root/lib/$libs:$root/usr/lib/$libs" "$program" "\$@"
-	EOT
-	chmod +x "$wrapper"
+	find "$@" -type f -executable | while read -r program; do
+		patchelf --print-interpreter "$program" &>/dev/null || continue
+		patchelf --force-rpath --set-rpath "$root/lib/$libs:$root/usr/lib/$libs" "$program"
+		patchelf --set-interpreter "$loader" "$program"
+	done
 }
 
 # host_programs FOLDER SUITE PACKAGE PROGRAM...: a recipe that leaves FOLDER/PROGRAM ready to run.
@@ -173,13 +165,14 @@ host_programs()
 
 	debian_root "$dir" "$suite" host "$package"
 	for program; do
-		wrap "$dir" "$dir/usr/bin/$program" "$dir/$program"
+		adopt "$dir" "$dir/usr/bin/$program"
+		ln -s "usr/bin/$program" "$dir/"
 	done
 }
 
 HOST_PACKAGES=(
 	bc bison cpio debian-archive-keyring device-tree-compiler dt-schema flex g++ gcc kmod libc6-dev
-	libdw-dev libelf-dev libjansson-dev make perl pkg-config shellcheck sparse xz-utils
+	libdw-dev libelf-dev libjansson-dev make patchelf perl pkg-config shellcheck sparse xz-utils
 	{gcc,g++}-{arm-linux-gnueabihf,aarch64-linux-gnu} libc6-dev-{armhf,arm64}-cross
 )
 

@@ -2,14 +2,15 @@
 # shellcheck shell=bash
 # Kernels. Each is a folder with `image`, `build` (for KDIR), `config` and, if stock, `dtbs`.
 
-# kernel_family PACKAGE: the package, and the kernel packages behind it.
+# kernel_family PACKAGE...: these, and the kernel packages behind them.
 kernel_family()
 {
 	local package
 
-	echo "$1"
-	for package in $(dependencies "$1" | grep -E '^linux-(image|binary|base|headers|kbuild)-'); do
-		kernel_family "$package"
+	for package; do
+		echo "$package"
+		# shellcheck disable=SC2046
+		kernel_family $(dependencies "$package" | grep -E '^linux-[a-z]+-[0-9]')
 	done
 }
 
@@ -19,7 +20,7 @@ relocate_headers()
 	local dir=$1 headers
 
 	headers=$(dirname "$dir"/usr/src/linux-headers-*/Module.symvers)
-	sed -i "s| /usr/src/| $dir/usr/src/|" "$headers/Makefile"
+	sed -i -E "s|([ =])/usr/src/|\1$dir/usr/src/|" "$headers/Makefile"
 	ln -s "$headers" "$dir/build"
 	ln -s build/.config "$dir/config"
 }
@@ -49,36 +50,54 @@ unpacked_zimage()
 	xz -d --single-stream < <(tail -c +$((start + 1)) "$zimage")
 }
 
+# A kernel newer than the PC needs its own suite's compiler, and its kbuild a newer C library.
+newer_tools()
+{
+	local dir=$1 suite=$2 triplet kbuild=$4
+
+	triplet=$(triplet "$3")
+	debian_root "$dir" "$suite" host "$kbuild" "gcc-$triplet"
+	adopt "$dir" "$dir"/usr/{bin/"$triplet"-*,libexec,lib/linux-kbuild-*}
+	mkdir "$dir/compiler"
+	ln -s "$dir/usr/bin/$triplet"-* "$dir/compiler/"
+}
+
 stock_kernel()
 {
-	local dir=$1 suite=$2 arch=$3 flavour=$4 packages
+	local dir=$1 suite=$2 arch=$3 flavour=$4 packages kbuild image
 
-	packages=$(with_apt "$suite" "$arch" kernel_family "linux-image-$flavour"
-		   with_apt "$suite" "$arch" kernel_family "linux-headers-$flavour")
+	packages=$(with_apt "$suite" "$arch" kernel_family linux-{image,headers}-"$flavour" | sort -u)
+	kbuild=$(grep kbuild <<<"$packages")
 	# shellcheck disable=SC2046
-	with_apt "$suite" "$arch" unpack "$dir" $(grep -v kbuild <<<"$packages" | sort -u)
-	with_apt "$suite" host unpack "$dir" "$(grep -m1 kbuild <<<"$packages")"
+	with_apt "$suite" "$arch" unpack "$dir" $(grep -v kbuild <<<"$packages")
+	case $suite in
+	bullseye | bookworm) with_apt "$suite" host unpack "$dir" "$kbuild" ;;
+	*) newer_tools "$dir" "$suite" "$arch" "$kbuild" ;;
+	esac
 	relocate_headers "$dir"
+	image=$(find "$dir" -type f -name 'vmlinuz*')
 	if [ "$arch" = arm ]; then
-		unpacked_zimage "$dir"/boot/vmlinuz-* >"$dir/image"
+		unpacked_zimage "$image" >"$dir/image"
 	else
-		ln -s "$dir"/boot/vmlinuz-* "$dir/image"
+		ln -s "$image" "$dir/image"
 	fi
 	ln -s "$dir"/usr/lib/linux-image-* "$dir/dtbs"
 }
 
 unpack_source()
 {
-	local dir=$1 package=$2
+	local dir=$1 suite=$2 package
 
-	with_apt bookworm host unpack "$dir/package" "$package"
+	package=$(with_apt "$suite" host kernel_family "$3" | tail -n 1)
+	with_apt "$suite" host unpack "$dir/package" "$package"
 	tar -x -C "$dir" --strip-components=1 -I 'xz -T0' -f "$dir/package/usr/src/$package.tar.xz"
 	rm -r "$dir/package"
 }
 
+# part_source [SUITE PACKAGE]: by default the one that the harness and checkpatch come from.
 part_source()
 {
-	cached linux-source unpack_source linux-source-6.12
+	cached "source-${1:-bookworm}" unpack_source "${1:-bookworm}" "${2:-linux-source-6.12}"
 }
 
 # Kconfig drops an option whose dependencies are not met, and says nothing.
@@ -91,13 +110,13 @@ check_options()
 	[ -z "$dropped" ] || die "the kernel's configuration dropped: $dropped"
 }
 
-# source_kernel FOLDER ARCH OPTION...
+# source_kernel FOLDER ARCH SUITE PACKAGE OPTION...
 source_kernel()
 {
 	local dir=$1 arch=$2 source kmake image=Image
-	shift 2
 
-	source=$(part_source)
+	source=$(part_source "$3" "$4")
+	shift 4
 	[ "$arch" = arm64 ] || image=zImage
 	kmake=(env -i PATH="$PATH" make -s -j"${JOBS:-$(nproc)}" -C "$source" O="$dir/build"
 	       ARCH="$arch" CROSS_COMPILE="$(triplet "$arch")-")
@@ -112,18 +131,26 @@ source_kernel()
 	ln -s build/.config "$dir/config"
 }
 
+# kernel_row KERNEL ARCH
+kernel_row()
+{
+	lookup "$RIG/kernels" "$1" kernel | awk -v arch="$2" '$2 == "both" || $2 == arch'
+}
+
 # part_kernel KERNEL ARCH
 part_kernel()
 {
-	local name=$1 arch=$2 row suite what options
+	local name=$1 arch=$2 row suite package fragments options
 
-	row=$(lookup "$RIG/kernels" "$name" kernel)
-	read -r _ _ suite what <<<"$row"
-	if [ "$suite" = source ]; then
-		options=$(for part in $what "$arch"; do rows "$RIG/config/$part.config"; done)
+	triplet "$arch" >/dev/null
+	row=$(kernel_row "$name" "$arch")
+	read -r _ _ _ suite package fragments <<<"$row"
+	if [ -n "$fragments" ]; then
+		options=$(for part in $fragments "$arch"; do rows "$RIG/config/$part.config"; done)
 		# shellcheck disable=SC2086
-		cached "kernel-$name-$arch" source_kernel "$arch" $options
+		cached "kernel-$name-$arch" source_kernel "$arch" "$suite" "$package" $options
 	else
-		cached "kernel-$name-$arch" stock_kernel "$suite" "$arch" "${what/\%/${arch/%arm/armmp}}"
+		package=${package/\%/${arch/%arm/armmp}}
+		cached "kernel-$name-$arch" stock_kernel "$suite" "$arch" "${package#linux-image-}"
 	fi
 }

@@ -6,6 +6,7 @@
 . "$RIG/debian.sh"
 . "$RIG/kernel.sh"
 . "$RIG/rootfs.sh"
+. "$RIG/compile.sh"
 
 part_packages()
 {
