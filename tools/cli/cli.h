@@ -17,6 +17,7 @@
 /* Each gets "minipmu NAME" as argv[0] and returns the exit status. */
 int cmd_check(int argc, char **argv);
 int cmd_record(int argc, char **argv);
+int cmd_script(int argc, char **argv);
 
 /* Exit with EXIT_USAGE. A NULL @format is for when getopt() has said why. */
 _Noreturn void usage_error(const char *format, ...) __attribute__((__format__(__printf__, 1, 2)));

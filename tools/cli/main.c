@@ -19,6 +19,7 @@ static const struct command {
 } commands[] = {
 	{ "check", cmd_check, "Say what works on this machine, and how to mend the rest" },
 	{ "record", cmd_record, "Sample a command, running tasks or CPUs into perf.data" },
+	{ "script", cmd_script, "Print every sample of a recording" },
 	{ }
 };
 

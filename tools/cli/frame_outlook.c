@@ -1,0 +1,245 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The state of an interrupted function's frame, from the code ahead of it.
+ *
+ * The link register names the caller exactly if the function is going to return
+ * to it or save it. If instead it is first reloaded, overwritten or lost to a
+ * call, it may hold anything. So every path is followed to a return or a call,
+ * which needs neither symbols nor tables.
+ *
+ * Following the stack on the way gives the frame's rule too: directly at a
+ * return, and at a call by way of .ARM.exidx, which is sure to hold there.
+ */
+#include "frame.h"
+
+#define MAX_STEPS	8192
+#define MAX_BRANCHES	256
+#define MAX_FRAME_BYTES	(1 << 28)
+/* How far apart a compiler may schedule the parts of a prologue. */
+#define PROLOGUE_BYTES	32
+
+/* Slots are offsets from sp as it was at the start; an origin is a slot or a SAVED_*. */
+struct path {
+	uint64_t address;
+	int32_t sp;
+	int32_t fp;			/* SAVED_IN_PLACE until it is set from sp */
+	bool lost_sp;
+	bool branched;
+	bool judged;			/* it has shown lr to be live or dead */
+	int32_t origin[FRAME_REGS];	/* where each register's value was at the start */
+	struct {
+		int32_t slot;
+		int32_t origin;
+	} stored[FRAME_REGS];		/* each register's last store */
+};
+
+struct search {
+	const struct image *image;
+	enum isa isa;
+	struct outlook *outlook;
+	unsigned int steps;
+	uint64_t targets[MAX_BRANCHES];
+	unsigned int nr_targets;
+	struct path pending[MAX_BRANCHES];
+	unsigned int nr_pending;
+};
+
+static void judge(struct search *search, struct path *path, bool live)
+{
+	if (path->judged)
+		return;
+	path->judged = true;
+	search->outlook->lr_is_live |= live;
+	search->outlook->lr_is_dead |= !live;
+}
+
+static int32_t origin_of_slot(const struct path *path, int32_t slot)
+{
+	for (unsigned int reg = 0; reg < FRAME_REGS; reg++) {
+		if (path->stored[reg].slot == slot)
+			return path->stored[reg].origin;
+	}
+	/* Nothing below sp outlives an interrupt. */
+	return slot >= 0 ? slot : SAVED_NOWHERE;
+}
+
+static void set_rule(struct search *search, const struct path *path, int32_t cfa)
+{
+	struct frame_rule *rule = &search->outlook->rule;
+
+	if (rule->known || path->origin[isa_lr(search->isa)] == SAVED_NOWHERE || cfa < 0)
+		return;
+	rule->known = true;
+	rule->return_reg = isa_lr(search->isa);
+	rule->cfa_reg = isa_sp(search->isa);
+	rule->cfa_offset = cfa;
+	for (unsigned int reg = 0; reg < FRAME_REGS; reg++) {
+		int32_t origin = path->origin[reg];
+		bool is_slot = origin != SAVED_IN_PLACE && origin != SAVED_NOWHERE;
+
+		rule->saved[reg] = is_slot ? origin - cfa : origin;
+	}
+}
+
+static void reach_return(struct search *search, struct path *path)
+{
+	judge(search, path, true);
+	if (!path->lost_sp)
+		set_rule(search, path, path->sp);
+}
+
+static void reach_call(struct search *search, struct path *path)
+{
+	struct frame_rule table;
+	int32_t base = SAVED_IN_PLACE, cfa;
+
+	judge(search, path, false);
+	frame_rule_from_exidx(search->image, path->address, &table);
+	if (table.cfa_reg == ARM_SP && !path->lost_sp)
+		base = path->sp;
+	else if (table.cfa_reg == isa_fp(search->isa))
+		base = path->fp;
+	if (!table.known || table.return_reg != ARM_LR || base == SAVED_IN_PLACE)
+		return;
+
+	cfa = base + table.cfa_offset;
+	path->origin[ARM_LR] = SAVED_NOWHERE;
+	for (unsigned int reg = 0; reg < FRAME_REGS; reg++) {
+		if (table.saved[reg] != SAVED_IN_PLACE)
+			path->origin[reg] = origin_of_slot(path, cfa + table.saved[reg]);
+	}
+	set_rule(search, path, cfa);
+}
+
+static void move_registers(struct search *search, struct path *path,
+			   const struct instruction *instruction)
+{
+	int32_t slot = path->sp + instruction->offset;
+	unsigned int lr = isa_lr(search->isa);
+
+	for (unsigned int i = 0; i < instruction->nr_regs; i++) {
+		unsigned int reg = instruction->regs[i];
+
+		if (instruction->loads) {
+			/* Loading pc is loading lr and returning. */
+			if (search->isa != ISA_A64 && reg == ARM_PC)
+				reg = lr;
+			path->origin[reg] = origin_of_slot(path, slot);
+			if (reg == lr)
+				judge(search, path, false);
+		} else {
+			path->stored[reg].slot = slot;
+			path->stored[reg].origin = path->origin[reg];
+			/* A function that borrows lr may spill it, but not into a new frame. */
+			if (reg == lr && (instruction->sp_change < 0 || slot < 0 ||
+					  (lr == A64_LR && instruction->regs[0] == A64_FP)))
+				judge(search, path, true);
+		}
+		slot += isa_word_bytes(search->isa);
+	}
+}
+
+static bool has_just_saved_lr(const struct search *search, uint64_t address)
+{
+	struct instruction before;
+
+	for (unsigned int back = 4; search->isa != ISA_THUMB && back <= PROLOGUE_BYTES; back += 4) {
+		if (!instruction_at(search->image, address - back, search->isa, &before) ||
+		    before.flow != FLOW_NEXT || before.loses_lr || before.sets_fp)
+			return false;
+		if (instruction_stores(&before, isa_lr(search->isa)))
+			return instruction_stores(&before, isa_fp(search->isa));
+	}
+	return false;
+}
+
+static void execute(struct search *search, struct path *path, const struct instruction *instruction)
+{
+	move_registers(search, path, instruction);
+	if (instruction->loses_lr) {
+		judge(search, path, false);
+		path->origin[isa_lr(search->isa)] = SAVED_NOWHERE;
+	}
+	if (instruction->sets_fp && !path->branched && has_just_saved_lr(search, path->address))
+		search->outlook->fp_is_pending = true;
+
+	if (instruction->loses_sp || instruction->offset > MAX_FRAME_BYTES ||
+	    instruction->offset < -MAX_FRAME_BYTES ||
+	    (int64_t)path->sp + instruction->sp_change > MAX_FRAME_BYTES ||
+	    (int64_t)path->sp + instruction->sp_change < -MAX_FRAME_BYTES)
+		path->lost_sp = true;
+	if (path->lost_sp)
+		return;
+	if (instruction->sets_fp)
+		path->fp = path->sp + instruction->offset;
+	path->sp += instruction->sp_change;
+}
+
+static void queue_branch(struct search *search, struct path *path, uint64_t target)
+{
+	path->branched = true;
+	for (unsigned int i = 0; i < search->nr_targets; i++) {
+		if (search->targets[i] == target)
+			return;
+	}
+	if (search->nr_targets == MAX_BRANCHES)
+		return;
+	search->targets[search->nr_targets++] = target;
+	search->pending[search->nr_pending] = *path;
+	search->pending[search->nr_pending++].address = target;
+}
+
+static bool loads_pc(const struct search *search, const struct instruction *instruction)
+{
+	return search->isa != ISA_A64 && instruction->loads && instruction->nr_regs &&
+	       instruction->regs[instruction->nr_regs - 1] == ARM_PC;
+}
+
+/* Returns false where the path ends. */
+static bool step(struct search *search, struct path *path)
+{
+	struct instruction instruction;
+
+	if (search->steps++ >= MAX_STEPS || (path->judged && search->outlook->rule.known) ||
+	    !instruction_at(search->image, path->address, search->isa, &instruction))
+		return false;
+	execute(search, path, &instruction);
+
+	if (instruction.flow == FLOW_RETURN || loads_pc(search, &instruction)) {
+		reach_return(search, path);
+		return false;
+	}
+	if (instruction.flow == FLOW_CALL)
+		reach_call(search, path);
+	if (instruction.flow == FLOW_BRANCH || instruction.flow == FLOW_CONDITIONAL)
+		queue_branch(search, path, instruction.target);
+	path->address += instruction.size;
+	return instruction.flow == FLOW_NEXT || instruction.flow == FLOW_CONDITIONAL;
+}
+
+void frame_look_ahead(const struct image *image, uint64_t address, enum isa isa,
+		      struct outlook *outlook)
+{
+	struct path path = { .address = address, .fp = SAVED_IN_PLACE };
+	struct search search;
+
+	search.image = image;
+	search.isa = isa;
+	search.outlook = outlook;
+	search.steps = 0;
+	search.nr_targets = 0;
+	search.nr_pending = 0;
+	*outlook = (struct outlook){};
+	for (unsigned int reg = 0; reg < FRAME_REGS; reg++) {
+		path.origin[reg] = SAVED_IN_PLACE;
+		path.stored[reg].slot = SAVED_NOWHERE;
+	}
+
+	search.pending[search.nr_pending++] = path;
+	while (search.nr_pending) {
+		path = search.pending[--search.nr_pending];
+		while (step(&search, &path))
+			;
+	}
+	outlook->lr_is_live &= !outlook->lr_is_dead;
+}

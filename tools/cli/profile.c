@@ -1,0 +1,158 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Replaying a recording, so that each sample meets the mappings of its moment. */
+#include <err.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "cli.h"
+#include "profile.h"
+#include "text.h"
+
+#define KERNEL_NAME "[kernel.kallsyms]"
+
+bool profile_option(struct profile *profile, int option, const char *argument)
+{
+	struct stat status;
+
+	switch (option) {
+	case 'i':
+		profile->input = argument;
+		return true;
+	case OPTION_SYMFS:
+		if (stat(argument, &status) || !S_ISDIR(status.st_mode))
+			usage_error("--symfs: '%s' is not a directory", text_safe(argument));
+		profile->images.symfs = argument;
+		return true;
+	case OPTION_KALLSYMS:
+		if (access(argument, R_OK))
+			err(EXIT_FAILURE, "--kallsyms: %s", text_safe(argument));
+		profile->images.kallsyms = argument;
+		return true;
+	default:
+		return false;
+	}
+}
+
+static struct image *get_image(struct profile *profile, enum image_kind kind, const char *name,
+			       const struct mapping_record *record)
+{
+	struct build_id id = record->build_id;
+
+	if (!id.known)
+		id = reader_build_id(&profile->reader, kind == IMAGE_KERNEL ? name : record->path);
+	return images_get(&profile->images, kind, name, id);
+}
+
+bool profile_open(struct profile *profile, char **words)
+{
+	const struct mapping_record none = { .path = "" };
+
+	if (*words && !profile->input)
+		profile->input = *words++;
+	if (*words)
+		usage_error("unexpected argument '%s'", text_safe(*words));
+	if (!reader_open(&profile->reader, profile->input ?: PERF_FILE_DEFAULT))
+		return false;
+
+	profile->images.reader = &profile->reader;
+	profile->images.kernel = get_image(profile, IMAGE_KERNEL, KERNEL_NAME, &none);
+	profile->unknown = get_image(profile, IMAGE_UNKNOWN, "[unknown]", &none);
+	return true;
+}
+
+int profile_close(struct profile *profile)
+{
+	if (profile->unknown && !profile->nr_samples)
+		reader_warn(&profile->reader, "the file has no samples");
+	tasks_free(&profile->tasks);
+	images_free(&profile->images);
+	reader_close(&profile->reader);
+	return profile->nr_samples ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+/* perf gives a module's file, such as /lib/modules/.../snd-pcm.ko.xz, for [snd_pcm]. */
+static struct image *get_module(struct profile *profile, const struct mapping_record *record)
+{
+	const char *file = basename(record->path);
+	char name[64];
+
+	file += *file == '[';
+	snprintf(name, sizeof(name), "[%.*s]", (int)strcspn(file, ".]"), file);
+	for (char *dash = name; (dash = strchr(dash, '-'));)
+		*dash = '_';
+	return get_image(profile, IMAGE_MODULE, name, record);
+}
+
+static void map_kernel(struct profile *profile, const struct mapping_record *record)
+{
+	struct images *images = &profile->images;
+
+	if (!strncmp(record->path, KERNEL_NAME, strlen(KERNEL_NAME))) {
+		images->kernel = get_image(profile, IMAGE_KERNEL, KERNEL_NAME, record);
+		images->anchor = table_intern(&images->strings, record->path + strlen(KERNEL_NAME));
+		images->anchor_address = record->pgoff;
+	} else if (record->start) {
+		tasks_map(&profile->tasks, KERNEL_PID, (struct mapping){
+			record->start, record->start + record->len, 0, get_module(profile, record)
+		});
+	}
+}
+
+static void map_user(struct profile *profile, const struct mapping_record *record)
+{
+	struct mapping mapping = { record->start, record->start + record->len, record->pgoff, NULL };
+	const char *path = record->path;
+
+	if (!strcmp(path, "[vdso]")) {
+		mapping.image = get_image(profile, IMAGE_VDSO, path, record);
+		mapping.offset = 0;
+	} else if (path[0] == '/' && path[1] != '/') {
+		mapping.image = get_image(profile, IMAGE_FILE, path, record);
+	} else {
+		mapping.image = get_image(profile, IMAGE_UNKNOWN, *path == '[' ? path : "[anon]",
+					  record);
+		mapping.offset = record->start;
+	}
+	tasks_map(&profile->tasks, record->pid, mapping);
+}
+
+const struct sample *profile_next(struct profile *profile)
+{
+	struct record *record = &profile->record;
+
+	while (reader_next(&profile->reader, record)) {
+		unsigned int mode = record->header.misc & PERF_RECORD_MISC_CPUMODE_MASK;
+
+		if (record->header.type == PERF_RECORD_SAMPLE) {
+			profile->nr_samples++;
+			return &record->sample;
+		}
+		if (record->header.type == PERF_RECORD_COMM)
+			tasks_rename(&profile->tasks, record);
+		else if (record->header.type == PERF_RECORD_FORK)
+			tasks_fork(&profile->tasks, record);
+		else if (mode == PERF_RECORD_MISC_KERNEL)
+			map_kernel(profile, &record->mapping);
+		else if (mode == PERF_RECORD_MISC_USER)
+			map_user(profile, &record->mapping);
+	}
+	return NULL;
+}
+
+struct place *profile_place(struct profile *profile, const struct sample *sample,
+			    unsigned int mode, uint64_t address)
+{
+	bool in_kernel = mode == PERF_RECORD_MISC_KERNEL;
+	const struct mapping *mapping = NULL;
+
+	if (in_kernel || mode == PERF_RECORD_MISC_USER)
+		mapping = space_find(tasks_space(&profile->tasks,
+						 in_kernel ? KERNEL_PID : sample->pid), address);
+	if (mapping)
+		return image_place(mapping->image, address - mapping->start + mapping->offset);
+	return image_place(in_kernel ? profile->images.kernel : profile->unknown, address);
+}

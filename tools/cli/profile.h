@@ -1,0 +1,94 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A recording as report and script see it: samples with names and callers. */
+#ifndef MINIPMU_PROFILE_H
+#define MINIPMU_PROFILE_H
+
+#include "image.h"
+#include "tasks.h"
+
+#define MAX_FRAMES 1024
+
+enum {
+	OPTION_SYMFS = 256,
+	OPTION_KALLSYMS,
+	OPTION_PROFILE_END,
+};
+
+#define PROFILE_OPTIONS "i:"
+
+#define PROFILE_LONG_OPTIONS						\
+	{ "input", required_argument, NULL, 'i' },			\
+	{ "symfs", required_argument, NULL, OPTION_SYMFS },		\
+	{ "kallsyms", required_argument, NULL, OPTION_KALLSYMS }
+
+#define PROFILE_HELP									\
+	"  -i, --input FILE       the recording (default: perf.data)\n"			\
+	"      --symfs DIR        find programs and libraries under DIR instead of /\n"	\
+	"      --kallsyms FILE    a copy of the recorded kernel's /proc/kallsyms\n"
+
+/* Why a stack does not reach the start of its thread. */
+enum cut {
+	CUT_NONE,
+	CUT_NO_TABLES,
+	CUT_NO_FRAME_POINTER,
+	CUT_THUMB,
+	CUT_STACK_COPY,
+	CUT_DEPTH,
+	CUT_NO_FILE,
+	CUT_BAD_RETURN,
+};
+
+struct frame {
+	uint64_t ip;
+	struct place *place;	/* for a caller, the last byte of its call */
+	bool is_caller;
+};
+
+struct stack {
+	struct frame frames[MAX_FRAMES];	/* from the sample's address outwards */
+	size_t nr;
+	enum cut cut;				/* at the last frame */
+};
+
+/* Zero it, pass it the options, and open it. */
+struct profile {
+	const char *input;
+	struct reader reader;
+	struct images images;
+	struct tasks tasks;
+	struct image *unknown;
+	struct record record;
+	uint64_t nr_samples;
+};
+
+/* Returns false if @option is not one of the above. */
+bool profile_option(struct profile *profile, int option, const char *argument);
+
+/* @words are those after the options: at most the file's name. */
+bool profile_open(struct profile *profile, char **words);
+
+/* Due even if opening failed. Returns the exit status, which is a failure without samples. */
+int profile_close(struct profile *profile);
+
+/* The next sample, which lasts until the one after; or NULL. */
+const struct sample *profile_next(struct profile *profile);
+
+/* @mode is a PERF_RECORD_MISC_CPUMODE_MASK value. */
+struct place *profile_place(struct profile *profile, const struct sample *sample,
+			    unsigned int mode, uint64_t address);
+
+static inline unsigned int sample_mode(const struct sample *sample)
+{
+	return sample->misc & PERF_RECORD_MISC_CPUMODE_MASK;
+}
+
+static inline bool event_has_callers(const struct reader_event *event)
+{
+	return event->attr.sample_type & (PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_STACK_USER);
+}
+
+/* unwind.c: there is always the first frame; the others only @with_callers. */
+void profile_stack(struct profile *profile, const struct sample *sample, bool with_callers,
+		   struct stack *stack);
+
+#endif

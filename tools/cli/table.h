@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A hash table from byte strings to values of one size, which never move. */
+#ifndef MINIPMU_TABLE_H
+#define MINIPMU_TABLE_H
+
+#include <stddef.h>
+
+/* All zero is an empty table. */
+struct table {
+	void **values;	/* in order of arrival; the user may reorder them */
+	size_t nr;
+
+	/* private: */
+	struct table_entry **buckets;
+	size_t capacity;
+};
+
+/* The value for @key, or NULL. */
+void *table_find(const struct table *table, const void *key, size_t key_size);
+
+/* The value for @key; a new one is zeroed. */
+void *table_get(struct table *table, const void *key, size_t key_size, size_t value_size);
+
+/* The table's copy of a value's key, aligned for any integer. */
+const void *table_key(const void *value);
+size_t table_key_size(const void *value);
+
+/* The one copy of @string in a table that holds nothing else. */
+const char *table_intern(struct table *table, const char *string);
+
+void table_free(struct table *table);
+
+/* Returns @array, moved if need be, with room for one element more than its @nr. */
+void *array_grow(void *array, size_t nr, size_t size);
+
+#endif
