@@ -15,9 +15,14 @@
 #define EXIT_USAGE 2
 
 /* Each gets "minipmu NAME" as argv[0] and returns the exit status. */
+int cmd_list(int argc, char **argv);
+int cmd_stat(int argc, char **argv);
 int cmd_check(int argc, char **argv);
 int cmd_record(int argc, char **argv);
 int cmd_script(int argc, char **argv);
+
+/* Such as "minipmu stat". */
+extern const char *command_name;
 
 /* Exit with EXIT_USAGE. A NULL @format is for when getopt() has said why. */
 _Noreturn void usage_error(const char *format, ...) __attribute__((__format__(__printf__, 1, 2)));
@@ -30,5 +35,9 @@ void *xcalloc(size_t nr, size_t size);
 void *xreallocarray(void *array, size_t nr, size_t size);
 
 uint64_t monotonic_ns(void);
+
+/* Take the argument of the -e that getopt() has just returned. */
+struct minipmu_event_list;
+void event_option(struct minipmu_event_list *list, char **argv);
 
 #endif

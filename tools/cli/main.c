@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Find the command and run it. */
 #include <err.h>
-#include <stdarg.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -17,25 +16,13 @@ static const struct command {
 	int (*run)(int argc, char **argv);
 	const char *summary;
 } commands[] = {
-	{ "check", cmd_check, "Say what works on this machine, and how to mend the rest" },
+	{ "stat", cmd_stat, "count events in a command, a process or the CPUs" },
 	{ "record", cmd_record, "Sample a command, running tasks or CPUs into perf.data" },
 	{ "script", cmd_script, "Print every sample of a recording" },
+	{ "list", cmd_list, "show the events that a core has" },
+	{ "check", cmd_check, "Say what works on this machine, and how to mend the rest" },
 	{ }
 };
-
-static char full_name[32] = "minipmu";
-
-void usage_error(const char *format, ...)
-{
-	va_list args;
-
-	va_start(args, format);
-	if (format)
-		vwarnx(format, args);
-	va_end(args);
-	fprintf(stderr, "Try '%s --help'.\n", full_name);
-	exit(EXIT_USAGE);
-}
 
 static void print_help(FILE *out)
 {
@@ -52,10 +39,13 @@ static void print_help(FILE *out)
 
 static int run_command(int argc, char **argv)
 {
+	static char full_name[32];
+
 	for (const struct command *command = commands; command->name; command++) {
 		if (strcmp(command->name, argv[0]))
 			continue;
 		snprintf(full_name, sizeof(full_name), "minipmu %s", command->name);
+		command_name = full_name;
 		argv[0] = full_name;
 		return command->run(argc, argv);
 	}

@@ -160,16 +160,24 @@ bool target_list_threads(pid_t pid, struct id_list *threads)
 	return true;
 }
 
-/* The default number, or twice the threads that there are already. */
-static unsigned int room_for_threads(const struct target *target)
+struct id_list target_threads(const struct target *target)
 {
 	struct id_list threads = { };
-	struct minipmu_info info;
-	unsigned int room;
 
 	for (unsigned int i = 0; i < target->pids.nr; i++)
 		target_list_threads(target->pids.ids[i], &threads);
-	room = 2 * (threads.nr + target->tids.nr);
+	for (unsigned int i = 0; i < target->tids.nr; i++)
+		id_list_add(&threads, target->tids.ids[i]);
+	return threads;
+}
+
+/* The default number, or twice the threads that there are already. */
+static unsigned int room_for_threads(const struct target *target)
+{
+	struct id_list threads = target_threads(target);
+	unsigned int room = 2 * threads.nr;
+	struct minipmu_info info;
+
 	free(threads.ids);
 	if (room <= MINIPMU_DEFAULT_THREADS || minipmu_get_info(&info))
 		return 0;

@@ -21,6 +21,9 @@
 
 #include <minipmu.h>
 
+/* A status of this plus a signal's number, as in the shell. */
+#define EXIT_SIGNAL 128
+
 #define TARGET_OPTIONS "aC:p:t:"
 
 #define TARGET_LONG_OPTIONS				\
@@ -58,7 +61,8 @@ struct target {
 	int signal;		/* the one that asked us to stop, or 0 */
 
 	/* private: */
-	int gate_fd;
+	int gate[2];
+	int error_fd;
 	int meter_fd;
 	int status;
 	bool ended;
@@ -94,5 +98,8 @@ int target_finish(struct target *target);
 
 /* Add the threads that process @pid has now. Returns false if it is gone. */
 bool target_list_threads(pid_t pid, struct id_list *threads);
+
+/* The threads that -p and -t stand for now; free() the ids. */
+struct id_list target_threads(const struct target *target);
 
 #endif

@@ -2,11 +2,11 @@
 /* How long a measurement lasts: the command's life, and signals. */
 #include <err.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/signalfd.h>
-#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -16,7 +16,6 @@
 
 #define EXIT_CANNOT_RUN	126
 #define EXIT_NOT_FOUND	127
-#define EXIT_SIGNAL	128
 
 /* How long a signalled command has to clean up, before we stop waiting for it. */
 #define GRACE_NS (2 * NSEC_PER_SEC)
@@ -49,8 +48,8 @@ static void catch_signals(void)
 		err(EXIT_FAILURE, "cannot catch signals");
 }
 
-/* One byte opens the gate. An errno goes back through it, unless exec closes it. */
-static _Noreturn void run_when_released(char **command, int gate_fd)
+/* One byte opens the gate. An errno comes back, unless exec closes that pipe first. */
+static _Noreturn void run_when_released(char **command, int gate_fd, int error_fd)
 {
 	char byte;
 	int error;
@@ -61,13 +60,14 @@ static _Noreturn void run_when_released(char **command, int gate_fd)
 	sigprocmask(SIG_SETMASK, &inherited_mask, NULL);
 	execvp(command[0], command);
 	error = errno;
-	send(gate_fd, &error, sizeof(error), MSG_NOSIGNAL);
+	if (write(error_fd, &error, sizeof(error)) < 0)
+		_exit(EXIT_CANNOT_RUN);
 	_exit(error == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN);
 }
 
 void target_prepare(struct target *target)
 {
-	int gate[2];
+	int error_pipe[2];
 
 	if (signal_fd < 0)
 		catch_signals();
@@ -77,17 +77,17 @@ void target_prepare(struct target *target)
 	if (!target->command)
 		return;
 
-	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, gate))
+	if (pipe2(target->gate, O_CLOEXEC) || pipe2(error_pipe, O_CLOEXEC))
 		err(EXIT_FAILURE, "cannot start the command");
 	target->child = fork();
 	if (target->child < 0)
 		err(EXIT_FAILURE, "cannot start the command");
 	if (!target->child) {
-		close(gate[0]);
-		run_when_released(target->command, gate[1]);
+		close(target->gate[1]);
+		run_when_released(target->command, target->gate[0], error_pipe[1]);
 	}
-	close(gate[1]);
-	target->gate_fd = gate[0];
+	close(error_pipe[1]);
+	target->error_fd = error_pipe[0];
 }
 
 static void reap(struct target *target, int options)
@@ -107,9 +107,13 @@ bool target_release(struct target *target)
 
 	if (!target->command)
 		return true;
-	send(target->gate_fd, "", 1, MSG_NOSIGNAL);
-	failed = read(target->gate_fd, &error, sizeof(error)) == sizeof(error);
-	close(target->gate_fd);
+	/* We hold the reading end too, so a command that was killed raises no SIGPIPE. */
+	if (write(target->gate[1], "", 1) != 1)
+		err(EXIT_FAILURE, "cannot start the command");
+	failed = read(target->error_fd, &error, sizeof(error)) == sizeof(error);
+	close(target->gate[0]);
+	close(target->gate[1]);
+	close(target->error_fd);
 	if (failed) {
 		warnx("cannot run '%s': %s", text_safe(target->command[0]), strerror(error));
 		reap(target, 0);

@@ -1,0 +1,318 @@
+// SPDX-License-Identifier: GPL-2.0
+/* minipmu stat: its options, and the course of a measurement. */
+#include <ctype.h>
+#include <err.h>
+#include <getopt.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli.h"
+#include "stat.h"
+#include "text.h"
+
+#define MAX_INTERVAL_MS	(24 * 60 * 60 * 1000)
+#define MAX_REPEATS	1000000
+
+/* Turns start short, so that a brief command sees them all, and grow to cost less. */
+#define FIRST_TURN_NS	(1 * NSEC_PER_MSEC)
+#define LONGEST_TURN_NS	(16 * NSEC_PER_MSEC)
+
+#define NEVER UINT64_MAX
+
+static const char help[] =
+	"Usage: minipmu stat [OPTION...] [--] [COMMAND [ARGUMENT...]]\n"
+	"Count events in a command and all that it starts. The counts go to stderr.\n"
+	"With -a, -C, -p or -t, a command only sets how long to count.\n\n"
+	"  -e, --event LIST       events to count: names from 'minipmu list', r11 or 0x11,\n"
+	"                         with :u or :k for one mode, and {a,b} to keep some together\n"
+	TARGET_HELP
+	"  -A, --no-aggr          show each CPU's counts apart\n"
+	"  -I, --interval-print MS  show the counts of every MS milliseconds\n"
+	"  -r, --repeat N         run the command N times, and show the means\n"
+	"  -x, --field-separator SEP  write perf's columns, separated by SEP\n"
+	"  -j, --json             write a JSON object for each count, one to a line\n"
+	"  -o, --output FILE      write to FILE, or with - to stdout\n"
+	"      --append           add to FILE instead of replacing it\n"
+	"      --strict           fail if any count is missing, estimated or in doubt\n"
+	"  -h, --help             show this help\n\n"
+	"Exits with the command's status, or 128 + the signal that ended it.\n\n"
+	"Examples:\n"
+	"  minipmu stat gzip -k file\n"
+	"  minipmu stat -e cycles:u,instructions:u -r 5 ./bench\n"
+	"  minipmu stat -e '{cache-references,cache-misses}' -p \"$(pidof nginx)\" sleep 10\n"
+	"  minipmu stat -a -A -I 1000 -e cycles\n"
+	"  minipmu stat --strict --json -o counts.json -e instructions:u ./test\n";
+
+enum {
+	OPTION_APPEND = 256,
+	OPTION_STRICT,
+};
+
+static const struct option options[] = {
+	TARGET_LONG_OPTIONS,
+	{ "event", required_argument, NULL, 'e' },
+	{ "no-aggr", no_argument, NULL, 'A' },
+	{ "interval-print", required_argument, NULL, 'I' },
+	{ "repeat", required_argument, NULL, 'r' },
+	{ "field-separator", required_argument, NULL, 'x' },
+	{ "json", no_argument, NULL, 'j' },
+	{ "json-output", no_argument, NULL, 'j' },
+	{ "output", required_argument, NULL, 'o' },
+	{ "append", no_argument, NULL, OPTION_APPEND },
+	{ "strict", no_argument, NULL, OPTION_STRICT },
+	{ "help", no_argument, NULL, 'h' },
+	{ }
+};
+
+struct output_file {
+	const char *path;
+	bool append;
+};
+
+static unsigned int parse_count(const char *text, const char *what, unsigned int limit)
+{
+	char *end;
+	unsigned long count = strtoul(text, &end, 10);
+
+	if (!isdigit((unsigned char)*text) || *end || !count || count > limit)
+		usage_error("'%s' is not a number of %s from 1 to %u", text_safe(text), what, limit);
+	return count;
+}
+
+static void take_option(struct stat_session *stat, struct output_file *file, int option, char **argv)
+{
+	switch (option) {
+	case 'e':
+		event_option(&stat->list, argv);
+		break;
+	case 'A':
+		stat->per_cpu = true;
+		break;
+	case 'I':
+		stat->interval_ms = parse_count(optarg, "milliseconds", MAX_INTERVAL_MS);
+		break;
+	case 'r':
+		stat->repeats = parse_count(optarg, "repeats", MAX_REPEATS);
+		break;
+	case 'x':
+		stat->separator = strcmp(optarg, "\\t") ? optarg : "\t";
+		break;
+	case 'j':
+		stat->json = true;
+		break;
+	case 'o':
+		file->path = optarg;
+		break;
+	case OPTION_APPEND:
+		file->append = true;
+		break;
+	case OPTION_STRICT:
+		stat->strict = true;
+		break;
+	case 'h':
+		fputs(help, stdout);
+		exit(EXIT_SUCCESS);
+	default:
+		if (!target_option(&stat->target, option, optarg))
+			usage_error(NULL);
+	}
+}
+
+static void parse_options(struct stat_session *stat, struct output_file *file, int argc, char **argv)
+{
+	int option;
+
+	while ((option = getopt_long(argc, argv, "+e:AI:r:x:jo:h" TARGET_OPTIONS, options, NULL)) != -1)
+		take_option(stat, file, option, argv);
+
+	if (stat->separator && stat->json)
+		usage_error("choose either -x or --json");
+	if (stat->separator && (!*stat->separator || strchr(stat->separator, '\n')))
+		usage_error("-x needs a separator within a line, such as a comma");
+	if (stat->repeats > 1 && stat->interval_ms)
+		usage_error("choose either -r or -I");
+	if (stat->repeats > 1 && !argv[optind])
+		usage_error("-r needs a command to repeat");
+	if (file->append && !file->path)
+		usage_error("--append needs -o");
+
+	target_set_command(&stat->target, &argv[optind]);
+	if (stat->per_cpu && stat->target.kind != TARGET_CPUS)
+		usage_error("-A needs -a or -C");
+}
+
+static FILE *open_output(const struct output_file *file)
+{
+	FILE *out;
+
+	if (!file->path) {
+		/* Whole lines, as the command may be writing there too. */
+		setvbuf(stderr, NULL, _IOLBF, BUFSIZ);
+		return stderr;
+	}
+	if (!strcmp(file->path, "-"))
+		return stdout;
+	out = fopen(file->path, file->append ? "ae" : "we");
+	if (!out)
+		err(EXIT_FAILURE, "cannot write '%s'", text_safe(file->path));
+	return out;
+}
+
+struct run {
+	struct stat_session *stat;
+	struct stat_reading *before;
+	struct stat_value *values;
+	uint64_t before_ns;
+	uint64_t elapsed_ns;
+	const struct stat_event *inexact;	/* the first that --strict objects to */
+};
+
+/* Find the values since the last look, and with -I show them. */
+static void look(struct run *run)
+{
+	struct stat_session *stat = run->stat;
+	struct stat_reading *now = xcalloc(stat_nr_rows(stat), sizeof(*now));
+
+	run->elapsed_ns = monotonic_ns() - stat->start_ns;
+	stat_read(stat, now);
+	stat_evaluate(stat, run->before, now, run->values);
+	for (unsigned int row = 0; row < stat_nr_rows(stat) && !run->inexact; row++)
+		if (!stat_is_exact(&run->values[row]))
+			run->inexact = &stat->events[row % stat->list.nr];
+
+	if (stat->interval_ms)
+		stat_print_interval(stat, run->values, run->elapsed_ns,
+				    run->elapsed_ns - run->before_ns);
+	free(run->before);
+	run->before = now;
+	run->before_ns = run->elapsed_ns;
+}
+
+static int ms_until(uint64_t deadline_ns)
+{
+	uint64_t now_ns = monotonic_ns();
+
+	if (deadline_ns == NEVER)
+		return -1;
+	return deadline_ns > now_ns ? (deadline_ns - now_ns + NSEC_PER_MSEC - 1) / NSEC_PER_MSEC : 0;
+}
+
+static void wait_for_end(struct run *run)
+{
+	struct stat_session *stat = run->stat;
+	uint64_t interval_ns = stat->interval_ms * NSEC_PER_MSEC, turn_ns = FIRST_TURN_NS;
+	uint64_t look_at = interval_ns ? stat->start_ns + interval_ns : NEVER;
+	uint64_t rotate_at = stat->nr_turns > 1 ? monotonic_ns() + turn_ns : NEVER;
+
+	while (target_wait(&stat->target, NULL, 0, ms_until(look_at < rotate_at ? look_at : rotate_at))) {
+		uint64_t now_ns = monotonic_ns();
+
+		if (now_ns >= rotate_at) {
+			stat_rotate(stat);
+			/* Every turn must still come twice in an interval. */
+			if (!stat->turn && turn_ns < LONGEST_TURN_NS &&
+			    (!interval_ns || 4 * turn_ns * stat->nr_turns <= interval_ns))
+				turn_ns *= 2;
+			rotate_at = monotonic_ns() + turn_ns;
+		}
+		if (now_ns >= look_at) {
+			look(run);
+			look_at = now_ns + interval_ns - (now_ns - look_at) % interval_ns;
+		}
+	}
+}
+
+/* Returns false if the command could not be run. The meters are open already. */
+static bool measure(struct run *run)
+{
+	struct stat_session *stat = run->stat;
+
+	memset(run->before, 0, stat_nr_rows(stat) * sizeof(*run->before));
+	stat->start_ns = monotonic_ns();
+	stat_start(stat);
+	if (!target_release(&stat->target))
+		return false;
+	wait_for_end(run);
+	stat_stop(stat);
+	look(run);
+	return true;
+}
+
+static void summarize(struct run *run, struct stat_total *totals, struct stat_summary *summary)
+{
+	int status = target_finish(&run->stat->target);
+
+	for (unsigned int row = 0; row < stat_nr_rows(run->stat); row++)
+		stat_total_add(&totals[row], &run->values[row]);
+	stat_series_add(&summary->elapsed_ns, run->elapsed_ns);
+	summary->nr_failed += !!status;
+	summary->status = summary->status ?: status;
+}
+
+/* Returns the status of the first run that failed. */
+static int measure_repeats(struct run *run, const struct output_file *file)
+{
+	struct stat_session *stat = run->stat;
+	struct stat_total *totals = xcalloc(stat_nr_rows(stat), sizeof(*totals));
+	struct stat_summary summary = { };
+	bool ran;
+
+	do {
+		target_prepare(&stat->target);
+		stat_open(stat);
+		/* Only now, so that a refusal leaves an earlier file as it was. */
+		stat->out = stat->out ?: open_output(file);
+		ran = measure(run);
+		stat_close(stat);
+		if (ran)
+			summarize(run, totals, &summary);
+	} while (ran && summary.elapsed_ns.nr < stat->repeats && !stat->target.signal);
+
+	if (summary.elapsed_ns.nr && !stat->interval_ms) {
+		for (unsigned int row = 0; row < stat_nr_rows(stat); row++)
+			run->values[row] = stat_total_mean(&totals[row]);
+		stat_print_totals(stat, run->values, &summary);
+	}
+	free(totals);
+
+	if (summary.status)
+		return summary.status;
+	if (!ran)
+		return target_finish(&stat->target);
+	return summary.elapsed_ns.nr < stat->repeats ? EXIT_SIGNAL + stat->target.signal : 0;
+}
+
+/* Returns whether the counts were all written, and are good enough. */
+static bool conclude(const struct run *run)
+{
+	const struct stat_session *stat = run->stat;
+
+	if (fflush(stat->out) || ferror(stat->out)) {
+		warn("cannot write the counts");
+		return false;
+	}
+	if (!stat->strict || !run->inexact)
+		return true;
+	/* A program that reads our stderr has each count's status already. */
+	if (stat->out != stderr || !(stat->json || stat->separator))
+		warnx("--strict: there is no exact count of %s", run->inexact->named->name);
+	return false;
+}
+
+int cmd_stat(int argc, char **argv)
+{
+	static struct stat_session stat = { .repeats = 1 };
+	struct output_file file = { };
+	struct run run = { .stat = &stat };
+	int status;
+
+	parse_options(&stat, &file, argc, argv);
+	stat_plan(&stat);
+
+	run.before = xcalloc(stat_nr_rows(&stat), sizeof(*run.before));
+	run.values = xcalloc(stat_nr_rows(&stat), sizeof(*run.values));
+	status = measure_repeats(&run, &file);
+	free(run.before);
+	free(run.values);
+	return conclude(&run) ? status : status ?: EXIT_FAILURE;
+}

@@ -1,0 +1,160 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What the parts of `minipmu stat` share. */
+#ifndef MINIPMU_STAT_H
+#define MINIPMU_STAT_H
+
+#include <stdio.h>
+
+#include "../lib/events.h"
+#include "target.h"
+
+/* Only the meters of one turn run at a time. */
+struct stat_meter {
+	struct minipmu_config config;
+	unsigned int turn;
+	unsigned int kinds;	/* a bit for each kind of core that has all its events */
+	bool shared;		/* open to any event that is not in braces */
+	bool keeps_time;	/* one in each turn does; their times add up to task-clock */
+	struct minipmu *handle;
+};
+
+/* The kernel's count of a software event: a file for each CPU or thread. */
+struct stat_files {
+	int *fds;
+	unsigned int nr;
+	uint64_t usage_at_start;
+};
+
+struct stat_event {
+	const struct minipmu_named_event *named;
+	struct minipmu_resolved_event resolved;
+	struct stat_meter *meter;	/* NULL unless the PMU counts it */
+	unsigned int index;		/* in that meter */
+	struct stat_files files;
+};
+
+/* Totals since the start of a run, or the difference between two such. */
+struct stat_reading {
+	uint64_t count;
+	uint64_t clock_ns;	/* the time that was to be measured */
+	uint64_t enabled_ns;	/* the part of it that was this event's turn */
+	uint64_t running_ns;	/* the part of that in which it counted */
+	unsigned int status;
+	const char *unavailable;	/* why the kernel gave no count, or NULL */
+	const char *caveat;
+};
+
+enum stat_outcome {
+	STAT_COUNTED,
+	STAT_NOT_COUNTED,
+	STAT_NOT_SUPPORTED,
+};
+
+/* One line of output. */
+struct stat_value {
+	enum stat_outcome outcome;
+	const char *note;	/* why it was not counted, or a caveat, or NULL */
+	uint64_t count;
+	uint64_t raw_count;
+	uint64_t clock_ns;
+	uint64_t running_ns;
+	unsigned int status;
+	bool estimated;
+	double noise_percent;
+};
+
+/* A mean in the making. */
+struct stat_series {
+	unsigned int nr;
+	double mean;
+	double squares;
+};
+
+/* A value over the repeats so far. */
+struct stat_total {
+	struct stat_value sum;
+	struct stat_series counts;
+	unsigned int nr_runs;
+};
+
+/* Readings and values come in tables: all the events for one CPU, then for the next. */
+struct stat_session {
+	struct target target;
+	struct minipmu_event_list list;
+	bool per_cpu;
+	unsigned int interval_ms;
+	unsigned int repeats;
+	const char *separator;
+	bool json;
+	bool strict;
+	FILE *out;
+
+	struct minipmu_machine machine;
+	struct stat_event *events;
+	struct stat_meter *meters;
+	unsigned int nr_meters;
+	unsigned int nr_turns;
+	unsigned int turn;
+	uint64_t start_ns;
+};
+
+/* How the runs went. */
+struct stat_summary {
+	struct stat_series elapsed_ns;
+	unsigned int nr_failed;
+	int status;		/* of the first that failed */
+};
+
+static inline unsigned int stat_nr_places(const struct stat_session *stat)
+{
+	return stat->per_cpu ? stat->target.cpus.nr : 1;
+}
+
+static inline unsigned int stat_nr_rows(const struct stat_session *stat)
+{
+	return stat_nr_places(stat) * stat->list.nr;
+}
+
+/* stat_plan.c: choose the events if none were named, and deal them out to meters. */
+void stat_plan(struct stat_session *stat);
+unsigned int stat_all_kinds(const struct stat_session *stat);
+
+/* stat_meters.c */
+void stat_open(struct stat_session *stat);
+void stat_start(struct stat_session *stat);
+void stat_stop(struct stat_session *stat);
+void stat_rotate(struct stat_session *stat);
+void stat_read(const struct stat_session *stat, struct stat_reading *readings);
+void stat_close(struct stat_session *stat);
+
+/* stat_software.c */
+void stat_software_open(const struct stat_session *stat, struct stat_event *event);
+void stat_software_read(const struct stat_session *stat, const struct stat_event *event,
+			unsigned int place, struct stat_reading *reading);
+void stat_software_close(struct stat_event *event);
+
+/* stat_value.c */
+void stat_evaluate(const struct stat_session *stat, const struct stat_reading *before,
+		   const struct stat_reading *after, struct stat_value *values);
+bool stat_is_exact(const struct stat_value *value);
+void stat_series_add(struct stat_series *series, double number);
+double stat_series_noise_percent(const struct stat_series *series);
+void stat_total_add(struct stat_total *total, const struct stat_value *value);
+struct stat_value stat_total_mean(const struct stat_total *total);
+
+/* A figure derived from one of a place's @values. It has no unit if there is none. */
+struct stat_metric {
+	double value;
+	const char *unit;
+};
+
+struct stat_metric stat_derive(const struct stat_session *stat, const struct stat_value *values,
+			       unsigned int index, uint64_t elapsed_ns);
+
+/* stat_print.c */
+void stat_print_interval(const struct stat_session *stat, const struct stat_value *values,
+			 uint64_t time_ns, uint64_t length_ns);
+void stat_print_totals(const struct stat_session *stat, const struct stat_value *values,
+		       const struct stat_summary *summary);
+
+#endif

@@ -1,0 +1,114 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Running the planned meters in turn, and reading them. */
+#include <stdlib.h>
+
+#include "cli.h"
+#include "stat.h"
+
+/* The doubts that touch the time as well as the counts. */
+#define THREADS_LEFT_OUT (MINIPMU_STATUS_THREADS_LOST | MINIPMU_STATUS_SETUID)
+
+void stat_open(struct stat_session *stat)
+{
+	/* The newest meter gets counters first, and that should be the first one named. */
+	for (unsigned int i = stat->nr_meters; i--;) {
+		struct stat_meter *meter = &stat->meters[i];
+
+		target_configure(&stat->target, &meter->config);
+		meter->handle = minipmu_create(&meter->config);
+		if (!meter->handle)
+			library_error();
+		target_attach(&stat->target, meter->handle);
+	}
+	for (unsigned int i = 0; i < stat->list.nr; i++)
+		stat_software_open(stat, &stat->events[i]);
+	stat->turn = 0;
+}
+
+void stat_close(struct stat_session *stat)
+{
+	for (unsigned int i = 0; i < stat->list.nr; i++)
+		stat_software_close(&stat->events[i]);
+	for (unsigned int i = 0; i < stat->nr_meters; i++)
+		minipmu_close(stat->meters[i].handle);
+}
+
+static void for_this_turn(struct stat_session *stat, int (*action)(struct minipmu *))
+{
+	for (unsigned int i = 0; i < stat->nr_meters; i++)
+		if (stat->meters[i].turn == stat->turn && action(stat->meters[i].handle))
+			library_error();
+}
+
+void stat_start(struct stat_session *stat)
+{
+	for_this_turn(stat, minipmu_start);
+}
+
+void stat_stop(struct stat_session *stat)
+{
+	for_this_turn(stat, minipmu_stop);
+}
+
+void stat_rotate(struct stat_session *stat)
+{
+	stat_stop(stat);
+	stat->turn = (stat->turn + 1) % stat->nr_turns;
+	stat_start(stat);
+}
+
+/* Fills @results, one for each meter, and returns the time that they cover between them. */
+static struct stat_reading read_meters(const struct stat_session *stat, unsigned int cpu,
+				       struct minipmu_result *results)
+{
+	struct stat_reading time = { };
+
+	for (unsigned int i = 0; i < stat->nr_meters; i++) {
+		if (minipmu_get_result(stat->meters[i].handle, cpu, &results[i]))
+			library_error();
+		if (stat->meters[i].keeps_time) {
+			time.clock_ns += results[i].enabled_ns;
+			time.status |= results[i].status & THREADS_LEFT_OUT;
+		}
+	}
+	time.enabled_ns = time.clock_ns;
+	time.running_ns = time.clock_ns;
+	return time;
+}
+
+static void read_place(const struct stat_session *stat, unsigned int place,
+		       struct minipmu_result *results, struct stat_reading *readings)
+{
+	unsigned int cpu = stat->per_cpu ? stat->target.cpus.ids[place] : MINIPMU_ALL_CPUS;
+	struct stat_reading time = read_meters(stat, cpu, results);
+
+	for (unsigned int i = 0; i < stat->list.nr; i++) {
+		const struct stat_event *event = &stat->events[i];
+		const struct minipmu_result *result;
+
+		readings[i] = time;
+		if (event->named->software)
+			stat_software_read(stat, event, place, &readings[i]);
+		if (!event->meter)
+			continue;
+
+		result = &results[event->meter - stat->meters];
+		readings[i] = (struct stat_reading){
+			.count = result->counts[event->index],
+			/* Meters start one after the other, which is no reason to scale. */
+			.clock_ns = stat->nr_turns > 1 ? time.clock_ns : result->enabled_ns,
+			.enabled_ns = result->enabled_ns,
+			.running_ns = result->running_ns,
+			.status = result->status,
+		};
+	}
+}
+
+void stat_read(const struct stat_session *stat, struct stat_reading *readings)
+{
+	struct minipmu_result *results = xcalloc(stat->nr_meters, sizeof(*results));
+
+	for (unsigned int place = 0; place < stat_nr_places(stat); place++)
+		read_place(stat, place, results, &readings[place * stat->list.nr]);
+	free(results);
+}
