@@ -263,7 +263,8 @@ struct minipmu_target {
 
 /*
  * Why counts cannot be taken at face value. Zero means that they can. The bits
- * stay set until MINIPMU_IOC_RESET; treat an unknown one as a warning too.
+ * stay set, the first three until MINIPMU_IOC_RESET. Treat an unknown one as a
+ * warning too.
  */
 /* For some of the time the meter had no counters. */
 #define MINIPMU_STATUS_PARTIAL		0x01
@@ -523,7 +524,7 @@ struct minipmu_sample {
 /* These take zero as their argument, and may be repeated. */
 #define MINIPMU_IOC_START	_IO(MINIPMU_IOC_MAGIC, 0x45)
 #define MINIPMU_IOC_STOP	_IO(MINIPMU_IOC_MAGIC, 0x46)
-/* Zero the counts, times, accounts and status. Unread samples stay. */
+/* Zero the counts, times and accounts. Unread samples stay. */
 #define MINIPMU_IOC_RESET	_IO(MINIPMU_IOC_MAGIC, 0x47)
 
 /* ENXIO: no such CPU. */

@@ -1,0 +1,25 @@
+# SPDX-License-Identifier: GPL-2.0
+
+obj-m := minipmu.o
+
+objects-y := board chardev config cpu irq main meter pace pmu probe record ring sample seat task timer
+objects-$(CONFIG_PERF_EVENTS) += borrow
+objects-$(MINIPMU_TEST) += fault
+ifdef CONFIG_TRACEPOINTS
+objects-y += hooks_trace
+else
+objects-$(CONFIG_ARM) += hooks_arm
+endif
+
+minipmu-y := $(objects-y:%=driver/%.o)
+
+ccflags-y := -I$(src)/include/uapi
+ccflags-$(MINIPMU_TEST) += -DMINIPMU_TEST
+
+# $(call have,NAME,HEADER) defines MP_HAVE_NAME for compat.h if the kernel has NAME.
+have = $(shell grep -qsw $(1) $(srctree)/$(2) && echo -DMP_HAVE_$(1))
+features := $(call have,hrtimer_setup,include/linux/hrtimer.h) \
+	    $(call have,vm_flags_clear,include/linux/mm.h) \
+	    $(call have,request_percpu_irq_affinity,include/linux/interrupt.h) \
+	    $(call have,ptrauth_strip_user_insn_pac,arch/arm64/include/asm/compiler.h)
+ccflags-y += $(features)

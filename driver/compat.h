@@ -1,0 +1,111 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Every difference between the kernels from 5.10 on. The rest is written for the newest. */
+#ifndef MP_COMPAT_H
+#define MP_COMPAT_H
+
+#include <linux/version.h>
+
+#define MP_BEFORE(major, minor) (LINUX_VERSION_CODE < KERNEL_VERSION(major, minor, 0))
+
+#if MP_BEFORE(5, 10)
+#error "minipmu needs Linux 5.10 or later"
+#endif
+#if !defined(CONFIG_ARM64) && !defined(CONFIG_CPU_V7)
+#error "minipmu needs a kernel for ARMv7 or arm64"
+#endif
+
+#include <linux/hrtimer.h>
+#include <linux/interrupt.h>
+#include <linux/irq.h>
+#include <linux/mm.h>
+#include <linux/platform_device.h>
+#include <linux/sched/coredump.h>
+
+/* Distributions backport these, so Kbuild looks for them in the headers. */
+#ifndef MP_HAVE_vm_flags_clear
+#define vm_flags_clear(vma, flags) ((vma)->vm_flags &= ~(flags))
+#endif
+
+#ifndef MP_HAVE_hrtimer_setup
+static inline void hrtimer_setup(struct hrtimer *timer,
+				 enum hrtimer_restart (*function)(struct hrtimer *),
+				 clockid_t clock, enum hrtimer_mode mode)
+{
+	hrtimer_init(timer, clock, mode);
+	timer->function = function;
+}
+#endif
+
+#ifdef MP_HAVE_request_percpu_irq_affinity
+static inline const struct cpumask *mp_percpu_irq_cpus(struct platform_device *pdev, int irq)
+{
+	const struct cpumask *cpus = cpu_possible_mask;
+
+	platform_get_irq_affinity(pdev, 0, &cpus);
+	return cpus;
+}
+#else
+#define request_percpu_irq_affinity(irq, handler, name, cpus, data) \
+	request_percpu_irq(irq, handler, name, data)
+
+/* Only for use at load: the answer lasts until the next call. */
+static inline const struct cpumask *mp_percpu_irq_cpus(struct platform_device *pdev, int irq)
+{
+	static struct cpumask cpus;
+
+	return irq_get_percpu_devid_partition(irq, &cpus) ? cpu_possible_mask : &cpus;
+}
+#endif
+
+#ifdef IRQF_NO_AUTOEN
+#define mp_irqf_no_autoen(irq) IRQF_NO_AUTOEN
+#else
+#define mp_irqf_no_autoen(irq) (irq_set_status_flags(irq, IRQ_NOAUTOEN), 0)
+#endif
+
+/* Not exported before 5.14, but setting a hint does the same. */
+#if MP_BEFORE(5, 14)
+static inline int mp_irq_set_affinity(unsigned int irq, const struct cpumask *cpus)
+{
+	return irq_set_affinity_hint(irq, cpus) ?: irq_set_affinity_hint(irq, NULL);
+}
+
+#define irq_set_affinity mp_irq_set_affinity
+#endif
+
+#if defined(CONFIG_ARM64) && !defined(MP_HAVE_ptrauth_strip_user_insn_pac)
+#define ptrauth_strip_user_insn_pac ptrauth_strip_insn_pac
+#endif
+
+/* A probe's type must match its tracepoint's exactly under control-flow integrity. */
+#if MP_BEFORE(5, 18)
+#define MP_SWITCH_MORE_ARGS
+#else
+#define MP_SWITCH_MORE_ARGS , unsigned int prev_state
+#endif
+
+#if MP_BEFORE(6, 16)
+#define MP_EXIT_MORE_ARGS
+#else
+#define MP_EXIT_MORE_ARGS , bool group_dead
+#endif
+
+#if MP_BEFORE(6, 18)
+#define mp_clone_flags_t unsigned long
+#else
+#define mp_clone_flags_t u64
+#endif
+
+#ifdef CONFIG_THREAD_INFO_IN_TASK
+#define mp_task_of(info) container_of((struct thread_info *)(info), struct task_struct, thread_info)
+#else
+#define mp_task_of(info) (((struct thread_info *)(info))->task)
+#endif
+
+/* A task that has given up its memory has nothing left to protect. */
+static inline bool mp_task_dumpable(const struct task_struct *task)
+{
+	return !task->mm || get_dumpable(task->mm) == SUID_DUMP_USER;
+}
+
+#endif

@@ -1,0 +1,164 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Whether a requested meter makes sense, is allowed, and can run here. */
+#include <linux/capability.h>
+#include <linux/cpu.h>
+#include <linux/log2.h>
+#include <linux/security.h>
+
+#include "driver.h"
+
+#define MP_MODE_FLAGS (MINIPMU_EVENT_USER_ONLY | MINIPMU_EVENT_KERNEL_ONLY)
+#define MP_SAMPLING_FLAGS (MINIPMU_SAMPLING_FREQUENCY | MINIPMU_SAMPLING_USER_IP | \
+			   MINIPMU_SAMPLING_KERNEL_CHAIN | MINIPMU_SAMPLING_USER_CHAIN)
+
+bool mp_caller_sees_kernel(void)
+{
+	return perfmon_capable() && !security_locked_down(LOCKDOWN_PERF);
+}
+
+static int mp_check_event(const struct minipmu_event *event)
+{
+	if (event->flags & ~(MP_MODE_FLAGS | MINIPMU_EVENT_PER_KIND) || event->reserved ||
+	    (event->flags & MP_MODE_FLAGS) == MP_MODE_FLAGS)
+		return -EINVAL;
+	if (event->flags & MINIPMU_EVENT_PER_KIND ? event->code : !mp_is_zero(event->kind_code))
+		return -EINVAL;
+	return 0;
+}
+
+static int mp_check_sampling(const struct minipmu_sampling *sampling)
+{
+	bool frequency = sampling->flags & MINIPMU_SAMPLING_FREQUENCY;
+
+	if (!sampling->period)
+		return mp_is_zero(*sampling) ? 0 : -EINVAL;
+	if (sampling->flags & ~MP_SAMPLING_FLAGS || !mp_is_zero(sampling->reserved))
+		return -EINVAL;
+	if (sampling->period > (frequency ? MP_MAX_SAMPLE_RATE_HZ : BIT_ULL(63)) ||
+	    sampling->ring_bytes > MP_MAX_RING_BYTES || sampling->stack_bytes > MP_MAX_STACK_BYTES)
+		return -ERANGE;
+	if (!is_power_of_2(sampling->ring_bytes) || sampling->ring_bytes < PAGE_SIZE ||
+	    sampling->ring_bytes < 2 * mp_record_max_bytes(sampling) ||
+	    sampling->wakeup_bytes > sampling->ring_bytes / 2 || sampling->stack_bytes % sizeof(u64))
+		return -EINVAL;
+	return 0;
+}
+
+static int mp_check_scope(const struct minipmu_config *config)
+{
+	switch (config->scope) {
+	case MINIPMU_SCOPE_SELF:
+		return config->flags & ~MINIPMU_CONFIG_DIRECT || config->max_threads ? -EINVAL : 0;
+	case MINIPMU_SCOPE_THREADS:
+		if (config->flags & ~MINIPMU_CONFIG_INHERIT)
+			return -EINVAL;
+		return config->max_threads > MP_MAX_THREADS ? -ERANGE : 0;
+	case MINIPMU_SCOPE_CPUS:
+		return config->flags || config->max_threads ? -EINVAL : 0;
+	}
+	return -EINVAL;
+}
+
+/* Check a request, and fill in its defaults. */
+int mp_config_check(struct minipmu_config *config)
+{
+	struct minipmu_sampling *sampling = &config->sampling;
+	unsigned int i;
+	int err;
+
+	if (!config->nr_events || config->nr_events > MINIPMU_MAX_EVENTS ||
+	    !mp_is_zero(config->reserved))
+		return -EINVAL;
+	for (i = 0; i < MINIPMU_MAX_EVENTS; i++)
+		if (i < config->nr_events ? mp_check_event(&config->events[i]) :
+					    !mp_is_zero(config->events[i]))
+			return -EINVAL;
+	err = mp_check_scope(config) ?: mp_check_sampling(sampling);
+	if (err)
+		return err;
+
+	if (config->scope != MINIPMU_SCOPE_CPUS && !config->max_threads)
+		config->max_threads = config->scope == MINIPMU_SCOPE_SELF ? 1 :
+				      MINIPMU_DEFAULT_THREADS;
+	if (!sampling->wakeup_bytes)
+		sampling->wakeup_bytes = sampling->ring_bytes / 4;
+	if (config->events[0].flags & MINIPMU_EVENT_USER_ONLY)
+		sampling->flags |= MINIPMU_SAMPLING_USER_IP;
+
+	if (config->scope == MINIPMU_SCOPE_CPUS && !perfmon_capable())
+		return -EACCES;
+	if (sampling->period && !(sampling->flags & MINIPMU_SAMPLING_USER_IP) &&
+	    !mp_caller_sees_kernel())
+		return -EACCES;
+	return config->scope == MINIPMU_SCOPE_CPUS || MP_HAVE_HOOKS ? 0 : -ENOPROTOOPT;
+}
+
+/* The value of PMXEVTYPER that makes @core count @event. */
+int mp_event_type(const struct minipmu_event *event, const struct minipmu_core *core, u32 *type)
+{
+	u32 code = event->flags & MINIPMU_EVENT_PER_KIND ? event->kind_code[core->kind] :
+							   event->code;
+	u32 max_code = core->pmu_version >= MP_PMU_V3P1 ? MINIPMU_CODE_ABSENT - 1 :
+		       core->pmu_version == MP_PMU_V3 ? 0x3ff : 0xff;
+
+	*type = code;
+	if (event->flags & MINIPMU_EVENT_KERNEL_ONLY)
+		*type |= MP_TYPE_SKIP_USER;
+	if (event->flags & MINIPMU_EVENT_USER_ONLY)
+		*type |= MP_TYPE_SKIP_KERNEL;
+	else if (mp_kernel_at_el2())
+		*type |= MP_TYPE_COUNT_EL2;
+
+	/* The hardware would ignore the excess, and count something else. */
+	if (code > max_code || (event->flags & MP_MODE_FLAGS && !(core->flags & MINIPMU_CORE_FILTER)))
+		return -EOPNOTSUPP;
+	return 0;
+}
+
+/* Whether the meter would run on @core if it had it to itself. */
+static int mp_check_core(const struct minipmu_config *config, const struct minipmu_core *core)
+{
+	bool cycle_counter_free = core->flags & MINIPMU_CORE_CYCLES_COUNT;
+	unsigned int i, needed = 0, spare_cycles = 0;
+	u32 type;
+
+	for (i = 0; i < config->nr_events; i++) {
+		if (mp_event_type(&config->events[i], core, &type))
+			return -EOPNOTSUPP;
+		if ((u16)type == MINIPMU_CODE_CYCLES && cycle_counter_free) {
+			cycle_counter_free = false;
+			continue;
+		}
+		spare_cycles += (u16)type == MINIPMU_CODE_CYCLES;
+		needed++;
+	}
+	if (needed && !(core->flags & MINIPMU_CORE_EVENTS_COUNT))
+		return -EIO;
+	if (needed > core->nr_usable || (spare_cycles && !(core->flags & MINIPMU_CORE_SPARE_CYCLES)))
+		return -ENOSPC;
+	return 0;
+}
+
+/*
+ * One core that can run the meter is enough; on the others it will be partial.
+ * Direct reads need them all. The caller holds the PMU, so they are tested.
+ */
+int mp_config_check_cores(const struct minipmu_config *config, enum minipmu_direct *direct)
+{
+	int err = -EOPNOTSUPP;
+	unsigned int cpu;
+
+	*direct = config->flags & MINIPMU_CONFIG_DIRECT ? MINIPMU_DIRECT_ON :
+							  MINIPMU_DIRECT_NOT_ASKED;
+	cpus_read_lock();
+	for_each_online_cpu(cpu) {
+		const struct minipmu_core *core = &per_cpu(mp_cpus, cpu).info;
+
+		if (*direct == MINIPMU_DIRECT_ON)
+			*direct = mp_probe_direct(core);
+		if (err && core->pmu_version)
+			err = mp_check_core(config, core);
+	}
+	cpus_read_unlock();
+	return err;
+}

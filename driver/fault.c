@@ -1,0 +1,169 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The faults of real boards, made to order. Only in a test build. */
+#include <linux/cpu_pm.h>
+#include <linux/math64.h>
+#include <linux/moduleparam.h>
+
+#include "driver.h"
+#include "fault_ioctl.h"
+
+#define MP_RUBBISH		0xa5a5a5a5
+#define MP_LITTLE_COUNTERS	3
+
+static unsigned int fail_step;
+module_param(fail_step, uint, 0644);
+MODULE_PARM_DESC(fail_step, "count down at each step that needs memory, and fail it at zero");
+
+static unsigned int drop_one_in;
+module_param(drop_one_in, uint, 0644);
+MODULE_PARM_DESC(drop_one_in, "lose one overflow interrupt in this many");
+
+static bool stuck_line;
+module_param(stuck_line, bool, 0644);
+MODULE_PARM_DESC(stuck_line, "keep our own interrupt high after it is served");
+
+static unsigned int clock_step_ns;
+module_param(clock_step_ns, uint, 0644);
+MODULE_PARM_DESC(clock_step_ns, "make the clock tick this coarsely");
+
+static unsigned int little_cpus;
+module_param(little_cpus, uint, 0444);
+MODULE_PARM_DESC(little_cpus, "mask of CPUs that pose as another, smaller kind of core");
+
+int mp_fault_error(void)
+{
+	return fail_step && !--fail_step ? -ENOMEM : 0;
+}
+
+bool mp_fault_drop(struct mp_cpu *cpu)
+{
+	static atomic_t overflows;
+	unsigned int one_in = READ_ONCE(drop_one_in);
+
+	return one_in && (unsigned int)atomic_inc_return(&overflows) % one_in == 0;
+}
+
+/* Overflow the last event counter, which the test leaves free, with no seat on it. */
+void mp_fault_stick(struct mp_cpu *cpu)
+{
+	u32 index = cpu->info.nr_counters - 1;
+
+	if (!READ_ONCE(stuck_line) || !cpu->usable)
+		return;
+	mp_swap_counter(index, -1);
+	mp_write(pmxevtyper, MP_CODE_SW_INCR);
+	mp_write(pmintenset, BIT(index));
+	mp_write(pmcntenset, BIT(index));
+	isb();
+	mp_write(pmswinc, BIT(index));
+	isb();
+	mp_write(pmcntenclr, BIT(index));
+}
+
+u64 mp_fault_clock(u64 ns)
+{
+	u32 step = READ_ONCE(clock_step_ns);
+
+	return step ? div_u64(ns, step) * step : ns;
+}
+
+/* A Cortex-A7 beside an A15, or an A35 beside an A53. */
+void mp_fault_disguise(struct minipmu_core *core)
+{
+	if (core->cpu >= 32 || !(little_cpus & BIT(core->cpu)))
+		return;
+	core->midr = IS_ENABLED(CONFIG_ARM64) ? 0x410fd040 : 0x410fc070;
+	core->nr_counters = MP_LITTLE_COUNTERS;
+}
+
+static void mp_fault_set_types(struct mp_cpu *cpu, u32 counters, u32 type)
+{
+	u32 index;
+
+	for (index = 0; index < cpu->info.nr_counters; index++) {
+		if (counters & BIT(index)) {
+			mp_swap_counter(index, MP_RUBBISH);
+			mp_write(pmxevtyper, type);
+		}
+	}
+}
+
+static int mp_fault_power_down(struct mp_cpu *cpu)
+{
+	int err = cpu_pm_enter();
+
+	if (err)
+		return err;
+	mp_write(pmcr, 0);
+	mp_write(pmuserenr, 0);
+	mp_write(pmintenclr, U32_MAX);
+	mp_write(pmcntenclr, U32_MAX);
+	mp_write(pmcntenset, MP_RUBBISH);
+	mp_fault_set_types(cpu, U32_MAX, MINIPMU_CODE_CYCLES);
+	mp_swap_counter(MINIPMU_INDEX_CYCLES, MP_RUBBISH);
+	return cpu_pm_exit();
+}
+
+static int mp_fault_tamper(struct mp_cpu *cpu, enum mp_test_register which)
+{
+	switch (which) {
+	case MP_TEST_PMCR:
+		mp_write(pmcr, mp_read(pmcr) & ~MP_PMCR_E);
+		return 0;
+	case MP_TEST_ENABLES:
+		mp_write(pmcntenclr, cpu->usable);
+		return 0;
+	case MP_TEST_TYPES:
+		mp_fault_set_types(cpu, cpu->usable, MINIPMU_CODE_INSTRUCTIONS);
+		return 0;
+	case MP_TEST_USERENR:
+		mp_write(pmuserenr, mp_read(pmuserenr) ^ MP_USERENR_ALL);
+		return 0;
+	default:
+		return -EINVAL;
+	}
+}
+
+/* Bit 31 is moved to bit 30, which no core here has, to stay clear of the errors. */
+static int mp_fault_register(enum mp_test_register which)
+{
+	u32 value;
+
+	switch (which) {
+	case MP_TEST_PMCR:
+		return mp_read(pmcr) & 0xffff;
+	case MP_TEST_USERENR:
+		return mp_read(pmuserenr);
+	case MP_TEST_ENABLES:
+		value = mp_read(pmcntenset);
+		break;
+	case MP_TEST_INTERRUPTS:
+		value = mp_read(pmintenset);
+		break;
+	default:
+		return -EINVAL;
+	}
+	return (value & ~MP_CYCLES) | (value & MP_CYCLES) >> 1;
+}
+
+long mp_fault_ioctl(unsigned int cmd, unsigned long arg)
+{
+	struct mp_cpu *cpu;
+	long ret = 0;
+
+	local_irq_disable();
+	cpu = this_cpu_ptr(&mp_cpus);
+	if (cmd == MP_TEST_IOC_INCREMENT)
+		for (arg = min(arg, 10000UL); arg; arg--)
+			mp_write(pmswinc, cpu->usable & ~MP_CYCLES);
+	else if (cmd == MP_TEST_IOC_POWER_DOWN)
+		ret = IS_ENABLED(CONFIG_CPU_PM) ? mp_fault_power_down(cpu) : -EOPNOTSUPP;
+	else if (cmd == MP_TEST_IOC_TAMPER)
+		ret = mp_fault_tamper(cpu, arg);
+	else if (cmd == MP_TEST_IOC_REGISTER)
+		ret = mp_fault_register(arg);
+	else
+		ret = -ENOTTY;
+	local_irq_enable();
+	return ret;
+}

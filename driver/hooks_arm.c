@@ -1,0 +1,46 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Without tracepoints, 32-bit ARM still tells of switches, forks, execs and exits. */
+#include <linux/notifier.h>
+#include <asm/thread_notify.h>
+
+#include "driver.h"
+
+static int mp_on_thread(struct notifier_block *block, unsigned long what, void *info)
+{
+	struct task_struct *task = mp_task_of(info);
+
+	switch (what) {
+	case THREAD_NOTIFY_SWITCH:
+		mp_task_switch(task);
+		break;
+	case THREAD_NOTIFY_COPY:
+		mp_task_fork(task);
+		break;
+	case THREAD_NOTIFY_FLUSH:
+		mp_task_exec(false);
+		break;
+	case THREAD_NOTIFY_EXIT:
+		mp_task_exit(task);
+		break;
+	}
+	return NOTIFY_DONE;
+}
+
+static struct notifier_block mp_thread_notifier = {
+	.notifier_call = mp_on_thread,
+};
+
+int mp_hooks_attach(bool irqs_too)
+{
+	return thread_register_notifier(&mp_thread_notifier);
+}
+
+void mp_hooks_detach(void)
+{
+	thread_unregister_notifier(&mp_thread_notifier);
+}
+
+/* Unregistering has already waited for calls in progress. */
+void mp_hooks_drain(void)
+{
+}

@@ -1,0 +1,101 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Learn of switches, forks, execs, exits and interrupts from tracepoints. */
+#include <linux/binfmts.h>
+#include <linux/interrupt.h>
+#include <linux/tracepoint.h>
+
+#include "driver.h"
+
+static void mp_on_switch(void *data, bool preempt, struct task_struct *prev,
+			 struct task_struct *next MP_SWITCH_MORE_ARGS)
+{
+	mp_task_switch(next);
+}
+
+static void mp_on_newtask(void *data, struct task_struct *task, mp_clone_flags_t flags)
+{
+	mp_task_fork(task);
+}
+
+static void mp_on_exec(void *data, struct task_struct *task, pid_t old_pid,
+		       struct linux_binprm *bprm)
+{
+	mp_task_exec(true);
+}
+
+static void mp_on_exit(void *data, struct task_struct *task MP_EXIT_MORE_ARGS)
+{
+	mp_task_exit(task);
+}
+
+static void mp_on_irq(void *data, int irq, struct irqaction *action)
+{
+	if (irq == __this_cpu_read(mp_cpus.borrowed_irq))
+		mp_irq_borrowed();
+}
+
+/* These are not exported, so they are found by name. */
+static struct mp_hook {
+	const char *name;
+	void *probe;
+	struct tracepoint *point;
+	bool attached;
+} mp_hooks[] = {
+	{ "irq_handler_entry", mp_on_irq },
+	{ "sched_switch", mp_on_switch },
+	{ "task_newtask", mp_on_newtask },
+	{ "sched_process_exec", mp_on_exec },
+	{ "sched_process_exit", mp_on_exit },
+};
+
+static void mp_hook_match(struct tracepoint *point, void *data)
+{
+	struct mp_hook *hook;
+
+	for (hook = mp_hooks; hook < mp_hooks + ARRAY_SIZE(mp_hooks); hook++)
+		if (!strcmp(point->name, hook->name))
+			hook->point = point;
+}
+
+static int mp_hook_attach(struct mp_hook *hook)
+{
+	int err;
+
+	if (!hook->point)
+		return -ENOENT;
+	err = mp_fault_error() ?: tracepoint_probe_register(hook->point, hook->probe, NULL);
+	hook->attached = !err;
+	return err;
+}
+
+/* Every interrupt in the system pays for the first hook, so it is only on demand. */
+int mp_hooks_attach(bool irqs_too)
+{
+	unsigned int i;
+	int err = 0;
+
+	if (!mp_hooks[0].point)
+		for_each_kernel_tracepoint(mp_hook_match, NULL);
+	for (i = !irqs_too; i < ARRAY_SIZE(mp_hooks) && !err; i++)
+		err = mp_hook_attach(&mp_hooks[i]);
+	if (err)
+		mp_hooks_detach();
+	return err;
+}
+
+/* A probe may still be running after this, but it finds nothing to do. */
+void mp_hooks_detach(void)
+{
+	struct mp_hook *hook;
+
+	for (hook = mp_hooks; hook < mp_hooks + ARRAY_SIZE(mp_hooks); hook++) {
+		if (hook->attached)
+			tracepoint_probe_unregister(hook->point, hook->probe, NULL);
+		hook->attached = false;
+	}
+}
+
+void mp_hooks_drain(void)
+{
+	tracepoint_synchronize_unregister();
+}

@@ -1,0 +1,175 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * When to sample, and what wakes the driver for it. All on the seat's core,
+ * with interrupts off.
+ *
+ * An overflow interrupt that comes on time earns the seat credit, and each unit
+ * lets the timer wait one more sample before it steps in. One that is missed
+ * forfeits that and more; too many, and the timer sets the pace.
+ */
+#include "seat.h"
+
+#define MP_CREDIT_MAX		64
+#define MP_CREDIT_MISS		16
+#define MP_CREDIT_HOPELESS	(-40)
+
+/* An overflow is bit 31 falling, so a counter is armed no further off than this. */
+#define MP_MAX_DISTANCE		BIT(31)
+/* Sooner than this, the timer would fire before the thread had run. */
+#define MP_MIN_WAIT_NS		(10 * NSEC_PER_USEC)
+/* How far the sample rate may run ahead of its limit. */
+#define MP_BURST_NS		NSEC_PER_MSEC
+
+static bool mp_sample_trusts_irq(const struct mp_cpu *cpu, const struct mp_seat *seat)
+{
+	return cpu->info.irq == MINIPMU_IRQ_WORKS && seat->credit > MP_CREDIT_HOPELESS &&
+	       !seat->resume_ns;
+}
+
+/* Make the counter overflow when the next sample is due; at once, if one is owed. */
+static __always_inline void mp_sample_aim(struct mp_seat *seat)
+{
+	const struct mp_pace *pace = &seat->pace;
+	struct mp_slot *slot = seat->slots;
+	u32 start = -1;
+
+	if (!mp_pace_reached(pace))
+		start = -min_t(u64, pace->next.events - pace->at.events, MP_MAX_DISTANCE);
+	/* What was counted since the last fold is still to be added. */
+	slot->last += start - mp_swap_counter(slot->index, start);
+}
+
+void mp_sample_arm(struct mp_cpu *cpu, struct mp_seat *seat)
+{
+	u32 counter = BIT(seat->slots[0].index);
+
+	if (mp_sample_trusts_irq(cpu, seat)) {
+		mp_write(pmovsclr, counter);
+		mp_sample_aim(seat);
+		cpu->armed |= counter;
+		mp_write(pmintenset, counter);
+	} else if (cpu->armed & counter) {
+		cpu->armed &= ~counter;
+		mp_mask_overflows(counter);
+	}
+}
+
+void mp_sample_set_timer(struct mp_cpu *cpu, struct mp_seat *seat, u64 now)
+{
+	const struct mp_spacing *spacing = &seat->meter->spacing;
+	u64 wait_ns;
+
+	if (mp_sample_trusts_irq(cpu, seat))
+		wait_ns = mp_pace_backstop_ns(&seat->pace, spacing, max(seat->credit, 0));
+	else
+		wait_ns = mp_pace_wait_ns(&seat->pace, spacing);
+	mp_timer_request(cpu, max(now + max_t(u64, wait_ns, MP_MIN_WAIT_NS), seat->resume_ns));
+}
+
+static void mp_sample_miss(struct mp_seat *seat)
+{
+	seat->credit = min(seat->credit, 0) - MP_CREDIT_MISS;
+	seat->accounts.missed_irqs++;
+}
+
+/* Returns how many samples are due, having judged the interrupt if it was @armed. */
+static u64 mp_sample_due(struct mp_seat *seat, bool armed, bool by_timer)
+{
+	const struct mp_spacing *spacing = &seat->meter->spacing;
+	struct mp_pace *pace = &seat->pace;
+	bool reached = mp_pace_reached(pace);
+	bool behind = false;
+	u64 due;
+
+	if (spacing->events) {
+		due = mp_pace_take_period(pace, spacing->events);
+	} else {
+		behind = mp_pace_behind(pace, spacing->ns);
+		due = mp_pace_take_interval(pace, spacing->ns, armed);
+		if (due || reached)
+			mp_pace_predict(pace);
+		/* If the event has not happened, there is nothing to attribute. */
+		if (!seat->weight)
+			due = 0;
+	}
+
+	if (!armed)
+		return due;
+	if (reached && (by_timer || (due > 1 && spacing->events)))
+		mp_sample_miss(seat);
+	else if (behind)
+		seat->credit = min(seat->credit, 0);
+	else if (due && seat->credit < MP_CREDIT_MAX)
+		seat->credit++;
+	return due;
+}
+
+/* Charge a sample to the core. Past the limit, the seat rests with no interrupt. */
+static void mp_sample_charge(struct mp_cpu *cpu, struct mp_seat *seat, u64 now)
+{
+	cpu->rest_until_ns = max(cpu->rest_until_ns, now - MP_BURST_NS) +
+			     seat->meter->sample_cost_ns;
+	seat->resume_ns = 0;
+	if (unlikely(cpu->rest_until_ns > now)) {
+		/* However slow the board, most of its time stays its own. */
+		cpu->rest_until_ns = max(cpu->rest_until_ns, now + 4 * (mp_now() - now));
+		seat->resume_ns = cpu->rest_until_ns;
+	}
+}
+
+/* One sample stands for all that are due, and carries their whole weight. */
+static void mp_sample_take(struct mp_cpu *cpu, struct mp_seat *seat, u64 now, u64 due, u16 flags)
+{
+	struct minipmu_accounts *accounts = &seat->accounts;
+
+	if (unlikely(seat->resume_ns)) {
+		flags |= MINIPMU_SAMPLE_THROTTLED;
+		accounts->throttled += due - 1;
+	} else if (unlikely(due > 1)) {
+		accounts->late += due - 1;
+	}
+
+	if (likely(mp_record_sample(seat, now, flags))) {
+		accounts->delivered++;
+		accounts->delivered_weight += seat->weight;
+		if (flags & MINIPMU_SAMPLE_BY_TIMER)
+			accounts->by_timer++;
+	} else {
+		accounts->lost++;
+		accounts->lost_weight += seat->weight;
+	}
+	seat->weight = 0;
+	mp_sample_charge(cpu, seat, now);
+}
+
+/* The seat has just been folded. Returns whether its armed counter had overflowed. */
+bool mp_sample_serve(struct mp_cpu *cpu, struct mp_seat *seat, u64 now, bool in_timer)
+{
+	bool armed = cpu->armed & BIT(seat->slots[0].index);
+	bool overflowed = armed && seat->slots[0].last < MP_MAX_DISTANCE;
+	/* An interrupt that comes only together with the timer's did not choose the place. */
+	bool by_timer = in_timer || !armed || now >= cpu->timer_ns;
+	u64 due = 0;
+
+	if (likely(now >= seat->resume_ns))
+		due = mp_sample_due(seat, armed, by_timer);
+	if (due)
+		mp_sample_take(cpu, seat, now, due, by_timer ? MINIPMU_SAMPLE_BY_TIMER : 0);
+	else if (seat->resume_ns && now >= seat->resume_ns + MP_BURST_NS)
+		seat->resume_ns = 0;
+
+	/*
+	 * The usual case leaves the timer alone, and the overflow flag: a
+	 * borrowed interrupt's handler is yet to run, and must find it.
+	 */
+	if (likely(!by_timer && seat->credit > 0 && !seat->resume_ns)) {
+		mp_sample_aim(seat);
+		return overflowed;
+	}
+	if (armed && !in_timer && mp_sample_trusts_irq(cpu, seat))
+		mp_sample_aim(seat);
+	else
+		mp_sample_arm(cpu, seat);
+	mp_sample_set_timer(cpu, seat, now);
+	return overflowed;
+}
