@@ -10,6 +10,7 @@
 struct minipmu_reader {
 	unsigned long thread;	/* the token of the one that may read, or zero */
 	const struct minipmu_page *page;
+	unsigned int nr_events;
 };
 
 /* Never zero, and never reused: unlike a thread's id or its address. */
@@ -58,7 +59,8 @@ minipmu_direct_read(const struct minipmu *meter, uint64_t *counts, unsigned int 
 	unsigned int i;
 	uint32_t seq;
 
-	if (!reader || reader->thread != minipmu_thread_token || nr - 1 >= MINIPMU_MAX_EVENTS)
+	if (!reader || reader->thread != minipmu_thread_token ||
+	    (nr != 1 && nr - 1 >= reader->nr_events))
 		return 0;
 	page = reader->page;
 	seq = __atomic_load_n(&page->seq, __ATOMIC_RELAXED);

@@ -1,0 +1,98 @@
+// SPDX-License-Identifier: MIT
+/* Reaching the driver, and asking it about the machine. */
+#include <errno.h>
+#include <fcntl.h>
+#include <sched.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include "error.h"
+#include "meter.h"
+
+int minipmu_open_device(void)
+{
+	int fd = open(MINIPMU_DEVICE, O_RDWR | O_CLOEXEC);
+
+	if (fd >= 0)
+		return fd;
+	switch (errno) {
+	case ENOENT:
+	case ENODEV:
+	case ENXIO:
+		return minipmu_fail(errno, "the minipmu module is not loaded: run 'modprobe minipmu' or 'insmod minipmu.ko' as root");
+	case EACCES:
+	case EPERM:
+		return minipmu_fail(errno, "no permission to open %s: run as root, or join the minipmu group",
+				    MINIPMU_DEVICE);
+	case EMFILE:
+		return minipmu_fail(errno, "too many open files for another meter: close some, or raise 'ulimit -n'");
+	default:
+		return minipmu_fail(errno, "cannot open %s: %m", MINIPMU_DEVICE);
+	}
+}
+
+/* Returns 0, an errno from the driver, or -1 if it could not be asked. */
+static int ask(unsigned long request, void *question)
+{
+	int fd = minipmu_open_device();
+	int error;
+
+	if (fd < 0)
+		return -1;
+	error = ioctl(fd, request, question) ? errno : 0;
+	close(fd);
+	return error;
+}
+
+int minipmu_get_info(struct minipmu_info *info)
+{
+	int error = ask(MINIPMU_IOC_INFO, info);
+
+	if (error > 0)
+		return minipmu_fail(error, "%s does not answer as minipmu (%s): load a matching module",
+				    MINIPMU_DEVICE, strerror(error));
+	return error;
+}
+
+int minipmu_get_core(unsigned int cpu, struct minipmu_core *core)
+{
+	int error;
+
+	*core = (struct minipmu_core){ .cpu = cpu };
+	error = ask(MINIPMU_IOC_CORE, core);
+	switch (error) {
+	case 0:
+	case -1:
+		return error;
+	case ENXIO:
+		return minipmu_fail(error, "there is no CPU %u: see /sys/devices/system/cpu/possible",
+				    cpu);
+	case ENODEV:
+		return minipmu_fail(error, "CPU %u is offline: write 1 to /sys/devices/system/cpu/cpu%u/online",
+				    cpu, cpu);
+	case ENOENT:
+		return minipmu_fail(error, "CPU %u has no PMU that minipmu can drive: use another",
+				    cpu);
+	default:
+		return minipmu_fail(error, "cannot examine CPU %u: %s", cpu, strerror(error));
+	}
+}
+
+/*
+ * With this sysctl on, the kernel's PMUv3 driver zeroes the counters that it
+ * thinks unused, and the driver cannot always tell.
+ */
+int minipmu_perf_may_zero_counters(void)
+{
+	int fd = open("/proc/sys/kernel/perf_user_access", O_RDONLY | O_CLOEXEC);
+	struct minipmu_core core;
+	char value = '0';
+	int on;
+
+	if (fd < 0)
+		return 0;
+	on = read(fd, &value, 1) == 1 && value != '0';
+	close(fd);
+	return on && !minipmu_get_core(sched_getcpu(), &core) && core.flags & MINIPMU_CORE_BORROWED;
+}

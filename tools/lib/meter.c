@@ -1,0 +1,323 @@
+// SPDX-License-Identifier: MIT
+/* Making, steering and reading a meter. */
+#include <errno.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "error.h"
+#include "meter.h"
+
+#define SAMPLER_RING_BYTES (512 << 10)
+
+/* The token of every thread that has not opened a meter. No reader ever holds it. */
+#define NO_TOKEN 1
+
+__thread unsigned long minipmu_thread_token = NO_TOKEN;
+
+static size_t page_bytes(void)
+{
+	return sysconf(_SC_PAGESIZE);
+}
+
+/*
+ * A meter straddles two pages. The first, which ends with the reader, is wiped
+ * in a forked child, however it was forked; so that child uses the ioctl.
+ */
+static struct minipmu *meter_alloc(void)
+{
+	size_t page = page_bytes();
+	char *pages = mmap(NULL, 2 * page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS,
+			   -1, 0);
+
+	if (pages == MAP_FAILED)
+		return NULL;
+	if (madvise(pages, page, MADV_WIPEONFORK)) {
+		munmap(pages, 2 * page);
+		return NULL;
+	}
+	return (void *)(pages + page - offsetof(struct minipmu, fd));
+}
+
+void minipmu_close(struct minipmu *meter)
+{
+	int error = errno;
+
+	if (!meter)
+		return;
+	minipmu_unmap_rings(meter);
+	if (meter->page)
+		munmap((void *)meter->page, page_bytes());
+	if (meter->fd >= 0)
+		close(meter->fd);
+	munmap((char *)&meter->fd - page_bytes(), 2 * page_bytes());
+	errno = error;
+}
+
+static const char *config_advice(int error, const struct minipmu_config *config)
+{
+	switch (error) {
+	case EACCES:
+		return config->scope == MINIPMU_SCOPE_CPUS ?
+		       "measuring whole CPUs needs CAP_PERFMON: run as root" :
+		       "kernel addresses need CAP_PERFMON and no lockdown: sample user addresses only";
+	case EBUSY:
+		return "perf has pinned the PMU: stop the other profiler or the NMI watchdog, or hand the PMU to minipmu";
+	case ENOSPC:
+		return "the core has too few counters for these events together: ask for fewer";
+	case EIO:
+		return "the counters do not count on this board: 'minipmu check' gives the likely cause";
+	case EOPNOTSUPP:
+		return "the core cannot filter by mode, or has no such event number: drop :u and :k, or see 'minipmu list'";
+	case ENOPROTOOPT:
+		return "this kernel has no tracepoints, so threads cannot be followed: measure CPUs, or build it with CONFIG_FTRACE and CONFIG_ENABLE_DEFAULT_TRACERS";
+	case ERANGE:
+		return "a rate or size is beyond the driver's limits: minipmu_get_info() gives them";
+	case EMLINK:
+		return "there are too many meters on this thread or on the CPUs: close some";
+	case EDQUOT:
+		return "this user's meters hold too much memory: close some, or use smaller rings";
+	case ENOMEM:
+		return "there is not enough memory for the meter: use smaller rings";
+	case EINVAL:
+		return "the meter's configuration is not valid: see struct minipmu_config in <linux/minipmu.h>";
+	default:
+		return NULL;
+	}
+}
+
+static int meter_configure(struct minipmu *meter, const struct minipmu_config *config)
+{
+	const char *advice;
+
+	meter->fd = minipmu_open_device();
+	if (meter->fd < 0)
+		return -1;
+	if (!ioctl(meter->fd, MINIPMU_IOC_CONFIG, config))
+		return 0;
+	advice = config_advice(errno, config);
+	return advice ? minipmu_fail(errno, "%s", advice) :
+			minipmu_fail(errno, "cannot set up the meter: %m");
+}
+
+static int meter_map_page(struct minipmu *meter)
+{
+	static unsigned long last_token = NO_TOKEN;
+	void *page = mmap(NULL, page_bytes(), PROT_READ, MAP_SHARED, meter->fd, 0);
+
+	if (page == MAP_FAILED)
+		return minipmu_fail(errno, "cannot map the meter's page: %m");
+	meter->page = page;
+	if (meter->page->direct != MINIPMU_DIRECT_ON)
+		return 0;
+
+	if (minipmu_thread_token == NO_TOKEN)
+		minipmu_thread_token = __atomic_add_fetch(&last_token, 1, __ATOMIC_RELAXED);
+	meter->reader = (struct minipmu_reader){ minipmu_thread_token, page, meter->nr_events };
+	return 0;
+}
+
+/* Threads may run anywhere, so they have a ring on every CPU. */
+static int meter_map_all_rings(struct minipmu *meter)
+{
+	struct minipmu_info info;
+	unsigned int cpu;
+
+	if (minipmu_get_info(&info))
+		return -1;
+	for (cpu = 0; cpu < info.nr_cpus; cpu++)
+		if (minipmu_map_ring(meter, cpu) && errno != ENXIO)
+			return -1;
+	return 0;
+}
+
+struct minipmu *minipmu_create(const struct minipmu_config *config)
+{
+	struct minipmu *meter = meter_alloc();
+
+	if (!meter) {
+		minipmu_fail(errno, "cannot allocate a meter: %m");
+		return NULL;
+	}
+	meter->nr_events = config->nr_events;
+	meter->samples = config->sampling.period != 0;
+	meter->unguarded = minipmu_perf_may_zero_counters();
+
+	if (meter_configure(meter, config) ||
+	    (config->scope == MINIPMU_SCOPE_SELF && meter_map_page(meter)) ||
+	    (config->scope != MINIPMU_SCOPE_CPUS && meter->samples && meter_map_all_rings(meter))) {
+		minipmu_close(meter);
+		return NULL;
+	}
+	return meter;
+}
+
+struct minipmu *minipmu_open(const char *events)
+{
+	struct minipmu_config config = { .flags = MINIPMU_CONFIG_DIRECT };
+
+	return minipmu_parse_events(events, &config) ? NULL : minipmu_create(&config);
+}
+
+struct minipmu *minipmu_open_sampler(const char *events, uint64_t period)
+{
+	struct minipmu_config config = {
+		.flags = MINIPMU_CONFIG_DIRECT,
+		.sampling = {
+			.period = period,
+			.flags = MINIPMU_SAMPLING_USER_IP,
+			.ring_bytes = SAMPLER_RING_BYTES,
+		},
+	};
+
+	if (!period) {
+		minipmu_fail(EINVAL, "a period of 0 takes no samples: give the events between two");
+		return NULL;
+	}
+	return minipmu_parse_events(events, &config) ? NULL : minipmu_create(&config);
+}
+
+/* A NULL meter comes from a failed open, whose sentence is the one to keep. */
+int minipmu_fd(const struct minipmu *meter)
+{
+	if (meter)
+		return meter->fd;
+	errno = EBADF;
+	return -1;
+}
+
+int minipmu_add_thread(struct minipmu *meter, pid_t tid, unsigned int flags)
+{
+	struct minipmu_target target = { .id = tid, .flags = flags };
+
+	if (minipmu_fd(meter) < 0)
+		return -1;
+	if (!ioctl(meter->fd, MINIPMU_IOC_ADD_THREAD, &target))
+		return 0;
+	switch (errno) {
+	case ESRCH:
+		return minipmu_fail(errno, "there is no thread %d: it may have exited", tid);
+	case EACCES:
+		return minipmu_fail(errno, "measuring thread %d of another process needs CAP_PERFMON: run as root",
+				    tid);
+	case EEXIST:
+		return minipmu_fail(errno, "thread %d is followed already: add it once", tid);
+	case ENOSPC:
+		return minipmu_fail(errno, "the meter has no room for thread %d: raise max_threads",
+				    tid);
+	case EMLINK:
+		return minipmu_fail(errno, "thread %d has too many meters: close some", tid);
+	default:
+		return minipmu_fail(errno, "cannot follow thread %d (%m): use MINIPMU_SCOPE_THREADS and known flags",
+				    tid);
+	}
+}
+
+int minipmu_add_cpu(struct minipmu *meter, unsigned int cpu)
+{
+	struct minipmu_target target = { .id = cpu };
+
+	if (minipmu_fd(meter) < 0)
+		return -1;
+	if (!ioctl(meter->fd, MINIPMU_IOC_ADD_CPU, &target))
+		return meter->samples ? minipmu_map_ring(meter, cpu) : 0;
+	switch (errno) {
+	case ENXIO:
+		return minipmu_fail(errno, "there is no CPU %u: see /sys/devices/system/cpu/possible",
+				    cpu);
+	case EEXIST:
+		return minipmu_fail(errno, "CPU %u is measured already: add it once", cpu);
+	case ENOMEM:
+		return minipmu_fail(errno, "there is no memory for CPU %u's ring: use a smaller one",
+				    cpu);
+	default:
+		return minipmu_fail(errno, "cannot measure CPU %u (%m): use MINIPMU_SCOPE_CPUS", cpu);
+	}
+}
+
+static int meter_control(struct minipmu *meter, unsigned long request, const char *verb)
+{
+	if (minipmu_fd(meter) < 0)
+		return -1;
+	if (ioctl(meter->fd, request, 0UL))
+		return minipmu_fail(errno, "cannot %s the meter (%m): leave its file open", verb);
+	return 0;
+}
+
+int minipmu_start(struct minipmu *meter)
+{
+	return meter_control(meter, MINIPMU_IOC_START, "start");
+}
+
+int minipmu_stop(struct minipmu *meter)
+{
+	return meter_control(meter, MINIPMU_IOC_STOP, "stop");
+}
+
+int minipmu_reset(struct minipmu *meter)
+{
+	return meter_control(meter, MINIPMU_IOC_RESET, "reset");
+}
+
+int minipmu_get_result(struct minipmu *meter, unsigned int cpu, struct minipmu_result *result)
+{
+	if (minipmu_fd(meter) < 0)
+		return -1;
+	*result = (struct minipmu_result){ .cpu = cpu };
+	if (ioctl(meter->fd, MINIPMU_IOC_READ, result))
+		return minipmu_fail(errno, "cannot read the meter on CPU %u (%m): name one that exists",
+				    cpu);
+	if (meter->unguarded || minipmu_perf_may_zero_counters())
+		result->status |= MINIPMU_STATUS_DISTURBED;
+	return 0;
+}
+
+static __attribute__((__cold__, __noinline__)) int read_failed(const struct minipmu *meter,
+							       unsigned int nr)
+{
+	if (minipmu_fd(meter) < 0)
+		return -1;
+	if (!nr || nr > meter->nr_events)
+		return minipmu_fail(EINVAL, "cannot read %u counts: ask for 1 to %u", nr,
+				    meter->nr_events);
+	return minipmu_fail(errno, "cannot read the meter (%m): leave its file open, and give room for the counts");
+}
+
+int minipmu_read_ioctl(struct minipmu *meter, uint64_t *counts, unsigned int nr)
+{
+	int status;
+
+	if (!meter || nr > MINIPMU_MAX_EVENTS)
+		return read_failed(meter, nr);
+	status = ioctl(meter->fd, MINIPMU_IOC_COUNTS(nr), counts);
+	if (status < 0)
+		return read_failed(meter, nr);
+	return meter->unguarded ? status | MINIPMU_STATUS_DISTURBED : status;
+}
+
+const char *minipmu_why_not_direct(struct minipmu *meter)
+{
+	if (!meter)
+		return "there is no meter";
+	if (!meter->page)
+		return "only a meter on the calling thread can be read directly";
+
+	switch (meter->page->direct) {
+	case MINIPMU_DIRECT_ON:
+		break;
+	case MINIPMU_DIRECT_NEEDS_PARAMETER:
+		return "on ARMv7 direct reads also allow writes, so they need the module parameter user_access=1";
+	case MINIPMU_DIRECT_BORROWED:
+		return "the kernel's PMUv3 driver keeps taking user access away: hand the PMU to minipmu";
+	default:
+		return "the meter was made without MINIPMU_CONFIG_DIRECT";
+	}
+	if (!meter->reader.thread)
+		return "the meter belongs to the process that this one was forked from";
+	if (meter->reader.thread != minipmu_thread_token)
+		return "the meter belongs to another thread";
+	if (!__atomic_load_n(&meter->page->seq, __ATOMIC_RELAXED))
+		return "the meter is stopped, or its counts are in doubt";
+	return NULL;
+}

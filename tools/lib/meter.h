@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: MIT */
+#ifndef MINIPMU_METER_H
+#define MINIPMU_METER_H
+
+#include <minipmu.h>
+
+/* One CPU's ring, mapped. */
+struct minipmu_mapping {
+	struct minipmu_ring *ring;
+	size_t bytes;
+	const char *data;
+	uint32_t mask;
+	uint32_t head;	/* as last seen */
+	uint32_t tail;	/* ahead of the ring's own by the sample that is lent out */
+};
+
+struct minipmu {
+	struct minipmu_reader reader;
+	/* A forked child keeps everything from here on. */
+	int fd;
+	const struct minipmu_page *page;
+	unsigned int nr_events;
+	int samples;
+	int unguarded;	/* perf may zero the counters unseen */
+	struct minipmu_mapping *mappings;
+	unsigned int nr_mappings;
+};
+
+/* device.c */
+int minipmu_open_device(void);
+int minipmu_perf_may_zero_counters(void);
+
+/* ring.c */
+int minipmu_map_ring(struct minipmu *meter, unsigned int cpu);
+void minipmu_unmap_rings(struct minipmu *meter);
+
+#endif
