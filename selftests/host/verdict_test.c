@@ -135,7 +135,7 @@ TEST_F(machine, json_keys_are_a_promise)
 TEST_F(machine, each_state_of_one_core)
 {
 	static const struct {
-		unsigned int flags, version, usable, irq, direct;
+		unsigned int flags, version, counters, irq, direct;
 		const char *ids, *word;
 		bool good;
 	} cases[] = {
@@ -147,7 +147,7 @@ TEST_F(machine, each_state_of_one_core)
 		  "DBGEN", false },
 		{ CYCLES_ONLY, 3, 6, 0, 0, "events-forbidden", "MDCR_EL3.SPME", false },
 		{ CYCLES_ONLY, 3, 0, 0, 0, "no-counters", "hypervisor", false },
-		{ COUNTS, 3, 0, 0, 0, "no-counters", "0 of 6", false },
+		{ CYCLES_ONLY | MINIPMU_CORE_BORROWED, 3, 1, 0, 0, "no-counters", "0 of 1", false },
 		{ COUNTS, 3, 6, MINIPMU_IRQ_NO_NODE, 0, "irq-no-node", "ACPI", true },
 		{ COUNTS, 1, 6, MINIPMU_IRQ_NONE, 0, "irq-none", "OMAP4430", true },
 		{ COUNTS, 1, 6, MINIPMU_IRQ_SHARED, 0, "irq-shared", "i.MX6", true },
@@ -167,7 +167,8 @@ TEST_F(machine, each_state_of_one_core)
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
 		core->flags = cases[i].flags;
 		core->pmu_version = cases[i].version;
-		core->nr_usable = cases[i].usable;
+		core->nr_counters = cases[i].counters;
+		core->nr_usable = core->flags & MINIPMU_CORE_EVENTS_COUNT ? core->nr_counters : 0;
 		core->irq = cases[i].irq;
 		core->direct = cases[i].direct;
 		render(self);

@@ -207,7 +207,9 @@ unsigned int verdict_on_machine(const struct survey *survey)
 
 static enum finding_id why_no_events(const struct minipmu_core *core)
 {
-	if (!core->nr_usable)
+	unsigned int guards = !!(core->flags & MINIPMU_CORE_BORROWED);
+
+	if (core->nr_counters <= guards)
 		return FINDING_NO_COUNTERS;
 	if (core->pmu_version >= 3)
 		return FINDING_EVENTS_FORBIDDEN;
@@ -223,7 +225,7 @@ static unsigned int verdict_on_counters(const struct minipmu_core *core)
 	/* Debug authentication spares the cycle counter, so it is not to blame for this. */
 	if (!(core->flags & MINIPMU_CORE_CYCLES_COUNT))
 		return FOUND(FINDING_CYCLES_DEAD);
-	if (!(core->flags & MINIPMU_CORE_EVENTS_COUNT) || !core->nr_usable)
+	if (!(core->flags & MINIPMU_CORE_EVENTS_COUNT))
 		return FOUND(why_no_events(core));
 	return 0;
 }
