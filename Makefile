@@ -3,9 +3,13 @@
 # make               the module, library and CLI, for the running kernel or for
 #                    KDIR=, ARCH= and CROSS_COMPILE=
 # make tools         the library and CLI alone
-# make run           a shell or a script on an emulated board: see selftests/qemu/boot
+# make dtbs          the device-tree overlays
+# make install       also uninstall, deb and dist: see Documentation/installing.md
+# make demo          measure a program on an emulated Cortex-A9
+# make run           a shell or a script on an emulated board
+# make test          also test-all, lint and bench: see Documentation/testing.md
 
-VERSION := 1.0.0
+VERSION := $(shell sed -n 's/^PACKAGE_VERSION="\(.*\)"/\1/p' dkms.conf)
 
 CACHE ?= .cache
 export CACHE
@@ -35,16 +39,16 @@ include selftests/Makefile
 
 # Older kernels write their objects beside the sources, so kbuild gets a folder of links.
 MODULE_DIR ?= $(BUILD)/module
-MODULE_SOURCES := $(wildcard Kbuild driver/* include/uapi/linux/*.h)
+MODULE_SOURCES := $(filter-out %.mod.c,$(wildcard Kbuild driver/*.[chS] include/uapi/linux/*.h))
+CHECK_KERNEL = packaging/check-kernel $(KDIR) '$(ARCH)' '$(if $(LLVM),clang,$(CC))'
 
 module:
-	$(Q)mkdir -p $(MODULE_DIR)
+	$(if $(word 2,$(CURDIR)),$(error kbuild cannot work in a folder with a space in its path))
+	@$(CHECK_KERNEL) >/dev/null
+	$(Q)mkdir -p $(addprefix $(MODULE_DIR)/,$(sort $(dir $(MODULE_SOURCES))))
 	$(Q)find $(MODULE_DIR) -type l -delete
-	$(Q)for file in $(filter-out %.o,$(MODULE_SOURCES)); do \
-		mkdir -p $(MODULE_DIR)/$$(dirname $$file); \
-		ln -s $(CURDIR)/$$file $(MODULE_DIR)/$$file; \
-	done
-	$(Q)$(MAKE) -C $(KDIR) M=$(abspath $(MODULE_DIR)) modules
+	$(Q)for file in $(MODULE_SOURCES); do ln -s $(CURDIR)/$$file $(MODULE_DIR)/$$file; done
+	$(Q)$(MAKE) -C $(KDIR) M=$(abspath $(MODULE_DIR)) ARCH=$$($(CHECK_KERNEL)) modules
 
 OVERLAYS := $(call products,dts/*.dtso,.dtbo)
 
@@ -54,6 +58,8 @@ dtbs: $(OVERLAYS)
 $(BUILD)/%.dtbo: %.dtso
 	$(call show,DTC)
 	$(Q)dtc -W no-interrupts_property -I dts -O dtb -o $@ $<
+
+include packaging/Makefile
 
 packages:
 	@$(RIG)/fetch packages

@@ -11,10 +11,19 @@ ifeq ($(origin AR),default)
 AR := $(CROSS_COMPILE)ar
 endif
 
+# Debian's cross compilers come with libc alone. Unless the CLI's libraries have been installed
+# for them too, those of the emulated boards are fetched, when first needed.
+DEBIAN_TARGET := $(patsubst arm-linux-gnueabihf-,arm,$(patsubst aarch64-linux-gnu-,arm64,$(CROSS_COMPILE)))
+ifneq ($(and $(filter arm arm64,$(DEBIAN_TARGET)),$(shell command -v apt-get)),)
+fetch_sysroot = $(if $(filter /%,$(shell $(CC) -print-file-name=libdw.so)),,\
+	$(shell CACHE=$(CACHE) $(RIG)/fetch sysroot $(DEBIAN_TARGET)))
+SYSROOT ?= $(eval SYSROOT := $(fetch_sysroot))$(SYSROOT)
+endif
+
 CFLAGS ?= -O2 -g
 CXXFLAGS ?= $(CFLAGS)
 TARGET_FLAGS = $(if $(SYSROOT),--sysroot=$(SYSROOT))
-BASE_FLAGS = $(TARGET_FLAGS) -Wall -Wextra $(WERROR) -Iinclude -Iinclude/uapi \
+BASE_FLAGS = $(TARGET_FLAGS) -Wall -Wextra -Iinclude -Iinclude/uapi \
 	-D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -MMD -MP -MF $@.d -MT $@ $(CPPFLAGS)
 
 # What one target needs beyond the rest goes in its own FLAGS and LIBS.
@@ -42,6 +51,14 @@ examples: $(EXAMPLES)
 
 $(LIB_OBJECTS): private FLAGS += -fPIC
 $(CLI_OBJECTS): private FLAGS += -DPACKAGE_VERSION='"$(VERSION)"'
+
+$(CLI_OBJECTS): | $(BUILD)/libraries-found
+
+$(BUILD)/libraries-found:
+	@mkdir -p $(@D)
+	@echo 'int main(void) { return 0; }' | $(LINK) -o $@ -x c - $(CLI_LIBS) || { \
+		echo 'minipmu: the CLI needs elfutils and Jansson (libdw-dev, libelf-dev and' \
+			'libjansson-dev): install them, or set SYSROOT' >&2; exit 1; }
 
 $(BUILD)/%.o: %.c
 	$(call show,CC)

@@ -171,9 +171,10 @@ host_programs()
 }
 
 HOST_PACKAGES=(
-	bc bison cpio debian-archive-keyring device-tree-compiler dt-schema flex g++ gcc kmod libc6-dev
-	libdw-dev libelf-dev libjansson-dev make patchelf perl pkg-config shellcheck sparse xz-utils
-	{gcc,g++}-{arm-linux-gnueabihf,aarch64-linux-gnu} libc6-dev-{armhf,arm64}-cross
+	bc bison cpio debian-archive-keyring device-tree-compiler dpkg-dev dt-schema flex g++ gcc git
+	kmod libc6-dev libdw-dev libelf-dev libjansson-dev make patchelf perl pkg-config shellcheck
+	sparse xz-utils {gcc,g++}-{arm-linux-gnueabihf,aarch64-linux-gnu}
+	libc6-dev-{armhf,arm64}-cross
 )
 
 missing_host_packages()

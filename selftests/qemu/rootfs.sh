@@ -98,6 +98,48 @@ base_initramfs()
 	archive "$root" >"$dir/initramfs"
 }
 
+# The packages are unpacked and entered in dpkg's database, which is quick where running their
+# scripts under emulation is not. What those scripts would have added, and matters, is added here.
+unpack_installed()
+{
+	local root=$1/root packages deb
+
+	packages=$(closure "${@:2}")
+	mkdir -p "$1/debs" "$root"/usr/{bin,lib,sbin} "$root"/var/lib/dpkg/{info,updates}
+	ln -s usr/{bin,lib,sbin} "$root/"
+	# shellcheck disable=SC2086
+	(cd "$1/debs" && apt_get download $packages)
+	for deb in "$1"/debs/*.deb; do
+		dpkg-deb --fsys-tarfile "$deb" | tar -x -C "$root" --keep-directory-symlink \
+			--no-same-owner --exclude=./usr/share/{doc,locale,man}
+		dpkg-deb --field "$deb"
+		printf 'Status: install ok installed\n\n'
+		: >"$root/var/lib/dpkg/info/$(dpkg-deb --field "$deb" Package).list"
+	done >"$root/var/lib/dpkg/status"
+	cp "$root/usr/share/base-passwd/passwd.master" "$root/etc/passwd"
+	cp "$root/usr/share/base-passwd/group.master" "$root/etc/group"
+	ln -s mawk "$root/usr/bin/awk"
+	ln -s gcc "$root/usr/bin/cc"
+	tar -c -f "$1/root.tar" --owner=0 --group=0 -C "$root" .
+	rm -r "$root" "$1/debs"
+}
+
+debian_system()
+{
+	with_apt bookworm arm64 unpack_installed "$@"
+}
+
+# part_system: in `root.tar`, an arm64 Debian with compilers, DKMS and the headers of KERNEL=6.1.
+part_system()
+{
+	local kernel release
+
+	kernel=$(part_kernel 6.1 arm64)
+	release=$(cut -d '"' -f 2 "$kernel/build/include/generated/utsrelease.h")
+	cached system-arm64 debian_system '?essential' mawk passwd udev dkms make pkg-config \
+		lib{c6,dw,elf,jansson}-dev "linux-headers-$release"
+}
+
 # part_rootfs PERF_VERSION ARCH: a folder with `initramfs`, and its contents in `root`.
 part_rootfs()
 {

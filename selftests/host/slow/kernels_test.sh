@@ -1,0 +1,19 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# The module builds without a word from W=1, for every kernel and both architectures.
+
+. ../qemu/parts.sh
+set +eu
+. ../lib.sh
+
+for kernel in $(rows "$RIG/kernels" | cut -f 1 | uniq); do
+	for arch in arm arm64; do
+		"$RIG/fetch" kernel "$kernel" "$arch" >/dev/null
+		dir=$TMP/$kernel-$arch
+		output=$(make_module "$kernel" "$arch" "$dir" W=1 MINIPMU_TEST=y 2>&1)
+		# Kbuild remarks on it when the compiler is not the very one that Debian used.
+		output=$(grep -v -E 'compiler differs|kernel was built by|You are using' <<<"$output")
+		check_equal "$kernel on $arch" "$output$(modinfo -F name "$dir/minipmu.ko" 2>&1)" minipmu
+	done
+done
+finish
