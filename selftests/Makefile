@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # The tests and the programs that they measure. Included by the top Makefile.
 #
-# `make selftests` leaves in $(BUILD)/kselftest a folder to run on a board.
+# `make board-tests` leaves in $(BUILD)/kselftest a folder to run on a board.
 
 # The harness comes from the kernel's source; name your own tree to save fetching Debian's.
 KERNEL_SOURCE ?= $(eval KERNEL_SOURCE := $(shell CACHE=$(CACHE) $(RIG)/fetch source))$(KERNEL_SOURCE)
@@ -32,12 +32,17 @@ $(BUILD)/%: %.S
 
 KSELFTEST := $(BUILD)/kselftest
 
-.PHONY: host-tests sanitized selftests
+.PHONY: board-tests host-tests sanitized selftests
 
 host-tests: $(CLI) $(HOST_TESTS)
 sanitized: $(CLI) $(EXAMPLES) $(TESTS)
 
 selftests: $(KSELFTEST)/.done
+
+board-tests: module selftests
+	$(Q)$(MAKE) MODULE_DIR=$(BUILD)/module-test MINIPMU_TEST=y module
+	cp $(MODULE_DIR)/minipmu.ko $(KSELFTEST)/minipmu.ko
+	cp $(BUILD)/module-test/minipmu.ko $(KSELFTEST)/minipmu-test.ko
 
 $(KSELFTEST)/.done: $(CLI) $(EXAMPLES) $(TESTS) $(WORKLOADS) $(BENCHMARKS) $(SCRIPTS)
 	$(Q)rm -rf $(@D) && mkdir -p $(@D)/bin $(@D)/examples
