@@ -121,9 +121,6 @@ static void move_registers(struct search *search, struct path *path,
 		unsigned int reg = instruction->regs[i];
 
 		if (instruction->loads) {
-			/* Loading pc is loading lr and returning. */
-			if (search->isa != ISA_A64 && reg == ARM_PC)
-				reg = lr;
 			path->origin[reg] = origin_of_slot(path, slot);
 			if (reg == lr)
 				judge(search, path, false);
@@ -189,12 +186,6 @@ static void queue_branch(struct search *search, struct path *path, uint64_t targ
 	search->pending[search->nr_pending++].address = target;
 }
 
-static bool loads_pc(const struct search *search, const struct instruction *instruction)
-{
-	return search->isa != ISA_A64 && instruction->loads && instruction->nr_regs &&
-	       instruction->regs[instruction->nr_regs - 1] == ARM_PC;
-}
-
 /* Returns false where the path ends. */
 static bool step(struct search *search, struct path *path)
 {
@@ -205,10 +196,8 @@ static bool step(struct search *search, struct path *path)
 		return false;
 	execute(search, path, &instruction);
 
-	if (instruction.flow == FLOW_RETURN || loads_pc(search, &instruction)) {
+	if (instruction.flow == FLOW_RETURN)
 		reach_return(search, path);
-		return false;
-	}
 	if (instruction.flow == FLOW_CALL)
 		reach_call(search, path);
 	if (instruction.flow == FLOW_BRANCH || instruction.flow == FLOW_CONDITIONAL)

@@ -419,28 +419,38 @@ static bool read_halfword(const struct image *image, uint64_t address, uint32_t 
 	return bytes;
 }
 
+/* Popping pc is popping lr and returning. */
+static void simplify_return(struct instruction *out)
+{
+	if (out->loads && out->nr_regs && out->regs[out->nr_regs - 1] == ARM_PC) {
+		out->regs[out->nr_regs - 1] = ARM_LR;
+		out->flow = FLOW_RETURN;
+	}
+}
+
 bool instruction_at(const struct image *image, uint64_t address, enum isa isa,
 		    struct instruction *instruction)
 {
-	uint32_t first, second;
+	uint32_t first, second = 0;
+	bool narrow;
 
-	*instruction = (struct instruction){ .size = 4, .target = NO_TARGET };
 	if (address % (isa == ISA_THUMB ? 2 : 4) || !read_halfword(image, address, &first))
 		return false;
-	if (isa == ISA_THUMB && first < 0xe800) {
-		instruction->size = 2;
-		decode_thumb16(instruction, first, address);
-		return true;
-	}
-	if (!read_halfword(image, address + 2, &second))
+	narrow = isa == ISA_THUMB && first < 0xe800;
+	if (!narrow && !read_halfword(image, address + 2, &second))
 		return false;
 
-	if (isa == ISA_THUMB)
+	*instruction = (struct instruction){ .size = narrow ? 2 : 4, .target = NO_TARGET };
+	if (narrow)
+		decode_thumb16(instruction, first, address);
+	else if (isa == ISA_THUMB)
 		decode_thumb32(instruction, first << 16 | second, address);
 	else if (isa == ISA_ARM)
 		decode_arm(instruction, second << 16 | first, address);
 	else
 		decode_a64(instruction, second << 16 | first, address);
+	if (isa != ISA_A64)
+		simplify_return(instruction);
 	return true;
 }
 

@@ -66,7 +66,7 @@ bool profile_open(struct profile *profile, char **words)
 
 int profile_close(struct profile *profile)
 {
-	if (profile->unknown && !profile->nr_samples)
+	if (profile->reader.scanned && !profile->nr_samples)
 		reader_warn(&profile->reader, "the file has no samples");
 	tasks_free(&profile->tasks);
 	images_free(&profile->images);

@@ -71,6 +71,7 @@ struct reader {
 	size_t nr_events;
 
 	/* These are final after the last record. */
+	bool scanned;
 	bool incomplete;	/* cut off or damaged, and a warning has said so */
 	uint64_t lost;		/* records that a full ring dropped */
 	uint64_t throttles;
@@ -84,7 +85,6 @@ struct reader {
 	struct table build_ids;	/* by path */
 	uint64_t scan_offset;
 	uint64_t data_end;
-	bool scanned;
 	struct reader_run *runs;
 	size_t nr_runs;
 	uint64_t newest_ns;

@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef SHARES_H
+#define SHARES_H
+
+/* A function of its own, with its own name and a real call. */
+#define APART __attribute__((__noipa__))
+
+/* Put after a call, so that it is not a tail call. */
+#define stay() asm volatile("")
+
+/* The same few instructions in each round, wherever this is inlined. */
+static inline __attribute__((__always_inline__)) void spin(unsigned long rounds)
+{
+	while (rounds--)
+		asm volatile("");
+}
+
+void via_library(unsigned long rounds);
+
+#endif

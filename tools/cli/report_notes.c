@@ -1,0 +1,144 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Whatever keeps a report from being the whole truth, in sentences. */
+#include <inttypes.h>
+
+#include <minipmu.h>
+
+#include "report.h"
+#include "text.h"
+
+#define MAX_CAUSES_SHOWN	5
+/* Some events always follow the last sample; that is news only if they are many. */
+#define UNSAMPLED_PERCENT	5
+
+#define add_note(notes, ...) json_array_append_new(notes, json_sprintf(__VA_ARGS__))
+
+static const struct {
+	const char *name;
+	const char *advice;
+	const char *arm_advice;	/* for 32-bit code, if different */
+} cuts[] = {
+	[CUT_NO_TABLES] = {
+		"no-unwind-tables",
+		"no unwind tables; build it with -fasynchronous-unwind-tables, or install its debug file",
+		"no unwind tables; build it with -funwind-tables, or install its debug file",
+	},
+	[CUT_NO_FRAME_POINTER] = {
+		"no-frame-pointer",
+		"no frame pointer; build it with -fno-omit-frame-pointer, or record with --call-graph dwarf",
+		"no frame pointer; build it with -marm -fno-omit-frame-pointer, or with -funwind-tables and record with --call-graph dwarf",
+	},
+	[CUT_THUMB] = {
+		"thumb",
+		"Thumb frames cannot be walked; build it with -marm -fno-omit-frame-pointer, or with -funwind-tables and record with --call-graph dwarf",
+		NULL,
+	},
+	[CUT_STACK_COPY] = {
+		"stack-copy", "the copy of the stack ends; record with a larger --call-graph dwarf,SIZE", NULL,
+	},
+	[CUT_DEPTH] = {
+		"too-deep", "the chain is as long as it may be; --call-graph dwarf goes up to 1024 frames", NULL,
+	},
+	[CUT_NO_FILE] = {
+		"no-file", "its code is not at hand; see --symfs", NULL,
+	},
+	[CUT_BAD_RETURN] = {
+		"bad-return-address", "it does not return to a call, as in a signal handler", NULL,
+	},
+};
+
+const char *cut_name(enum cut cut)
+{
+	return cuts[cut].name;
+}
+
+const char *cut_advice(const struct cut_cause *cause)
+{
+	if (cause->image->kind == IMAGE_VDSO && cause->cut == CUT_NO_FILE)
+		return "its code is only in the recorded kernel; run the report there";
+	if (cause->image->kind == IMAGE_UNKNOWN && cause->cut == CUT_NO_FILE)
+		return "the code is not from a file";
+	if (cause->image->machine == EM_ARM && cuts[cause->cut].arm_advice)
+		return cuts[cause->cut].arm_advice;
+	return cuts[cause->cut].advice;
+}
+
+json_t *report_file_notes(const struct report *report)
+{
+	const struct reader *reader = &report->profile.reader;
+	json_t *notes = json_array();
+
+	if (reader->lost)
+		add_note(notes, "%" PRIu64 " samples (%.1f%%) were lost to a full ring; record with a larger -m",
+			 reader->lost,
+			 percent(reader->lost, reader->lost + report->profile.nr_samples));
+	if (reader->throttles)
+		add_note(notes, "The kernel throttled sampling %" PRIu64 " times, and those stretches are missing",
+			 reader->throttles);
+	return notes;
+}
+
+static void note_cuts(json_t *notes, const struct section *section)
+{
+	uint64_t samples = section->total.samples;
+
+	add_note(notes, "%.1f%% of stacks were cut short%s", percent(section->cut_short, samples),
+		 section->cut_short ? ":" : "");
+	for (size_t i = 0; i < section->cuts.nr && i < MAX_CAUSES_SHOWN; i++) {
+		const struct tally *tally = section->cuts.values[i];
+		const struct cut_cause *cause = table_key(tally);
+
+		add_note(notes, "  %5.1f%% in %s: %s", percent(tally->samples, samples),
+			 text_safe(cause->image->name), cut_advice(cause));
+	}
+	if (section->cuts.nr > MAX_CAUSES_SHOWN)
+		add_note(notes, "  and in %zu more places, which --json lists",
+			 section->cuts.nr - MAX_CAUSES_SHOWN);
+}
+
+static void note_accounts(json_t *notes, const struct section *section)
+{
+	const struct perf_file_totals *totals = &section->event->totals;
+	double unsampled = percent(totals->accounts.unsampled_weight, totals->count);
+	const char *name = text_safe(section->event->name);
+
+	if (section->by_timer && !(totals->flags & PERF_FILE_EVENT_CYCLES))
+		add_note(notes, "A timer placed %.1f%% of the samples, by time; only their weights come from %s",
+			 percent(section->by_timer, section->total.samples), name);
+	if (totals->flags & PERF_FILE_EVENT_KERNEL_IN_PERIOD)
+		add_note(notes, "The weights include kernel work, charged to the user address that it interrupted");
+	if (section->throttled)
+		add_note(notes, "The rate limit delayed %.1f%% of the samples, which weigh more for it",
+			 percent(section->throttled, section->total.samples));
+	if (unsampled >= UNSAMPLED_PERCENT)
+		add_note(notes, "%.1f%% of the events came after their thread's last sample, and are in no row",
+			 unsampled);
+	for (unsigned int status = totals->status; status; status &= status - 1)
+		add_note(notes, "%s: %s", name, minipmu_status_text(status));
+}
+
+static const char *why_unmapped(const struct perf_file_minipmu *minipmu)
+{
+	if (minipmu->flags & PERF_FILE_PROC_MAPS)
+		return ": mappings came from /proc, which misses brief processes";
+	return minipmu->lost_mappings ? ": the kernel dropped records of mappings" : "";
+}
+
+json_t *report_section_notes(const struct report *report, const struct section *section)
+{
+	const struct perf_event_attr *attr = &section->event->attr;
+	json_t *notes = json_array();
+
+	note_accounts(notes, section);
+	if (section->unmapped)
+		add_note(notes, "%.1f%% of the samples are in no known mapping%s",
+			 percent(section->unmapped, section->total.samples),
+			 why_unmapped(&report->profile.reader.minipmu));
+	if (attr->sample_type & PERF_SAMPLE_READ && attr->read_format & PERF_FORMAT_GROUP)
+		add_note(notes, "The counts of the group's other events cannot be read");
+	if (event_has_callers(section->event))
+		note_cuts(notes, section);
+	else if (report->folded)
+		add_note(notes, "There are no callers; record with -g or --call-graph dwarf");
+	return notes;
+}
