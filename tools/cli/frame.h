@@ -29,11 +29,30 @@ struct outlook {
 	struct frame_rule rule;
 };
 
-/* From .eh_frame or .debug_frame, which hold at any instruction. */
+/* From .eh_frame or .debug_frame, which may lag by an instruction or two, but not at a call. */
 void frame_rule_from_dwarf(const struct image *image, uint64_t address, struct frame_rule *rule);
 
 /* From .ARM.exidx, which holds only between a function's prologue and its epilogue. */
 void frame_rule_from_exidx(const struct image *image, uint64_t address, struct frame_rule *rule);
+
+static inline void frame_rule_from_tables(const struct image *image, uint64_t address,
+					  struct frame_rule *rule)
+{
+	frame_rule_from_dwarf(image, address, rule);
+	if (!rule->known)
+		frame_rule_from_exidx(image, address, rule);
+}
+
+static inline bool frame_keeps_lr(const struct frame_rule *rule)
+{
+	return rule->known && rule->saved[rule->return_reg] == SAVED_IN_PLACE;
+}
+
+/* Larger offsets are taken for damage, so that sums of them cannot overflow. */
+static inline bool frame_fits(int64_t offset)
+{
+	return offset > -(1 << 28) && offset < 1 << 28;
+}
 
 void frame_look_ahead(const struct image *image, uint64_t address, enum isa isa,
 		      struct outlook *outlook);

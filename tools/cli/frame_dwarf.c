@@ -34,7 +34,8 @@ static int32_t find_saved(Dwarf_Frame *frame, int reg, bool *undefined)
 	}
 	if (ops[0].atom == DW_OP_call_frame_cfa && nr == 1)
 		return 0;
-	if (ops[0].atom == DW_OP_call_frame_cfa && nr == 2 && ops[1].atom == DW_OP_plus_uconst)
+	if (ops[0].atom == DW_OP_call_frame_cfa && nr == 2 && ops[1].atom == DW_OP_plus_uconst &&
+	    frame_fits(ops[1].number))
 		return ops[1].number;
 	return SAVED_NOWHERE;
 }
@@ -47,7 +48,8 @@ static void read_rule(Dwarf_Frame *frame, struct frame_rule *rule)
 	size_t nr;
 
 	if (return_reg < 0 || return_reg >= FRAME_REGS || dwarf_frame_cfa(frame, &cfa, &nr) ||
-	    nr != 1 || cfa->atom != DW_OP_bregx || cfa->number >= FRAME_REGS)
+	    nr != 1 || cfa->atom != DW_OP_bregx || cfa->number >= FRAME_REGS ||
+	    !frame_fits(cfa->number2))
 		return;
 	rule->known = true;
 	rule->return_reg = return_reg;

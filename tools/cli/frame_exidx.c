@@ -109,7 +109,7 @@ static bool pop(struct frame_rule *rule, uint32_t list)
 static bool skip(struct frame_rule *rule, int32_t bytes)
 {
 	rule->cfa_offset += bytes;
-	return rule->cfa_offset > -(1 << 28) && rule->cfa_offset < 1 << 28;
+	return frame_fits(rule->cfa_offset);
 }
 
 static bool skip_far(struct frame_rule *rule, struct opcodes *opcodes)

@@ -8,13 +8,12 @@
  * which needs neither symbols nor tables.
  *
  * Following the stack on the way gives the frame's rule too: directly at a
- * return, and at a call by way of .ARM.exidx, which is sure to hold there.
+ * return, and at a call by way of the tables, which are sure to hold there.
  */
 #include "frame.h"
 
 #define MAX_STEPS	8192
 #define MAX_BRANCHES	256
-#define MAX_FRAME_BYTES	(1 << 28)
 /* How far apart a compiler may schedule the parts of a prologue. */
 #define PROLOGUE_BYTES	32
 
@@ -43,6 +42,11 @@ struct search {
 	struct path pending[MAX_BRANCHES];
 	unsigned int nr_pending;
 };
+
+static bool is_slot(int32_t origin)
+{
+	return origin != SAVED_IN_PLACE && origin != SAVED_NOWHERE;
+}
 
 static void judge(struct search *search, struct path *path, bool live)
 {
@@ -75,9 +79,8 @@ static void set_rule(struct search *search, const struct path *path, int32_t cfa
 	rule->cfa_offset = cfa;
 	for (unsigned int reg = 0; reg < FRAME_REGS; reg++) {
 		int32_t origin = path->origin[reg];
-		bool is_slot = origin != SAVED_IN_PLACE && origin != SAVED_NOWHERE;
 
-		rule->saved[reg] = is_slot ? origin - cfa : origin;
+		rule->saved[reg] = is_slot(origin) ? origin - cfa : origin;
 	}
 }
 
@@ -90,22 +93,25 @@ static void reach_return(struct search *search, struct path *path)
 
 static void reach_call(struct search *search, struct path *path)
 {
-	struct frame_rule table;
+	unsigned int lr = isa_lr(search->isa);
 	int32_t base = SAVED_IN_PLACE, cfa;
+	struct frame_rule table;
 
 	judge(search, path, false);
-	frame_rule_from_exidx(search->image, path->address, &table);
-	if (table.cfa_reg == ARM_SP && !path->lost_sp)
+	if (search->outlook->rule.known)
+		return;
+	frame_rule_from_tables(search->image, path->address, &table);
+	if (table.cfa_reg == isa_sp(search->isa) && !path->lost_sp)
 		base = path->sp;
 	else if (table.cfa_reg == isa_fp(search->isa))
 		base = path->fp;
-	if (!table.known || table.return_reg != ARM_LR || base == SAVED_IN_PLACE)
+	if (!table.known || table.return_reg != lr || base == SAVED_IN_PLACE)
 		return;
 
 	cfa = base + table.cfa_offset;
-	path->origin[ARM_LR] = SAVED_NOWHERE;
+	path->origin[lr] = SAVED_NOWHERE;
 	for (unsigned int reg = 0; reg < FRAME_REGS; reg++) {
-		if (table.saved[reg] != SAVED_IN_PLACE)
+		if (is_slot(table.saved[reg]))
 			path->origin[reg] = origin_of_slot(path, cfa + table.saved[reg]);
 	}
 	set_rule(search, path, cfa);
@@ -114,7 +120,7 @@ static void reach_call(struct search *search, struct path *path)
 static void move_registers(struct search *search, struct path *path,
 			   const struct instruction *instruction)
 {
-	int32_t slot = path->sp + instruction->offset;
+	int32_t slot = path->sp + (instruction->nr_regs ? instruction->offset : 0);
 	unsigned int lr = isa_lr(search->isa);
 
 	for (unsigned int i = 0; i < instruction->nr_regs; i++) {
@@ -160,10 +166,8 @@ static void execute(struct search *search, struct path *path, const struct instr
 	if (instruction->sets_fp && !path->branched && has_just_saved_lr(search, path->address))
 		search->outlook->fp_is_pending = true;
 
-	if (instruction->loses_sp || instruction->offset > MAX_FRAME_BYTES ||
-	    instruction->offset < -MAX_FRAME_BYTES ||
-	    (int64_t)path->sp + instruction->sp_change > MAX_FRAME_BYTES ||
-	    (int64_t)path->sp + instruction->sp_change < -MAX_FRAME_BYTES)
+	if (instruction->loses_sp || !frame_fits(instruction->offset) ||
+	    !frame_fits((int64_t)path->sp + instruction->sp_change))
 		path->lost_sp = true;
 	if (path->lost_sp)
 		return;
@@ -229,6 +233,10 @@ void frame_look_ahead(const struct image *image, uint64_t address, enum isa isa,
 		path = search.pending[--search.nr_pending];
 		while (step(&search, &path))
 			;
+	}
+	if (outlook->rule.known) {
+		outlook->lr_is_live = frame_keeps_lr(&outlook->rule);
+		outlook->lr_is_dead = !outlook->lr_is_live;
 	}
 	outlook->lr_is_live &= !outlook->lr_is_dead;
 }

@@ -10,6 +10,7 @@
 
 #define ARM_ALWAYS	0xe
 #define ARM_MOV_LR_PC	0xe1a0e00f
+#define ARM_SUB_FP_IP_4	0xe24cb004
 
 static uint32_t field(uint32_t code, unsigned int high, unsigned int low)
 {
@@ -132,6 +133,12 @@ static void decode_arm_data(struct instruction *out, uint32_t code)
 	unsigned int operation = field(code, 24, 21), to = field(code, 15, 12);
 	uint32_t value = rotate_right(field(code, 7, 0), 2 * field(code, 11, 8));
 
+	/* APCS links its frame by way of a copy of sp, which is not followed. */
+	if (code == ARM_SUB_FP_IP_4) {
+		out->sets_fp = true;
+		out->loses_sp = true;
+		return;
+	}
 	if (bit(code, 25) && (operation == 2 || operation == 4))	/* SUB, ADD */
 		add_immediate(out, to, field(code, 19, 16), with_sign(value, operation == 4),
 			      ARM_FP);
@@ -202,6 +209,8 @@ static void decode_thumb_special(struct instruction *out, uint32_t code)
 	if (field(code, 9, 7) == 7)					/* BLX */
 		out->flow = FLOW_CALL;
 	else if (code == 0x4770 || code == 0x46f7)			/* BX lr; MOV pc, lr */
+		out->flow = FLOW_RETURN;
+	else if (code == 0x4778)					/* the PLT's BX pc */
 		out->flow = FLOW_RETURN;
 	else if (field(code, 9, 8) == 3)				/* BX */
 		out->flow = FLOW_LOST;

@@ -15,7 +15,6 @@ enum isa {
 enum {
 	THUMB_FP = 7,
 	ARM_FP = 11,
-	ARM_IP = 12,
 	ARM_SP = 13,
 	ARM_LR = 14,
 	ARM_PC = 15,

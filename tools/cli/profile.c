@@ -143,16 +143,36 @@ const struct sample *profile_next(struct profile *profile)
 	return NULL;
 }
 
-struct place *profile_place(struct profile *profile, const struct sample *sample,
-			    unsigned int mode, uint64_t address)
+const struct address_space *profile_space(const struct profile *profile,
+					  const struct sample *sample, uint64_t pc)
 {
-	bool in_kernel = mode == PERF_RECORD_MISC_KERNEL;
-	const struct mapping *mapping = NULL;
+	const struct address_space *space = tasks_space(&profile->tasks, sample->pid);
+	bool in_kernel = sample_mode(sample) == PERF_RECORD_MISC_KERNEL ||
+			 (profile->reader.minipmu.magic && sample->misc & PERF_FILE_MISC_IN_KERNEL);
 
-	if (in_kernel || mode == PERF_RECORD_MISC_USER)
-		mapping = space_find(tasks_space(&profile->tasks,
-						 in_kernel ? KERNEL_PID : sample->pid), address);
-	if (mapping)
-		return image_place(mapping->image, address - mapping->start + mapping->offset);
-	return image_place(in_kernel ? profile->images.kernel : profile->unknown, address);
+	/* Until exec returns, the user registers are still those of the program that called it. */
+	if (in_kernel && !space_find(space, pc))
+		return tasks_space_before_exec(&profile->tasks, sample->pid);
+	return space;
+}
+
+static struct place *find_place(const struct address_space *space, uint64_t address,
+				struct image *otherwise)
+{
+	const struct mapping *mapping = space_find(space, address);
+
+	if (!mapping)
+		return image_place(otherwise, address);
+	return image_place(mapping->image, address - mapping->start + mapping->offset);
+}
+
+struct place *profile_user_place(struct profile *profile, const struct address_space *space,
+				 uint64_t address)
+{
+	return find_place(space, address, profile->unknown);
+}
+
+struct place *profile_kernel_place(struct profile *profile, uint64_t address)
+{
+	return find_place(tasks_space(&profile->tasks, KERNEL_PID), address, profile->images.kernel);
 }

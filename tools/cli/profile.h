@@ -73,9 +73,12 @@ int profile_close(struct profile *profile);
 /* The next sample, which lasts until the one after; or NULL. */
 const struct sample *profile_next(struct profile *profile);
 
-/* @mode is a PERF_RECORD_MISC_CPUMODE_MASK value. */
-struct place *profile_place(struct profile *profile, const struct sample *sample,
-			    unsigned int mode, uint64_t address);
+/* The mappings that go with the sample's user registers, of which @pc is one. */
+const struct address_space *profile_space(const struct profile *profile,
+					  const struct sample *sample, uint64_t pc);
+struct place *profile_user_place(struct profile *profile, const struct address_space *space,
+				 uint64_t address);
+struct place *profile_kernel_place(struct profile *profile, uint64_t address);
 
 static inline unsigned int sample_mode(const struct sample *sample)
 {

@@ -10,6 +10,7 @@
 struct task {
 	const char *name;
 	struct address_space *space;	/* only in a process's first thread */
+	struct address_space *before_exec;
 };
 
 static struct task *get_task(struct tasks *tasks, int32_t id)
@@ -17,15 +18,21 @@ static struct task *get_task(struct tasks *tasks, int32_t id)
 	return table_get(&tasks->by_id, &id, sizeof(id), sizeof(struct task));
 }
 
-static void set_space(struct task *task, struct address_space *space)
+static void set_space(struct address_space **holder, struct address_space *space)
 {
 	if (space)
 		space->users++;
-	if (task->space && !--task->space->users) {
-		free(task->space->mappings);
-		free(task->space);
+	if (*holder && !--(*holder)->users) {
+		free((*holder)->mappings);
+		free(*holder);
 	}
-	task->space = space;
+	*holder = space;
+}
+
+static void start_process(struct task *task, struct address_space *space)
+{
+	set_space(&task->space, space);
+	set_space(&task->before_exec, NULL);
 }
 
 static struct address_space *own_space(struct task *task)
@@ -41,15 +48,19 @@ static struct address_space *own_space(struct task *task)
 		space->mappings = xcalloc(space->nr, sizeof(struct mapping));
 		memcpy(space->mappings, shared->mappings, space->nr * sizeof(struct mapping));
 	}
-	set_space(task, space);
+	set_space(&task->space, space);
 	return space;
 }
 
 void tasks_rename(struct tasks *tasks, const struct record *record)
 {
+	struct task *process = get_task(tasks, record->comm->pid);
+
 	get_task(tasks, record->comm->tid)->name = table_intern(&tasks->names, record->comm->comm);
-	if (record->header.misc & PERF_RECORD_MISC_COMM_EXEC)
-		set_space(get_task(tasks, record->comm->pid), NULL);
+	if (record->header.misc & PERF_RECORD_MISC_COMM_EXEC) {
+		set_space(&process->before_exec, process->space);
+		set_space(&process->space, NULL);
+	}
 }
 
 void tasks_fork(struct tasks *tasks, const struct record *record)
@@ -62,7 +73,7 @@ void tasks_fork(struct tasks *tasks, const struct record *record)
 		return;
 	child->name = get_task(tasks, fork->ptid)->name;
 	if (fork->pid != fork->ppid)
-		set_space(get_task(tasks, fork->pid), get_task(tasks, fork->ppid)->space);
+		start_process(get_task(tasks, fork->pid), get_task(tasks, fork->ppid)->space);
 }
 
 static size_t first_ending_after(const struct address_space *space, uint64_t address)
@@ -138,6 +149,13 @@ const struct address_space *tasks_space(const struct tasks *tasks, int32_t pid)
 	return task ? task->space : NULL;
 }
 
+const struct address_space *tasks_space_before_exec(const struct tasks *tasks, int32_t pid)
+{
+	const struct task *task = table_find(&tasks->by_id, &pid, sizeof(pid));
+
+	return task ? task->before_exec : NULL;
+}
+
 const struct mapping *space_find(const struct address_space *space, uint64_t address)
 {
 	size_t i;
@@ -151,7 +169,7 @@ const struct mapping *space_find(const struct address_space *space, uint64_t add
 void tasks_free(struct tasks *tasks)
 {
 	for (size_t i = 0; i < tasks->by_id.nr; i++)
-		set_space(tasks->by_id.values[i], NULL);
+		start_process(tasks->by_id.values[i], NULL);
 	table_free(&tasks->by_id);
 	table_free(&tasks->names);
 }

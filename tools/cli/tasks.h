@@ -38,6 +38,7 @@ const char *tasks_name(struct tasks *tasks, int32_t pid, int32_t tid);
 
 /* NULL stands for a space with nothing in it. */
 const struct address_space *tasks_space(const struct tasks *tasks, int32_t pid);
+const struct address_space *tasks_space_before_exec(const struct tasks *tasks, int32_t pid);
 const struct mapping *space_find(const struct address_space *space, uint64_t address);
 
 #endif

@@ -35,6 +35,7 @@ struct walk {
 	struct profile *profile;
 	const struct sample *sample;
 	struct stack *stack;
+	const struct address_space *space;
 	const struct image *image;	/* of the last frame, as are the next two */
 	const struct unwind_facts *facts;
 	bool thumb;
@@ -60,25 +61,22 @@ static bool is_root(const struct place *place)
 	return place->image->entry && place->symbol->start == place->image->entry;
 }
 
-static bool keeps_lr(const struct frame_rule *rule)
-{
-	return rule->known && rule->saved[rule->return_reg] == SAVED_IN_PLACE;
-}
-
 /* The interrupted function may be anywhere in its prologue or epilogue. */
 static void study_interrupted(const struct place *place, struct unwind_facts *facts)
 {
+	struct frame_rule *rule = &facts->rule;
 	struct outlook outlook;
 
 	frame_look_ahead(place->image, place->address, facts->isa, &outlook);
-	if (!facts->rule.known)
-		facts->rule = outlook.rule;
-	if (!facts->rule.known && !outlook.lr_is_live && !outlook.fp_is_pending)
-		frame_rule_from_exidx(place->image, place->address, &facts->rule);
+	*rule = outlook.rule;
+	if (!rule->known)
+		frame_rule_from_dwarf(place->image, place->address, rule);
+	if (!rule->known && !outlook.lr_is_live && !outlook.fp_is_pending)
+		frame_rule_from_exidx(place->image, place->address, rule);
 	/* Assembly often has tables that do not mention its pushes. */
-	if (keeps_lr(&facts->rule) && outlook.lr_is_dead && !outlook.fp_is_pending)
-		facts->rule = keeps_lr(&outlook.rule) ? (struct frame_rule){} : outlook.rule;
-	facts->returns_to_lr = outlook.lr_is_live || outlook.fp_is_pending || keeps_lr(&facts->rule);
+	if (frame_keeps_lr(rule) && outlook.lr_is_dead)
+		rule->known = false;
+	facts->returns_to_lr = outlook.lr_is_live || outlook.fp_is_pending || frame_keeps_lr(rule);
 }
 
 static const struct unwind_facts *study(struct place *place, bool as_caller, bool thumb)
@@ -93,12 +91,10 @@ static const struct unwind_facts *study(struct place *place, bool as_caller, boo
 	place->facts = facts;
 	*facts = (struct unwind_facts){ .as_caller = as_caller, .isa = isa };
 
-	if (image->elf)
-		frame_rule_from_dwarf(image, place->address, &facts->rule);
 	if (is_arm(image) && !as_caller)
 		study_interrupted(place, facts);
-	else if (is_arm(image) && !facts->rule.known)
-		frame_rule_from_exidx(image, place->address, &facts->rule);
+	else if (image->elf)
+		frame_rule_from_tables(image, place->address, &facts->rule);
 	facts->follows_call = !is_arm(image) ||
 			      instruction_follows_call(image, place->address + 1, isa);
 	facts->is_root = facts->rule.outermost || is_root(place);
@@ -139,7 +135,8 @@ static void start_user_half(struct walk *walk, uint64_t pc)
 	bool thumb;
 
 	if (sample_mode(walk->sample) != PERF_RECORD_MISC_USER) {
-		place = profile_place(walk->profile, walk->sample, PERF_RECORD_MISC_USER, pc);
+		walk->space = profile_space(walk->profile, walk->sample, pc);
+		place = profile_user_place(walk->profile, walk->space, pc);
 		push(walk->stack, pc, place, false);
 	}
 	thumb = was_thumb(walk, place);
@@ -164,16 +161,15 @@ static uint64_t without_signature(const struct address_space *space, uint64_t ad
 
 static enum cut add_caller(struct walk *walk, uint64_t address)
 {
-	const struct address_space *space = tasks_space(&walk->profile->tasks, walk->sample->pid);
 	bool thumb = (is_arm(walk->image) || recorded_on_arm(walk)) && address & 1;
 	struct place *place;
 
 	address -= thumb;
 	if (walk->image->machine != EM_ARM && recorded_on_arm(walk))
-		address = without_signature(space, address);
-	if (!space_find(space, address - 1))
+		address = without_signature(walk->space, address);
+	if (!space_find(walk->space, address - 1))
 		return CUT_BAD_RETURN;
-	place = profile_place(walk->profile, walk->sample, PERF_RECORD_MISC_USER, address - 1);
+	place = profile_user_place(walk->profile, walk->space, address - 1);
 	if ((thumb && place->image->machine == EM_AARCH64) ||
 	    !study(place, true, thumb)->follows_call)
 		return CUT_BAD_RETURN;
@@ -358,9 +354,7 @@ static void add_kernel_half(struct walk *walk)
 	for (size_t i = 1; i < nr; i++) {
 		uint64_t address = chain[i] & ~(uint64_t)recorded_on_arm(walk);
 
-		push(walk->stack, address,
-		     profile_place(walk->profile, walk->sample, PERF_RECORD_MISC_KERNEL, address - 1),
-		     true);
+		push(walk->stack, address, profile_kernel_place(walk->profile, address - 1), true);
 	}
 }
 
@@ -387,14 +381,17 @@ void profile_stack(struct profile *profile, const struct sample *sample, bool wi
 		   struct stack *stack)
 {
 	struct walk walk = { .profile = profile, .sample = sample, .stack = stack };
+	bool in_kernel = sample_mode(sample) == PERF_RECORD_MISC_KERNEL;
 
+	if (sample_mode(sample) == PERF_RECORD_MISC_USER)
+		walk.space = profile_space(profile, sample, sample->ip);
 	stack->nr = 0;
 	stack->cut = CUT_NONE;
-	push(stack, sample->ip, profile_place(profile, sample, sample_mode(sample), sample->ip),
-	     false);
+	push(stack, sample->ip, in_kernel ? profile_kernel_place(profile, sample->ip) :
+	     profile_user_place(profile, walk.space, sample->ip), false);
 	if (!with_callers)
 		return;
-	if (sample_mode(sample) == PERF_RECORD_MISC_KERNEL)
+	if (in_kernel)
 		add_kernel_half(&walk);
 	stack->cut = add_user_half(&walk);
 }
