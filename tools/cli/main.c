@@ -16,11 +16,11 @@ static const struct command {
 	int (*run)(int argc, char **argv);
 	const char *summary;
 } commands[] = {
-	{ "stat", cmd_stat, "count events in a command, a process or the CPUs" },
+	{ "stat", cmd_stat, "Count events in a command, running tasks or CPUs" },
 	{ "record", cmd_record, "Sample a command, running tasks or CPUs into perf.data" },
 	{ "report", cmd_report, "Show where the events of a recording fell" },
 	{ "script", cmd_script, "Print every sample of a recording" },
-	{ "list", cmd_list, "show the events that a core has" },
+	{ "list", cmd_list, "Show the events that a core has" },
 	{ "check", cmd_check, "Say what works on this machine, and how to mend the rest" },
 	{ }
 };

@@ -84,14 +84,11 @@ bool target_option(struct target *target, int option, const char *argument)
 	}
 }
 
-static void find_cpus(struct target *target)
+static void find_cpus(struct target *target, unsigned int nr_cpus)
 {
-	struct minipmu_info info;
 	struct minipmu_core core;
 
-	if (minipmu_get_info(&info))
-		library_error();
-	for (unsigned int cpu = 0; cpu < info.nr_cpus; cpu++) {
+	for (unsigned int cpu = 0; cpu < nr_cpus; cpu++) {
 		if (!minipmu_get_core(cpu, &core))
 			id_list_add(&target->cpus, cpu);
 		else if (errno == ENOENT)
@@ -127,6 +124,7 @@ void target_set_command(struct target *target, char **words)
 {
 	bool cpus = target->all_cpus || target->cpus.nr;
 	bool tasks = target->pids.nr || target->tids.nr;
+	struct minipmu_info info;
 
 	if (cpus && tasks)
 		usage_error("choose either CPUs (-a, -C) or tasks (-p, -t)");
@@ -134,6 +132,8 @@ void target_set_command(struct target *target, char **words)
 	target->kind = tasks ? TARGET_TASKS : cpus || !*words ? TARGET_CPUS : TARGET_COMMAND;
 	target->all_cpus = target->kind == TARGET_CPUS && !target->cpus.nr;
 
+	if (minipmu_get_info(&info))
+		library_error();
 	for (unsigned int i = 0; i < target->cpus.nr; i++)
 		check_cpu(target->cpus.ids[i]);
 	for (unsigned int i = 0; i < target->pids.nr; i++)
@@ -141,7 +141,7 @@ void target_set_command(struct target *target, char **words)
 	for (unsigned int i = 0; i < target->tids.nr; i++)
 		check_task(target->tids.ids[i], "thread");
 	if (target->all_cpus)
-		find_cpus(target);
+		find_cpus(target, info.nr_cpus);
 }
 
 bool target_list_threads(pid_t pid, struct id_list *threads)

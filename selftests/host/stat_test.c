@@ -1,0 +1,400 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * `minipmu stat` against a model of the library, for what no emulated board
+ * shows: every status bit, two kinds of core, and events that miss.
+ */
+#include <jansson.h>
+#include <kselftest_harness.h>
+
+#include <minipmu.h>
+
+#undef ARRAY_SIZE
+#include "../../tools/cli/cli.h"
+#include "../../tools/cli/text.h"
+
+#define A7	0x410fc075
+#define A9	0x412fc09a
+#define A15	0x412fc0f1
+
+/* Each start of a meter is this long. Event n then counts n times in each microsecond. */
+#define TURN_NS 1000000
+
+/* Two CPUs, on which the threads spend half their time each. */
+static struct {
+	uint32_t midr[2];
+	unsigned int nr_usable;
+	unsigned int status;
+	unsigned int silent_code;
+	bool crowded;		/* other meters take the counters for half the time */
+	unsigned int nr_taken;
+} model = { .midr = { A15, A15 }, .nr_usable = 5, .silent_code = MINIPMU_CODE_ABSENT };
+
+struct minipmu {
+	struct minipmu_config config;
+	unsigned int nr_turns;
+};
+
+int minipmu_get_info(struct minipmu_info *info)
+{
+	*info = (struct minipmu_info){ .nr_cpus = 2 };
+	return 0;
+}
+
+int minipmu_get_core(unsigned int cpu, struct minipmu_core *core)
+{
+	*core = (struct minipmu_core){
+		.kind = model.midr[cpu] != model.midr[0],
+		.midr = model.midr[cpu],
+		.pmu_version = 2,
+		.nr_usable = model.nr_usable,
+		.flags = MINIPMU_CORE_FILTER,
+	};
+	return 0;
+}
+
+struct minipmu *minipmu_create(const struct minipmu_config *config)
+{
+	struct minipmu *meter = xcalloc(1, sizeof(*meter));
+
+	meter->config = *config;
+	return meter;
+}
+
+void minipmu_close(struct minipmu *meter)
+{
+	free(meter);
+}
+
+int minipmu_add_thread(struct minipmu *meter, pid_t tid, unsigned int flags)
+{
+	return meter->config.scope != MINIPMU_SCOPE_THREADS || !tid || flags != MINIPMU_TARGET_ON_EXEC;
+}
+
+int minipmu_add_cpu(struct minipmu *meter, unsigned int cpu)
+{
+	return meter->config.scope != MINIPMU_SCOPE_CPUS || cpu > 1;
+}
+
+int minipmu_fd(const struct minipmu *meter __attribute__((__unused__)))
+{
+	return -1;
+}
+
+static unsigned int counters_of(const struct minipmu *meter)
+{
+	unsigned int nr = 0;
+
+	for (unsigned int i = 0; i < meter->config.nr_events; i++)
+		nr += meter->config.events[i].code != MINIPMU_CODE_CYCLES;
+	return nr;
+}
+
+/* Fails if stat asks for more counters than there are. */
+int minipmu_start(struct minipmu *meter)
+{
+	meter->nr_turns++;
+	model.nr_taken += counters_of(meter);
+	return model.nr_taken > model.nr_usable;
+}
+
+int minipmu_stop(struct minipmu *meter)
+{
+	model.nr_taken -= counters_of(meter);
+	return 0;
+}
+
+static unsigned int code_on(const struct minipmu_event *event, unsigned int cpu)
+{
+	return event->flags & MINIPMU_EVENT_PER_KIND ? event->kind_code[cpu] : event->code;
+}
+
+static void add_share(const struct minipmu *meter, unsigned int cpu, struct minipmu_result *result)
+{
+	uint64_t ns = meter->nr_turns * TURN_NS / 2;
+
+	result->enabled_ns += ns;
+	for (unsigned int i = 0; i < meter->config.nr_events; i++)
+		if (code_on(&meter->config.events[i], cpu) == MINIPMU_CODE_ABSENT)
+			return;
+	ns /= 1 + model.crowded;
+	result->running_ns += ns;
+	for (unsigned int i = 0; i < meter->config.nr_events; i++)
+		if (code_on(&meter->config.events[i], cpu) != model.silent_code)
+			result->counts[i] += code_on(&meter->config.events[i], cpu) * ns / 1000;
+}
+
+int minipmu_get_result(struct minipmu *meter, unsigned int cpu, struct minipmu_result *result)
+{
+	*result = (struct minipmu_result){ .status = model.status };
+	for (unsigned int each = 0; each < 2; each++)
+		if (cpu == each || cpu == MINIPMU_ALL_CPUS)
+			add_share(meter, each, result);
+	if (result->running_ns < result->enabled_ns)
+		result->status |= MINIPMU_STATUS_PARTIAL;
+	return 0;
+}
+
+static char said[8192];
+
+/* Run stat in a process of its own. Returns its status, and leaves its stderr in said[]. */
+static int run_stat(char **argv)
+{
+	FILE *log = tmpfile();
+	int argc = 0, status;
+
+	while (argv[argc])
+		argc++;
+	fflush(NULL);
+	if (!fork()) {
+		dup2(fileno(log), STDERR_FILENO);
+		optind = 0;
+		exit(cmd_stat(argc, argv));
+	}
+	wait(&status);
+	rewind(log);
+	said[fread(said, 1, sizeof(said) - 1, log)] = '\0';
+	fclose(log);
+	return WIFEXITED(status) ? WEXITSTATUS(status) : -1;
+}
+
+#define STAT(...) run_stat((char *[]){ "minipmu stat", __VA_ARGS__, NULL })
+
+static bool has_said(const char *text)
+{
+	if (strstr(said, text))
+		return true;
+	fprintf(stderr, "# no '%s' in '%s'\n", text, text_safe(said));
+	return false;
+}
+
+#define EXPECT_SAID(text)	EXPECT_TRUE(has_said(text))
+#define EXPECT_UNSAID(text)	EXPECT_EQ(NULL, strstr(said, text))
+
+TEST(columns_are_perfs)
+{
+	EXPECT_EQ(0, STAT("-x;", "-e", "cycles,", "instructions,", "r4", "-e", "ref-cycles", "true"));
+	EXPECT_STREQ("17000;;cycles;1000000;100.00;0.017;GHz\n"
+		     "8000;;instructions;1000000;100.00;0.471;insn per cycle\n"
+		     "4000;;r4;1000000;100.00;4.000;M/sec\n"
+		     "<not supported>;;ref-cycles;0;100.00;;not-supported (this Cortex-A15 has no such event)\n",
+		     said);
+
+	EXPECT_EQ(0, STAT("-x\\t", "-r2", "-aA", "-e", "cycles", "true"));
+	EXPECT_STREQ("CPU0\t8500\t\tcycles\t0.00%\t500000\t100.00\t0.017\tGHz\n"
+		     "CPU1\t8500\t\tcycles\t0.00%\t500000\t100.00\t0.017\tGHz\n", said);
+}
+
+TEST(words_make_no_columns)
+{
+	EXPECT_EQ(0, STAT("-x", " ", "-e", "cycles:u,instructions:u", "true"));
+	EXPECT_SAID("8000  instructions:u 1000000 100.00 0.471 insn_per_cycle\n");
+	EXPECT_EQ(0, STAT("-x:", "-e", "r4:u", "true"));
+	EXPECT_SAID("4000::r4_u:1000000:");
+}
+
+TEST(json_has_integers_and_a_status)
+{
+	const char *status;
+	json_int_t count;
+	json_t *object;
+
+	EXPECT_EQ(0, STAT("--json", "-e", "task-clock", "true"));
+	object = json_loads(said, 0, NULL);
+	ASSERT_EQ(0, json_unpack(object, "{s:I, s:s}", "counter-value", &count, "status", &status));
+	EXPECT_EQ(TURN_NS, count);
+	EXPECT_STREQ("counted", status);
+	json_decref(object);
+
+	EXPECT_EQ(0, STAT("--json", "-e", "ref-cycles,cycles", "true"));
+	EXPECT_SAID("{\"counter-value\": null, \"unit\": \"\", \"event\": \"ref-cycles\"");
+	EXPECT_SAID("\"status\": \"not-supported\"");
+}
+
+TEST(every_status_bit_shows_in_every_form)
+{
+	static const char * const words[] = {
+		"partial", "disturbed", "overdue", "threads-lost", "setuid", "doubtful",
+	};
+	static char * const forms[] = { "-r1", "-x,", "--json" };
+
+	for (size_t form = 0; form < ARRAY_SIZE(forms); form++) {
+		model.status = 0;
+		EXPECT_EQ(0, STAT(forms[form], "--strict", "-e", "cycles", "true"));
+		for (size_t bit = 0; bit < ARRAY_SIZE(words); bit++) {
+			model.status = 1 << bit;
+			EXPECT_EQ(1, STAT(forms[form], "--strict", "-e", "cycles", "true"));
+			EXPECT_SAID(words[bit]);
+		}
+
+		model.status = ~0U;
+		EXPECT_EQ(0, STAT(forms[form], "-e", "cycles", "true"));
+		for (size_t bit = 0; bit < ARRAY_SIZE(words); bit++)
+			EXPECT_SAID(words[bit]);
+	}
+}
+
+TEST(the_commands_failure_outranks_strict)
+{
+	EXPECT_EQ(7, STAT("--strict", "-e", "cycles,ref-cycles", "sh", "-c", "exit 7"));
+}
+
+TEST(time_lost_to_other_meters_is_made_up_and_marked)
+{
+	model.crowded = true;
+	EXPECT_EQ(0, STAT("-x,", "-e", "r4", "true"));
+	EXPECT_STREQ("4000,,r4,500000,50.00,,partial estimated\n", said);
+	EXPECT_EQ(0, STAT("-e", "r4", "true"));
+	EXPECT_SAID("(partial, estimated, ran 50.00%)");
+}
+
+TEST(rotated_events_are_scaled_to_the_whole_time)
+{
+	double task_ms;
+	char *line;
+
+	model.nr_usable = 2;
+	EXPECT_EQ(0, STAT("-x,", "-e", "task-clock,r1,{r2,r3},r4,r5", "sleep", "0.5"));
+	task_ms = strtod(strtok(said, "\n"), NULL);
+	for (unsigned int code = 1; code <= 5; code++) {
+		line = strtok(NULL, "\n");
+		ASSERT_NE(NULL, line);
+		EXPECT_EQ(code * 1000 * (long)task_ms, strtol(line, NULL, 10));
+		EXPECT_EQ(NULL, strstr(line, ",100.00,"));
+	}
+
+	EXPECT_EQ(1, STAT("-e", "{r1,r2,r3}", "true"));
+	EXPECT_SAID("the group with r1 needs more counters");
+}
+
+TEST(an_event_whose_turn_never_came_is_not_counted)
+{
+	char events[4 * 1000 + 3] = "";
+
+	/* That is a second of turns at the least. */
+	model.nr_usable = 1;
+	for (int i = 0; i < 1000; i++)
+		strcat(events, "r01,");
+	strcat(events, "r2");
+	EXPECT_EQ(0, STAT("-x,", "-e", events, "true"));
+	EXPECT_SAID("<not counted>,,r01,0,0.00,,not-counted (its turn at the counters never came");
+}
+
+TEST(two_kinds_of_core)
+{
+	model.midr[1] = A7;
+	EXPECT_EQ(0, STAT("-x,", "-e", "branches,LD_RETIRED,instructions", "true"));
+	/* Half the time at 0x76 a microsecond, and half at 0x0c. */
+	EXPECT_SAID("65000,,branches,1000000,100.00,");
+	EXPECT_SAID("3000,,LD_RETIRED,500000,50.00,,partial\n");
+	EXPECT_SAID("8000,,instructions,1000000,100.00,");
+
+	EXPECT_EQ(0, STAT("-aA", "-x,", "-e", "LD_RETIRED", "true"));
+	EXPECT_SAID("CPU0,<not counted>,");
+	EXPECT_SAID("CPU1,3000,");
+
+	EXPECT_EQ(1, STAT("-e", "{LD_RETIRED,LD_SPEC}", "true"));
+	EXPECT_SAID("no core has all the events");
+}
+
+TEST(defaults_have_rates_and_are_never_rotated)
+{
+	EXPECT_EQ(0, STAT("true"));
+	EXPECT_SAID("user and kernel mode, on Cortex-A15");
+	EXPECT_SAID("0.017 GHz");
+	EXPECT_SAID("0.471 insn per cycle");
+	EXPECT_SAID("13.559 % of all branches");
+	EXPECT_SAID("75.000 % of all cache refs");
+
+	EXPECT_EQ(0, STAT("-a", "true"));
+	EXPECT_UNSAID("cache-misses");
+
+	model.nr_usable = 1;
+	EXPECT_EQ(0, STAT("true"));
+	EXPECT_SAID("instructions");
+	EXPECT_UNSAID("branches");
+}
+
+TEST(errata_are_footnotes)
+{
+	model.midr[0] = A9;
+	model.midr[1] = A9;
+	EXPECT_EQ(0, STAT("--strict", "-e", "instructions", "true"));
+	EXPECT_SAID("[1] [2]\n");
+	EXPECT_SAID("[2] Cortex-A9 erratum ERR003729");
+}
+
+TEST(only_a_possible_zero_is_a_count)
+{
+	model.silent_code = 0x08;
+	EXPECT_EQ(0, STAT("-x,", "-e", "cycles,instructions", "true"));
+	EXPECT_SAID("<not counted>,,instructions,0,0.00,,not-counted (the counter stayed at zero");
+	EXPECT_EQ(0, STAT("-ax,", "-e", "cycles:u,instructions:u", "true"));
+	EXPECT_SAID("<not counted>,,instructions:u");
+	/* A CPU may stay in the kernel. */
+	EXPECT_EQ(0, STAT("-ax,", "-e", "cycles,instructions:u", "true"));
+	EXPECT_SAID("\n0,,instructions:u");
+
+	model.silent_code = 0x03;
+	EXPECT_EQ(0, STAT("-x,", "-e", "cycles,r03", "true"));
+	EXPECT_SAID("\n0,,r03");
+	model.silent_code = 0xee;
+	EXPECT_EQ(0, STAT("-x,", "-e", "cycles,ree", "true"));
+	EXPECT_SAID("<not supported>,,ree");
+}
+
+TEST(a_commands_words_stay_text)
+{
+	EXPECT_EQ(0, STAT("-e", "cycles", "true", "a\n\033[2J\xff\xc2\x9b caf\xc3\xa9"));
+	EXPECT_SAID("'true a\\x0a\\x1b[2J\\xff\\xc2\\x9b caf\xc3\xa9'");
+	EXPECT_EQ(127, STAT("no\nsuch"));
+	EXPECT_SAID("cannot run 'no\\x0asuch'");
+}
+
+TEST(any_bytes_make_valid_json_and_one_field)
+{
+	unsigned int seed = 1;
+
+	for (int round = 0; round < 20000; round++) {
+		char text[6] = "";
+		json_t *string, *checked;
+
+		for (size_t i = 0; i < sizeof(text) - 1; i++)
+			text[i] = rand_r(&seed) % 255 + 1;
+		string = text_json(text);
+		ASSERT_NE(NULL, string);
+		/* Jansson refuses what is not UTF-8; what it takes must be unchanged. */
+		checked = json_string(text);
+		ASSERT_TRUE(!checked || json_equal(checked, string));
+		ASSERT_EQ(NULL, strpbrk(text_field(text, ";"), ";\n\r\t\033"));
+		json_decref(checked);
+		json_decref(string);
+	}
+}
+
+TEST(nonsense_is_refused)
+{
+	static char * const lines[][3] = {
+		{ "-r0", "-a", "'0' is not a number of repeats" },
+		{ "-I1s", "-a", "'1s' is not a number of milliseconds" },
+		{ "-I99999999999999999999", "-a", "from 1 to" },
+		{ "-r2", "-I10", "either -r or -I" },
+		{ "-x,", "--json", "either -x or --json" },
+		{ "-A", "-r1", "-A needs -a or -C" },
+		{ "-a", "-p1", "either CPUs" },
+		{ "-C1-0", "-a", "'1-0' is not a list of CPUs" },
+		{ "-C0-", "-a", "'0-' is not" },
+		{ "-C0x1", "-a", "'0x1' is not" },
+		{ "-C0-4000000000", "-a", "is not a list of CPUs" },
+		{ "-p0", "-r1", "'0' is not a list of process ids" },
+		{ "-t1-2", "-r1", "thread ids" },
+		{ "-ecycels", "-a", "did you mean cycles?" },
+		{ "--append", "-a", "needs -o" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(lines); i++) {
+		EXPECT_EQ(EXIT_USAGE, STAT(lines[i][0], lines[i][1], "true"));
+		EXPECT_SAID(lines[i][2]);
+	}
+}
+
+TEST_HARNESS_MAIN
