@@ -96,8 +96,7 @@ void mp_cpu_look(struct mp_cpu *cpu)
 	mp_cpu_verify(cpu);
 	list_for_each_entry(seat, &cpu->seats, node) {
 		mp_seat_fold(cpu, seat, now);
-		if (seat->meter->page)
-			mp_seat_publish(seat);
+		mp_seat_publish(seat);
 	}
 }
 
@@ -117,12 +116,11 @@ bool mp_cpu_service(struct mp_cpu *cpu, bool by_timer)
 		mp_seat_fold(cpu, seat, now);
 		if (!seat->counters)
 			continue;
+		if (seat->meter->samples)
+			overflowed |= mp_sample_serve(cpu, seat, by_timer);
 		if (by_timer)
 			mp_timer_request(cpu, now + MP_LOOK_NS);
-		if (seat->meter->samples)
-			overflowed |= mp_sample_serve(cpu, seat, now, by_timer);
-		if (seat->meter->page)
-			mp_seat_publish(seat);
+		mp_seat_publish(seat);
 	}
 	return overflowed;
 }
@@ -168,21 +166,11 @@ void mp_cpu_vacate(struct mp_cpu *cpu, bool cpu_meters_too)
 				*thread->pace = seat->pace;
 		}
 	}
-	if (cpu->userenr)
-		mp_cpu_set_access(cpu, false);
-}
-
-/*
- * Let the running thread read the counters. This holds even on a core that is
- * no longer ours, for the thread may be in the middle of a read.
- */
-void mp_cpu_set_access(struct mp_cpu *cpu, bool on)
-{
-	if (!cpu->userenr_on)
-		return;
-	cpu->userenr = on ? cpu->userenr_on : 0;
-	mp_write(pmselr, 0);
-	mp_write(pmuserenr, cpu->userenr);
+	if (cpu->userenr) {
+		cpu->userenr = 0;
+		mp_write(pmuserenr, 0);
+	}
+	cpu->follows = false;
 }
 
 /*

@@ -30,12 +30,15 @@
 #include "fault.h"
 #include "pace.h"
 #include "regs.h"
+#include "ring.h"
 
 #define MP_MAX_SAMPLE_RATE_HZ	20000
 #define MP_MAX_RING_BYTES	(64 << 20)
 #define MP_MAX_STACK_BYTES	65528
 #define MP_MAX_THREADS		65536
 #define MP_MAX_METERS		128
+
+#define MP_SEQ_STEP		4
 
 struct perf_event;
 struct pid_namespace;
@@ -97,15 +100,6 @@ struct mp_cpu {
 };
 
 DECLARE_PER_CPU(struct mp_cpu, mp_cpus);
-
-/* The mapping is the reader's to scribble on, so all but the tail is kept here. */
-struct mp_ring {
-	struct minipmu_ring *control;
-	u32 size;
-	u32 head;
-	u32 tail;	/* as last seen */
-	u32 lost;	/* since the last record */
-};
 
 /**
  * struct mp_thread - a thread that one meter follows
@@ -193,9 +187,9 @@ struct mp_seat {
 /**
  * struct mp_meter - what an open file measures
  * @seats: one for each possible CPU
- * @page: meter-wide totals, for MINIPMU_SCOPE_SELF; the thread's CPU writes it
- * @last_seat: the one that last wrote @page
- * @seq: the last non-zero &minipmu_page.seq; always odd
+ * @page: for MINIPMU_SCOPE_SELF; the thread's CPU writes it
+ * @last_seat: where that thread last sat
+ * @seq: &minipmu_page.seq without its flag; halfway between steps, so never 0
  * @status: of all seats together
  * @started: written under @lock
  * @samples: it takes samples
@@ -295,7 +289,6 @@ void mp_cpu_look(struct mp_cpu *cpu);
 bool mp_cpu_service(struct mp_cpu *cpu, bool by_timer);
 void mp_cpu_fill(struct mp_cpu *cpu, struct list_head *after);
 void mp_cpu_vacate(struct mp_cpu *cpu, bool cpu_meters_too);
-void mp_cpu_set_access(struct mp_cpu *cpu, bool on);
 bool mp_cpu_peek(struct mp_meter *meter, u64 __user *counts, unsigned int nr);
 
 /* hooks_trace.c or hooks_arm.c */
@@ -344,19 +337,12 @@ enum minipmu_direct mp_probe_direct(const struct minipmu_core *core);
 
 /* record.c */
 u32 mp_record_max_bytes(const struct minipmu_sampling *sampling);
-bool mp_record_sample(struct mp_seat *seat, u64 now, u16 flags);
-
-/* ring.c */
-int mp_ring_init(struct mp_ring *ring, u32 size);
-void mp_ring_free(struct mp_ring *ring);
-u32 mp_ring_filled(const struct mp_ring *ring);
-void *mp_ring_reserve(struct mp_ring *ring, u32 bytes);
-u32 mp_ring_commit(struct mp_ring *ring, u32 bytes);
+bool mp_record_sample(struct mp_seat *seat, u16 flags);
 
 /* sample.c */
 void mp_sample_arm(struct mp_cpu *cpu, struct mp_seat *seat);
-void mp_sample_set_timer(struct mp_cpu *cpu, struct mp_seat *seat, u64 now);
-bool mp_sample_serve(struct mp_cpu *cpu, struct mp_seat *seat, u64 now, bool in_timer);
+void mp_sample_set_timer(struct mp_cpu *cpu, struct mp_seat *seat);
+bool mp_sample_serve(struct mp_cpu *cpu, struct mp_seat *seat, bool in_timer);
 
 /* task.c */
 size_t mp_thread_bytes(const struct mp_meter *meter);

@@ -80,7 +80,7 @@ static struct mp_meter *mp_meter_new(const struct minipmu_config *config)
 
 	meter->config = *config;
 	meter->serial = atomic64_inc_return(&serial);
-	meter->seq = 1;
+	meter->seq = MP_SEQ_STEP / 2;
 	meter->pid_ns = get_pid_ns(task_active_pid_ns(current));
 	meter->owner = perfmon_capable() ? NULL : get_current_cred();
 	INIT_LIST_HEAD(&meter->cpu_node);

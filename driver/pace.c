@@ -62,7 +62,7 @@ u64 mp_pace_take_interval(struct mp_pace *pace, u32 interval_ns, bool by_event)
 }
 
 /* The recent past: the last complete window, and what has run since. */
-static struct mp_point mp_pace_recent(struct mp_pace *pace)
+static __always_inline struct mp_point mp_pace_recent(struct mp_pace *pace)
 {
 	if (pace->at.ns - pace->newer.ns >= MP_RATE_WINDOW_NS) {
 		pace->older = pace->newer;
@@ -78,7 +78,7 @@ static struct mp_point mp_pace_recent(struct mp_pace *pace)
  * About @value * @mul / @div, to one part in 2^14. Each is cut to fit a 32-bit
  * division; a 64-bit one would cost ARMv7 as much as the rest of a sample.
  */
-static u64 mp_scale(u64 value, u64 mul, u64 div)
+static __always_inline u64 mp_scale(u64 value, u64 mul, u64 div)
 {
 	u32 top = min_t(u64, mul, U32_MAX), bottom = clamp_t(u64, div, 1, U32_MAX);
 	int up = 32 - fls(top | 1), down = max(fls(bottom) - 16, 0);
@@ -97,19 +97,22 @@ void mp_pace_predict(struct mp_pace *pace)
 }
 
 /*
- * How long until @events more than the next sample's have been counted. A young
- * thread's rate says little, so look again within a quarter of its age.
+ * How long until @extra more events than the next sample's have been counted. A
+ * young thread's rate says little, so a @wary caller looks again within a
+ * quarter of its age.
  */
-static u64 mp_pace_time_to(struct mp_pace *pace, u64 events)
+static __always_inline u64 mp_pace_time_to(struct mp_pace *pace, u64 extra, bool wary)
 {
 	struct mp_point recent = mp_pace_recent(pace);
 	u64 reach_ns = MP_FIRST_LOOK_NS + pace->at.ns / 4;
+	u64 wait_ns;
 
 	if (!recent.events || !recent.ns)
 		return reach_ns;
 	if (!mp_pace_reached(pace))
-		events += pace->next.events - pace->at.events;
-	return min(mp_scale(events, recent.ns, recent.events), reach_ns);
+		extra += pace->next.events - pace->at.events;
+	wait_ns = mp_scale(extra, recent.ns, recent.events);
+	return wary ? min(wait_ns, reach_ns) : wait_ns;
 }
 
 /* Running time until the next sample, for a timer that sets the pace. */
@@ -121,7 +124,7 @@ u64 mp_pace_wait_ns(struct mp_pace *pace, const struct mp_spacing *spacing)
 		return max(pace->next.ns, pace->at.ns) - pace->at.ns;
 
 	/* Aim a little late: to be early costs a second wake-up. */
-	wait_ns = mp_pace_time_to(pace, 0);
+	wait_ns = mp_pace_time_to(pace, 0, true);
 	return min_t(u64, wait_ns + wait_ns / 64, MP_REACH_NS);
 }
 
@@ -136,5 +139,5 @@ u64 mp_pace_backstop_ns(struct mp_pace *pace, const struct mp_spacing *spacing, 
 	if (spacing->ns)
 		return mp_pace_wait_ns(pace, spacing) + spacing->ns / 2 +
 		       (u64)spacing->ns * min(slack, MP_MAX_INTERVAL_SLACK);
-	return mp_pace_time_to(pace, period * slack + period / 2);
+	return mp_pace_time_to(pace, period * slack + period / 2, !slack);
 }

@@ -89,7 +89,7 @@ static void mp_test_set_type(const struct minipmu_core *core, u32 index, u16 cod
 		mp_select(index);
 		mp_write(pmxevtyper, type);
 	} else if (core->flags & MINIPMU_CORE_FILTER) {
-		mp_write_cycle_filter(type & ~0xffff);
+		mp_set_cycle_filter(type & ~MP_TYPE_CODE);
 	}
 	isb();
 }

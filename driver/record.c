@@ -196,15 +196,18 @@ static void mp_record_ids(struct minipmu_sample *sample, struct pid_namespace *n
 }
 
 /* The user registers of a thread that was interrupted in the kernel, if it has any. */
-static struct pt_regs *mp_user_regs(void)
+static struct pt_regs *mp_user_regs(const struct mp_meter *meter)
 {
 	if (!current->mm || current->flags & (PF_KTHREAD | PF_IO_WORKER))
+		return NULL;
+	/* They may already be a setuid program's, which has yet to be vetted. */
+	if (current->in_execve && meter->owner)
 		return NULL;
 	return task_pt_regs(current);
 }
 
-/* In an interrupt. Returns false if the ring is full. */
-bool mp_record_sample(struct mp_seat *seat, u64 now, u16 flags)
+/* In an interrupt, with the seat just folded. Returns false if the ring is full. */
+bool mp_record_sample(struct mp_seat *seat, u16 flags)
 {
 	struct pt_regs *user = get_irq_regs(), *kernel = NULL;
 	const struct minipmu_sampling *sampling;
@@ -224,7 +227,7 @@ bool mp_record_sample(struct mp_seat *seat, u64 now, u16 flags)
 		flags |= MINIPMU_SAMPLE_IN_KERNEL;
 		if (!(sampling->flags & MINIPMU_SAMPLING_USER_IP))
 			kernel = user;
-		user = mp_user_regs();
+		user = mp_user_regs(meter);
 	}
 	if (user && mp_is_32bit(user)) {
 		flags |= MINIPMU_SAMPLE_32BIT | (mp_is_thumb(user) ? MINIPMU_SAMPLE_THUMB : 0);
@@ -240,7 +243,7 @@ bool mp_record_sample(struct mp_seat *seat, u64 now, u16 flags)
 	}
 
 	sample->ip = ip;
-	sample->time_ns = now;
+	sample->time_ns = seat->looked_ns;
 	sample->weight = seat->weight;
 	sample->user_lr = lr;
 	mp_record_ids(sample, meter->pid_ns);

@@ -59,7 +59,7 @@ static inline bool mp_has_filter(unsigned int version)
  * PMSELR never stays on the cycle counter: an interrupted direct read may go on
  * to PMXEVCNTR, which is unpredictable then.
  */
-static inline u32 mp_read_cycle_filter(void)
+static inline u32 mp_get_cycle_filter(void)
 {
 	u32 filter;
 
@@ -70,12 +70,15 @@ static inline u32 mp_read_cycle_filter(void)
 	return filter;
 }
 
-static inline void mp_write_cycle_filter(u32 filter)
+/* Returns the filter as it reads back. */
+static inline u32 mp_set_cycle_filter(u32 filter)
 {
 	mp_write(pmselr, MINIPMU_INDEX_CYCLES);
 	isb();
 	mp_write(pmxevtyper, filter);
+	filter = mp_read(pmxevtyper);
 	mp_write(pmselr, 0);
+	return filter;
 }
 
 /* Undefined outside the Secure state: only for secure-reg-access. */

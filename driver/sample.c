@@ -10,6 +10,7 @@
 #include "seat.h"
 
 #define MP_CREDIT_MAX		64
+#define MP_CREDIT_TRUSTED	8
 #define MP_CREDIT_MISS		16
 #define MP_CREDIT_HOPELESS	(-40)
 
@@ -54,10 +55,10 @@ void mp_sample_arm(struct mp_cpu *cpu, struct mp_seat *seat)
 	}
 }
 
-void mp_sample_set_timer(struct mp_cpu *cpu, struct mp_seat *seat, u64 now)
+void mp_sample_set_timer(struct mp_cpu *cpu, struct mp_seat *seat)
 {
 	const struct mp_spacing *spacing = &seat->meter->spacing;
-	u64 wait_ns;
+	u64 now = seat->looked_ns, wait_ns;
 
 	if (mp_sample_trusts_irq(cpu, seat))
 		wait_ns = mp_pace_backstop_ns(&seat->pace, spacing, max(seat->credit, 0));
@@ -104,32 +105,21 @@ static u64 mp_sample_due(struct mp_seat *seat, bool armed, bool by_timer)
 	return due;
 }
 
-/* Charge a sample to the core. Past the limit, the seat rests with no interrupt. */
-static void mp_sample_charge(struct mp_cpu *cpu, struct mp_seat *seat, u64 now)
+/* However slow the board, most of its time stays its own. */
+static noinline void mp_sample_throttle(struct mp_cpu *cpu, struct mp_seat *seat)
 {
-	cpu->rest_until_ns = max(cpu->rest_until_ns, now - MP_BURST_NS) +
-			     seat->meter->sample_cost_ns;
-	seat->resume_ns = 0;
-	if (unlikely(cpu->rest_until_ns > now)) {
-		/* However slow the board, most of its time stays its own. */
-		cpu->rest_until_ns = max(cpu->rest_until_ns, now + 4 * (mp_now() - now));
-		seat->resume_ns = cpu->rest_until_ns;
-	}
+	u64 now = seat->looked_ns;
+
+	cpu->rest_until_ns = max(cpu->rest_until_ns, now + 4 * (mp_now() - now));
+	seat->resume_ns = cpu->rest_until_ns;
 }
 
-/* One sample stands for all that are due, and carries their whole weight. */
-static void mp_sample_take(struct mp_cpu *cpu, struct mp_seat *seat, u64 now, u64 due, u16 flags)
+/* Write a sample, and charge it to the core. Returns false past the rate limit. */
+static __always_inline bool mp_sample_take(struct mp_cpu *cpu, struct mp_seat *seat, u16 flags)
 {
 	struct minipmu_accounts *accounts = &seat->accounts;
 
-	if (unlikely(seat->resume_ns)) {
-		flags |= MINIPMU_SAMPLE_THROTTLED;
-		accounts->throttled += due - 1;
-	} else if (unlikely(due > 1)) {
-		accounts->late += due - 1;
-	}
-
-	if (likely(mp_record_sample(seat, now, flags))) {
+	if (likely(mp_record_sample(seat, flags))) {
 		accounts->delivered++;
 		accounts->delivered_weight += seat->weight;
 		if (flags & MINIPMU_SAMPLE_BY_TIMER)
@@ -139,37 +129,69 @@ static void mp_sample_take(struct mp_cpu *cpu, struct mp_seat *seat, u64 now, u6
 		accounts->lost_weight += seat->weight;
 	}
 	seat->weight = 0;
-	mp_sample_charge(cpu, seat, now);
+
+	cpu->rest_until_ns = max(cpu->rest_until_ns, seat->looked_ns - MP_BURST_NS) +
+			     seat->meter->sample_cost_ns;
+	if (likely(cpu->rest_until_ns <= seat->looked_ns))
+		return true;
+	mp_sample_throttle(cpu, seat);
+	return false;
+}
+
+/* One sample stands for all that are due, and carries their whole weight. */
+static noinline void mp_sample_judge(struct mp_cpu *cpu, struct mp_seat *seat, bool armed,
+				     bool in_timer)
+{
+	/* An interrupt that comes only together with the timer's did not choose the place. */
+	bool by_timer = in_timer || !armed || seat->looked_ns >= cpu->timer_ns;
+	u16 flags = by_timer ? MINIPMU_SAMPLE_BY_TIMER : 0;
+	u64 due;
+
+	if (likely(!seat->resume_ns)) {
+		due = mp_sample_due(seat, armed, by_timer);
+		if (unlikely(due > 1))
+			seat->accounts.late += due - 1;
+	} else if (seat->looked_ns >= seat->resume_ns) {
+		due = mp_sample_due(seat, armed, by_timer);
+		seat->accounts.throttled += max(due, 1ULL) - 1;
+		seat->resume_ns = 0;
+		flags |= MINIPMU_SAMPLE_THROTTLED;
+	} else {
+		due = 0;
+	}
+	if (due)
+		mp_sample_take(cpu, seat, flags);
+
+	/* Leave the overflow flag: a borrowed interrupt's handler has yet to find it. */
+	if (armed && !in_timer && mp_sample_trusts_irq(cpu, seat))
+		mp_sample_aim(seat);
+	else if (armed || mp_sample_trusts_irq(cpu, seat))
+		mp_sample_arm(cpu, seat);
+	mp_sample_set_timer(cpu, seat);
 }
 
 /* The seat has just been folded. Returns whether its armed counter had overflowed. */
-bool mp_sample_serve(struct mp_cpu *cpu, struct mp_seat *seat, u64 now, bool in_timer)
+bool mp_sample_serve(struct mp_cpu *cpu, struct mp_seat *seat, bool in_timer)
 {
 	bool armed = cpu->armed & BIT(seat->slots[0].index);
 	bool overflowed = armed && seat->slots[0].last < MP_MAX_DISTANCE;
-	/* An interrupt that comes only together with the timer's did not choose the place. */
-	bool by_timer = in_timer || !armed || now >= cpu->timer_ns;
-	u64 due = 0;
+	u64 period = seat->meter->spacing.events;
+	struct mp_pace *pace = &seat->pace;
 
-	if (likely(now >= seat->resume_ns))
-		due = mp_sample_due(seat, armed, by_timer);
-	if (due)
-		mp_sample_take(cpu, seat, now, due, by_timer ? MINIPMU_SAMPLE_BY_TIMER : 0);
-	else if (seat->resume_ns && now >= seat->resume_ns + MP_BURST_NS)
-		seat->resume_ns = 0;
-
-	/*
-	 * The usual case leaves the timer alone, and the overflow flag: a
-	 * borrowed interrupt's handler is yet to run, and must find it.
-	 */
-	if (likely(!by_timer && seat->credit > 0 && !seat->resume_ns)) {
-		mp_sample_aim(seat);
+	/* Usually an interrupt that has earned its trust brings one period, on time. */
+	if (unlikely(!overflowed || in_timer || seat->credit < MP_CREDIT_TRUSTED ||
+		     pace->at.events - pace->next.events >= period)) {
+		mp_sample_judge(cpu, seat, armed, in_timer);
 		return overflowed;
 	}
-	if (armed && !in_timer && mp_sample_trusts_irq(cpu, seat))
+
+	pace->next.events += period;
+	seat->credit = min(seat->credit + 1, MP_CREDIT_MAX);
+	if (likely(mp_sample_take(cpu, seat, 0))) {
 		mp_sample_aim(seat);
-	else
+	} else {
 		mp_sample_arm(cpu, seat);
-	mp_sample_set_timer(cpu, seat, now);
-	return overflowed;
+		mp_sample_set_timer(cpu, seat);
+	}
+	return true;
 }

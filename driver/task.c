@@ -218,6 +218,19 @@ void mp_targets_remove(struct mp_meter *meter)
 	mp_meter_visit(meter, mp_thread_unhash);
 }
 
+/*
+ * Let the running thread read the counters. This holds even on a core that is
+ * no longer ours, for the thread may be in the middle of a read.
+ */
+static void mp_cpu_grant_access(struct mp_cpu *cpu)
+{
+	cpu->userenr = cpu->userenr_on;
+	if (!cpu->userenr)
+		return;
+	mp_write(pmselr, 0);
+	mp_write(pmuserenr, cpu->userenr);
+}
+
 static void mp_seat_cpu_meters(struct mp_cpu *cpu)
 {
 	struct mp_meter *meter;
@@ -259,7 +272,7 @@ static void mp_seat_task(struct mp_cpu *cpu, struct task_struct *task)
 	if (last != cpu->seats.prev)
 		mp_cpu_fill(cpu, last);
 	if (direct)
-		mp_cpu_set_access(cpu, true);
+		mp_cpu_grant_access(cpu);
 }
 
 /* Make this CPU agree with the tables. Interrupts are off. */
@@ -273,15 +286,6 @@ void mp_targets_reseat(bool cpu_meters_too)
 	mp_seat_task(cpu, current);
 }
 
-static noinline void mp_task_change(struct mp_cpu *cpu, struct task_struct *next, bool listed)
-{
-	if (cpu->follows)
-		mp_cpu_vacate(cpu, false);
-	cpu->follows = false;
-	if (listed)
-		mp_seat_task(cpu, next);
-}
-
 /*
  * Interrupts stay off until @next is current. Whoever adds an entry reseats the
  * CPUs afterwards, which makes up for a bucket that looked empty just too soon.
@@ -289,10 +293,11 @@ static noinline void mp_task_change(struct mp_cpu *cpu, struct task_struct *next
 void mp_task_switch(struct task_struct *next)
 {
 	struct mp_cpu *cpu = this_cpu_ptr(&mp_cpus);
-	bool listed = !hlist_empty(mp_bucket(next));
 
-	if (cpu->follows || listed)
-		mp_task_change(cpu, next, listed);
+	if (cpu->follows)
+		mp_cpu_vacate(cpu, false);
+	if (!hlist_empty(mp_bucket(next)))
+		mp_seat_task(cpu, next);
 }
 
 /* In the parent, before @child first runs. */
@@ -341,7 +346,8 @@ void mp_task_exec(bool creds_are_final)
 
 	local_irq_save(flags);
 	cpu = this_cpu_ptr(&mp_cpus);
-	mp_task_change(cpu, current, false);
+	if (cpu->follows)
+		mp_cpu_vacate(cpu, false);
 	raw_spin_lock(&mp_targets_lock);
 	mp_for_each_thread(thread, next, current)
 		mp_thread_exec(thread, creds_are_final);
@@ -358,8 +364,8 @@ void mp_task_exit(struct task_struct *task)
 	unsigned long flags;
 
 	local_irq_save(flags);
-	if (task == current)
-		mp_task_change(this_cpu_ptr(&mp_cpus), task, false);
+	if (task == current && __this_cpu_read(mp_cpus.follows))
+		mp_cpu_vacate(this_cpu_ptr(&mp_cpus), false);
 	raw_spin_lock(&mp_targets_lock);
 	mp_for_each_thread(thread, next, task)
 		mp_thread_retire(thread);

@@ -45,50 +45,77 @@ extern __thread unsigned long minipmu_thread_token __attribute__((__tls_model__(
 #define minipmu_asm_set(insn, in)	__asm__ __volatile__(insn : : "r" (in) : "memory")
 #define minipmu_asm_isb()		__asm__ __volatile__(MINIPMU_ISB : : : "memory")
 
+#define MINIPMU_INLINE static inline __attribute__((__always_inline__))
+
+/* A volatile access keeps the two halves in one instruction. */
+typedef volatile uint64_t __attribute__((__may_alias__)) minipmu_pair;
+
+MINIPMU_INLINE void minipmu_direct_store(uint64_t *count, const struct minipmu_counter *counter,
+					 uint32_t since)
+{
+	*(minipmu_pair *)count = *(const minipmu_pair *)&counter->total + since;
+}
+
+/* Fails if perf, called from another CPU, has moved PMSELR. */
+MINIPMU_INLINE int minipmu_direct_one(uint64_t *count, const struct minipmu_counter *counter)
+{
+	union { uint64_t both; uint32_t last_and_index[2]; } fields;
+	unsigned long now, index, selected;
+
+	fields.both = *(const minipmu_pair *)&counter->last;
+	index = fields.last_and_index[1];
+	if (index == MINIPMU_INDEX_CYCLES) {
+		minipmu_asm_isb();
+		minipmu_asm_get(MINIPMU_GET_CYCLES, now);
+	} else {
+		minipmu_asm_set(MINIPMU_SET_SELECTOR, index);
+		minipmu_asm_isb();
+		minipmu_asm_get(MINIPMU_GET_COUNTER, now);
+		minipmu_asm_get(MINIPMU_GET_SELECTOR, selected);
+		if (__builtin_expect(selected != index, 0))
+			return 0;
+	}
+	minipmu_direct_store(count, counter, now - fields.last_and_index[0]);
+	return 1;
+}
+
 /*
  * The driver writes the page only on this thread's core, between two of its
  * instructions, so a second look at seq needs no memory barrier. An interrupted
  * read is not retried here: the ioctl that follows cannot be starved.
  */
-static inline __attribute__((__always_inline__)) int
-minipmu_direct_read(const struct minipmu *meter, uint64_t *counts, unsigned int nr)
+MINIPMU_INLINE int minipmu_direct_read(const struct minipmu *meter, uint64_t *counts,
+				       unsigned int nr)
 {
 	const struct minipmu_reader *reader = (const struct minipmu_reader *)(const void *)meter;
 	const struct minipmu_page *page;
-	unsigned long now, found, selected;
+	unsigned long now, found;
 	unsigned int i;
 	uint32_t seq;
 
-	if (!reader || reader->thread != minipmu_thread_token ||
-	    (nr != 1 && nr - 1 >= reader->nr_events))
+	if (!reader || reader->thread != minipmu_thread_token)
 		return 0;
 	page = reader->page;
 	seq = __atomic_load_n(&page->seq, __ATOMIC_RELAXED);
-	if (!seq)
-		return 0;
 
-	minipmu_asm_get(MINIPMU_GET_SELECTOR, found);
+	if (nr == 1 && __builtin_expect(seq & MINIPMU_SEQ_CYCLES_FIRST, 1)) {
+		minipmu_asm_isb();
+		minipmu_asm_get(MINIPMU_GET_CYCLES, now);
+		minipmu_direct_store(counts, page->counters, now - page->counters[0].last);
+	} else if (seq && nr - 1 < reader->nr_events) {
+		minipmu_asm_get(MINIPMU_GET_SELECTOR, found);
 #pragma GCC unroll 8
-	for (i = 0; i < nr; i++) {
-		const struct minipmu_counter *counter = &page->counters[i];
-		unsigned long index = counter->index;
-
-		if (index == MINIPMU_INDEX_CYCLES) {
-			minipmu_asm_isb();
-			minipmu_asm_get(MINIPMU_GET_CYCLES, now);
-		} else {
-			minipmu_asm_set(MINIPMU_SET_SELECTOR, index);
-			minipmu_asm_isb();
-			minipmu_asm_get(MINIPMU_GET_COUNTER, now);
-			minipmu_asm_get(MINIPMU_GET_SELECTOR, selected);
-			if (selected != index)
-				seq = 0;
-		}
-		counts[i] = counter->total + (uint32_t)(now - counter->last);
+		for (i = 0; i < nr; i++)
+			if (!minipmu_direct_one(&counts[i], &page->counters[i]))
+				break;
+		minipmu_asm_set(MINIPMU_SET_SELECTOR, found);
+		if (i < nr)
+			return 0;
+	} else {
+		return 0;
 	}
-	minipmu_asm_set(MINIPMU_SET_SELECTOR, found);
 	minipmu_asm_isb();
-	return seq && seq == __atomic_load_n(&page->seq, __ATOMIC_RELAXED);
+	return seq == __atomic_load_n(&page->seq, __ATOMIC_RELAXED);
 }
 
 #else

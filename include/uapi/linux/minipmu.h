@@ -350,10 +350,14 @@ struct minipmu_counter {
 	__u32 index;
 };
 
+/* In &minipmu_page.seq: the first event is on the cycle counter. */
+#define MINIPMU_SEQ_CYCLES_FIRST	0x01
+
 /**
  * struct minipmu_page - what a direct read needs
- * @seq: changes whenever the rest does. Zero while the meter is stopped, has no
- *	 counters or has a non-zero status: use MINIPMU_IOC_COUNTS then
+ * @seq: changes whenever the rest does. Zero if direct reads are off, and while
+ *	 the meter is stopped, has no counters or has a non-zero status: use
+ *	 MINIPMU_IOC_COUNTS then
  * @direct: &enum minipmu_direct; fixed for the life of the meter
  * @reserved: zero
  * @counters: in the order of &minipmu_config.events
@@ -479,8 +483,14 @@ struct minipmu_sample {
 };
 
 /*
- * Any request can fail with EFAULT or EINVAL, and those after MINIPMU_IOC_CONFIG
- * with EBADFD until that has succeeded.
+ * Any request can fail with EFAULT, EINVAL or ENOMEM, and an unknown one with
+ * ENOTTY. Adding a thread or a CPU to a meter of another scope is EINVAL. Until
+ * MINIPMU_IOC_CONFIG has succeeded, the requests after it and mmap() fail with
+ * EBADFD, and poll() gives POLLERR.
+ *
+ * mmap() fails with ENXIO if there is nothing at the offset, with EINVAL unless
+ * the length is exact and the mapping shared, and with EACCES if it would make
+ * &struct minipmu_page writable.
  *
  * poll() gives POLLIN when a ring has reached its wake-up level, and POLLHUP
  * when the last followed thread has gone.
