@@ -1,0 +1,30 @@
+#!/bin/sh
+# SPDX-License-Identifier: GPL-2.0
+# The examples run, and print what their loops should cost.
+. ./lib.sh
+
+load_module
+
+# A turn is two instructions: one cycle on the widest core, and a few on the narrowest.
+if has exact; then low=2 high=2.05; else low=0.5 high=20; fi
+per_turn()
+{
+	awk '{ print $1 / 1000000 }'
+}
+
+check_range "ioctl counts its loop" "$(examples/ioctl | per_turn)" $low $high
+check_range "region counts its loop" "$(examples/region | per_turn)" $low $high
+check_match "region names a mistake" "$(examples/region cylces 2>&1)" "cylces.*cycles"
+
+# 901 comparisons against 10.
+check_range "compare finds binary search the faster" \
+	"$(examples/compare | awk '{ median[NR] = $5 + 0 } END { print median[1] / (median[2] + 1) }')" \
+	2 200
+
+examples/sampler >"$TMP/samples"
+check_range "sampler prints a line for each million cycles" \
+	"$(awk '/ after / { n++ } END { print n / 10 }' "$TMP/samples")" $low $high
+
+unload_module
+check_match "with no module, an example says what to do" "$(examples/region 2>&1)" "modprobe minipmu"
+finish
