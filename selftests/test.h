@@ -20,6 +20,7 @@
 #include <minipmu.h>
 
 #include "../driver/fault_ioctl.h"
+#include "workloads/spin.h"
 
 #define MILLION		1000000ULL
 #define PARAMETERS	"/sys/module/minipmu/parameters/"
@@ -122,12 +123,6 @@ static inline uint64_t clock_ns(clockid_t clock)
 
 	clock_gettime(clock, &now);
 	return now.tv_sec * 1000000000ULL + now.tv_nsec;
-}
-
-/* Exactly @instructions, an even number, besides the few of the call. */
-static __attribute__((__noinline__, __unused__)) void spin(unsigned long instructions)
-{
-	asm volatile("1: subs %0, %0, #2\n\tbne 1b" : "+r" (instructions) : : "cc");
 }
 
 /* Whether @ip is in spin(), whose address may have the Thumb bit. */
