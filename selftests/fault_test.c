@@ -1,0 +1,203 @@
+// SPDX-License-Identifier: GPL-2.0
+/* What real boards do to a driver, made to order by the test build. */
+#include "books.h"
+
+#define PERIOD 200000
+
+#define NEED_TEST_BUILD() NEED("test-build", "faults are injected only there")
+
+FIXTURE(faults) {
+};
+
+FIXTURE_SETUP(faults)
+{
+	NEED_TEST_BUILD();
+	NEED("events", "software increments are the exact measure");
+}
+
+FIXTURE_TEARDOWN(faults)
+{
+	write_file(PARAMETERS "drop_one_in", "0");
+	write_file(PARAMETERS "clock_step_ns", "0");
+	write_file(PARAMETERS "stuck_line", "0");
+}
+
+/* Sampled cycles, with software increments beside them. */
+static struct minipmu *start_sampler(uint64_t period, uint32_t flags)
+{
+	struct minipmu_config config = sampling(CYCLES, period, flags);
+
+	config.nr_events = 2;
+	config.events[1] = INCREMENTS;
+	return started(config);
+}
+
+/* 300 periods of work, with 3,000 increments. */
+static struct minipmu_result work(struct __test_metadata *_metadata, struct minipmu *meter,
+				  struct books *books, bool power_down)
+{
+	struct minipmu_result result;
+
+	for (int i = 0; i < 1000; i++) {
+		spin(300 * PERIOD / 1000);
+		increment(meter, 3);
+		if (power_down && i % 10 == 0)
+			EXPECT_EQ(0, ioctl(minipmu_fd(meter), MP_TEST_IOC_POWER_DOWN, 0));
+	}
+	result = close_books(_metadata, meter, books);
+	EXPECT_EQ(3000U, result.counts[1]);
+	if (has("exact"))
+		EXPECT_WITHIN(result.counts[0], 300 * PERIOD, 330 * PERIOD);
+	return result;
+}
+
+/* Sampling has not stalled if nearly every period has a sample, and none is far off. */
+static void expect_steady(struct __test_metadata *_metadata, const struct minipmu_result *result,
+			  const struct books *books)
+{
+	uint64_t periods = result->counts[0] / PERIOD;
+
+	EXPECT_GT(books->samples, has("exact") ? periods * 0.85 : 10);
+	if (!has("exact"))
+		return;
+	EXPECT_WITHIN(result->accounts.expected, periods - 1, periods);
+	EXPECT_LT(books->longest, 12U * PERIOD);
+}
+
+static void lose_interrupts(struct __test_metadata *_metadata, int one_in)
+{
+	struct minipmu *meter = start_sampler(PERIOD, 0);
+	struct minipmu_result result;
+	struct books books = {};
+
+	ASSERT_METER(meter);
+	ASSERT_TRUE(write_file(PARAMETERS "drop_one_in", "%d", one_in));
+	result = work(_metadata, meter, &books, false);
+	expect_steady(_metadata, &result, &books);
+	/* The timer takes over after a few, on each CPU. */
+	EXPECT_WITHIN(result.accounts.missed_irqs, 1, 10 * online_cpus());
+	EXPECT_GT(books.by_timer, books.samples / 2);
+}
+
+TEST_F(faults, one_overflow_in_ten_is_lost)
+{
+	NEED("irq", "there is none to lose");
+	lose_interrupts(_metadata, 10);
+}
+
+TEST_F(faults, every_overflow_is_lost)
+{
+	NEED("irq", "there is none to lose");
+	lose_interrupts(_metadata, 1);
+}
+
+TEST_F(faults, power_down_wipes_the_pmu)
+{
+	struct minipmu *meter = start_sampler(PERIOD, 0);
+	struct minipmu_result result;
+	struct books books = {};
+
+	ASSERT_METER(meter);
+	result = work(_metadata, meter, &books, true);
+	expect_steady(_metadata, &result, &books);
+}
+
+TEST_F(faults, a_32_khz_clock)
+{
+	struct books by_period = {}, by_frequency = {};
+	struct minipmu_result result;
+	struct minipmu *meter;
+
+	NEED("exact", "only there is every interrupt on time");
+	ASSERT_TRUE(write_file(PARAMETERS "clock_step_ns", "%d", 1000000000 / 32768));
+	meter = start_sampler(PERIOD, 0);
+	ASSERT_METER(meter);
+	result = work(_metadata, meter, &by_period, false);
+	EXPECT_WITHIN(by_period.samples, result.counts[0] / PERIOD - 2, result.counts[0] / PERIOD);
+	minipmu_close(meter);
+
+	meter = start_sampler(4000, MINIPMU_SAMPLING_FREQUENCY);
+	ASSERT_METER(meter);
+	result = work(_metadata, meter, &by_frequency, false);
+	EXPECT_WITHIN(by_frequency.samples, result.running_ns / 250000 - 2,
+		      result.running_ns / 250000 + 1);
+}
+
+TEST_F(faults, increments_stay_exact_across_migration)
+{
+	struct minipmu_config config = counting(MINIPMU_SCOPE_SELF, INCREMENTS);
+	unsigned int cpus = online_cpus();
+	struct minipmu *self_meter, *family;
+	uint64_t count, total = 0;
+
+	NEED("smp", "there must be somewhere to go");
+	self_meter = started(config);
+	config.scope = MINIPMU_SCOPE_THREADS;
+	config.flags = MINIPMU_CONFIG_INHERIT;
+	family = started(config);
+	ASSERT_METER(self_meter);
+	ASSERT_METER(family);
+
+	/* Parent and child cross each other's paths. On CPU n each makes n + 1 a visit. */
+	pid_t child = fork();
+
+	for (unsigned int i = 0; i < 100 * cpus; i++) {
+		ASSERT_TRUE(move_to(0, i % cpus));
+		increment(family, i % cpus + 1);
+		total += i % cpus + 1;
+		if (child) {
+			ASSERT_EQ(0, minipmu_read(self_meter, &count, 1));
+			ASSERT_EQ(total, count);
+		}
+	}
+	if (!child)
+		_exit(0);
+	ASSERT_EQ(0, reap(child));
+	EXPECT_EQ(2 * total, count_of(family));
+	for (unsigned int cpu = 0; cpu < cpus; cpu++)
+		EXPECT_EQ(2U * 100 * (cpu + 1), result_on(family, cpu).counts[0]);
+}
+
+static void tamper(struct __test_metadata *_metadata, enum mp_test_register which)
+{
+	struct minipmu *meter = started(counting(MINIPMU_SCOPE_SELF, INCREMENTS));
+	uint64_t count;
+
+	ASSERT_METER(meter);
+	ASSERT_TRUE(move_to(0, 0));
+	increment(meter, 5);
+	ASSERT_EQ(5U, count_of(meter));
+	ASSERT_EQ(0, ioctl(minipmu_fd(meter), MP_TEST_IOC_TAMPER, which));
+	EXPECT_EQ(MINIPMU_STATUS_DISTURBED, minipmu_read_ioctl(meter, &count, 1));
+
+	/* Nothing foreign got in, and the PMU has been put right. */
+	increment(meter, 7);
+	EXPECT_EQ(12U, count_of(meter));
+	minipmu_reset(meter);
+	EXPECT_EQ(0U, result_of(meter).status);
+}
+
+TEST_F(faults, a_foreign_pmcr) { tamper(_metadata, MP_TEST_PMCR); }
+TEST_F(faults, foreign_enables) { tamper(_metadata, MP_TEST_ENABLES); }
+TEST_F(faults, foreign_types) { tamper(_metadata, MP_TEST_TYPES); }
+TEST_F(faults, foreign_user_access) { tamper(_metadata, MP_TEST_USERENR); }
+
+/* Last, as the interrupt stays off until the module is loaded again. */
+TEST_F(faults, a_stuck_line_is_turned_off)
+{
+	struct minipmu_result result;
+	struct books books = {};
+	struct minipmu *meter;
+
+	NEED("irq", "there is none to stick");
+	NEED("own", "a borrowed line is the kernel's to guard");
+	ASSERT_TRUE(move_to(0, 0));
+	meter = start_sampler(PERIOD, 0);
+	ASSERT_METER(meter);
+	ASSERT_TRUE(write_file(PARAMETERS "stuck_line", "1"));
+	result = work(_metadata, meter, &books, false);
+	EXPECT_EQ((uint32_t)MINIPMU_IRQ_STUCK, this_core().irq);
+	expect_steady(_metadata, &result, &books);
+}
+
+TEST_HARNESS_MAIN

@@ -1,0 +1,300 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Where samples fall, how many there are, and that each event is in the books once. */
+#include <poll.h>
+
+#include "books.h"
+
+#define PERIOD 200000
+
+/* Elsewhere the host, or other work on the board, can hold up any one sample. */
+#define NEED_PUNCTUALITY() NEED("exact", "only there is every interrupt on time")
+
+TEST(skid_does_not_add_up)
+{
+	struct minipmu *meter = started(sampling(CYCLES, PERIOD, 0));
+	const struct minipmu_sample *sample;
+	uint64_t position = 0, k = 0, time_ns = 0;
+
+	NEED_PUNCTUALITY();
+	ASSERT_METER(meter);
+	spin(200 * PERIOD);
+	minipmu_stop(meter);
+	while ((sample = minipmu_next_sample(meter))) {
+		position += sample->weight;
+		k++;
+		EXPECT_WITHIN(position, k * PERIOD, k * PERIOD + PERIOD / 4);
+		EXPECT_GT(sample->time_ns, time_ns);
+		time_ns = sample->time_ns;
+	}
+	EXPECT_WITHIN(k, count_of(meter) / PERIOD - 1, count_of(meter) / PERIOD);
+	EXPECT_GE(k, 200U);
+}
+
+TEST(a_sample_says_who_where_and_when)
+{
+	uint64_t began = clock_ns(CLOCK_MONOTONIC), ended;
+	unsigned int cpu = online_cpus() - 1, found = 0;
+	const struct minipmu_sample *sample;
+	struct minipmu *meter;
+
+	ASSERT_TRUE(move_to(0, cpu));
+	meter = started(sampling(CYCLES, MILLION, 0));
+	ASSERT_METER(meter);
+	spin(50 * MILLION);
+	minipmu_stop(meter);
+	ended = clock_ns(CLOCK_MONOTONIC);
+
+	while ((sample = minipmu_next_sample(meter))) {
+		unsigned int flags = sample->record.flags;
+
+		EXPECT_EQ((uint32_t)getpid(), sample->pid);
+		EXPECT_EQ((uint32_t)gettid(), sample->tid);
+		EXPECT_EQ(cpu, sample->cpu);
+		EXPECT_WITHIN(sample->time_ns, began, ended);
+		EXPECT_EQ(sizeof(long) == 4, !!(flags & MINIPMU_SAMPLE_32BIT));
+		EXPECT_NE(!(flags & MINIPMU_SAMPLE_IN_KERNEL), !(flags & MINIPMU_SAMPLE_USER_IP));
+		if (!in_spin(sample->ip))
+			continue;
+		found++;
+		EXPECT_FALSE(flags & MINIPMU_SAMPLE_IN_KERNEL);
+		EXPECT_EQ((uintptr_t)spin & 1, !!(flags & MINIPMU_SAMPLE_THUMB));
+		/* spin() is a leaf, called from this function. */
+		EXPECT_LT(sample->user_lr - (uintptr_t)a_sample_says_who_where_and_when, 1024U);
+	}
+	EXPECT_GT(found, result_of(meter).accounts.delivered * 3 / 4);
+}
+
+TEST(the_interrupt_sets_the_pace_where_there_is_one)
+{
+	struct minipmu *meter = started(sampling(CYCLES, MILLION, 0));
+	struct minipmu_result result;
+	struct books books = {};
+
+	NEED_PUNCTUALITY();
+	ASSERT_METER(meter);
+	spin(50 * MILLION);
+	result = close_books(_metadata, meter, &books);
+	EXPECT_EQ(50U, books.samples);
+	EXPECT_EQ(has("irq") ? 0U : 50U, books.by_timer);
+	EXPECT_EQ(0U, result.accounts.missed_irqs);
+}
+
+TEST(a_full_ring_keeps_the_old_and_counts_the_new)
+{
+	struct minipmu_config config = sampling(CYCLES, PERIOD, 0);
+	uint64_t fit = getpagesize() / sizeof(struct minipmu_sample);
+	struct minipmu_accounts full, end;
+	struct books books = {};
+	struct minipmu *meter;
+	uint64_t filled_ns;
+
+	config.sampling.ring_bytes = getpagesize();
+	meter = started(config);
+	ASSERT_METER(meter);
+	ASSERT_TRUE(move_to(0, sched_getcpu()));
+	while (!result_of(meter).accounts.lost && count_of(meter) < 1000 * fit * PERIOD)
+		spin(PERIOD);
+	filled_ns = clock_ns(CLOCK_MONOTONIC);
+	spin(100 * PERIOD);
+	minipmu_stop(meter);
+
+	full = result_of(meter).accounts;
+	EXPECT_EQ(fit, full.delivered);
+	EXPECT_WITHIN(full.delivered + full.lost + full.late + full.throttled,
+		      count_of(meter) / PERIOD - (has("exact") ? 1 : 100), count_of(meter) / PERIOD);
+	for (uint64_t i = 0; i < fit; i++) {
+		const struct minipmu_sample *sample = minipmu_next_sample(meter);
+
+		ASSERT_NE(NULL, sample);
+		EXPECT_LT(sample->time_ns, filled_ns);
+		books.samples++;
+		books.weight += sample->weight;
+	}
+	ASSERT_EQ(NULL, minipmu_next_sample(meter));
+
+	/* With room again, the next record tells of the gap. */
+	minipmu_start(meter);
+	while (result_of(meter).accounts.delivered == fit && count_of(meter) < 2000 * fit * PERIOD)
+		spin(PERIOD);
+	end = close_books(_metadata, meter, &books).accounts;
+	EXPECT_EQ(end.lost, books.lost);
+	EXPECT_GT(end.lost, 0U);
+}
+
+TEST(poll_wakes_a_reader_and_records_never_wrap)
+{
+	struct minipmu_config config = sampling(CYCLES, MILLION, MINIPMU_SAMPLING_USER_CHAIN);
+	struct pollfd poller = { .events = POLLIN };
+	struct books books = {};
+	struct minipmu *meter;
+	pid_t child;
+
+	config.sampling.stack_bytes = 1000;
+	config.sampling.ring_bytes = getpagesize() * 16;
+	meter = minipmu_create(&config);
+	ASSERT_EQ(0, minipmu_start(meter));
+	child = fork();
+	if (!child) {
+		minipmu_add_thread(meter, 0, 0);
+		while (count_of(meter) < 200 * MILLION)
+			spin(MILLION);
+		_exit(0);
+	}
+	poller.fd = minipmu_fd(meter);
+	while (poll(&poller, 1, 20000) == 1 && !(poller.revents & POLLHUP))
+		drain(meter, &books);
+	ASSERT_EQ(0, reap(child));
+	close_books(_metadata, meter, &books);
+	/* The ring holds about 50 of them. */
+	EXPECT_GT(books.samples, has("exact") ? 199U : 60U);
+}
+
+TEST(a_remainder_waits_for_its_thread)
+{
+	struct minipmu *meter = started(sampling(CYCLES, MILLION, 0));
+	struct books books = {};
+	uint64_t count;
+
+	NEED_PUNCTUALITY();
+	ASSERT_METER(meter);
+	/* No stretch is as long as a period. */
+	for (int i = 0; i < 100; i++) {
+		spin(300000);
+		usleep(2000);
+	}
+	count = close_books(_metadata, meter, &books).counts[0];
+	EXPECT_WITHIN(books.samples, count / MILLION - 1, count / MILLION);
+}
+
+TEST(a_frequency_holds_across_short_lived_children)
+{
+	struct minipmu *meter = started(sampling(CYCLES, 500, MINIPMU_SAMPLING_FREQUENCY));
+	struct books books = {};
+	uint64_t intervals;
+
+	NEED_PUNCTUALITY();
+	ASSERT_METER(meter);
+	for (int i = 0; i < 100; i++) {
+		pid_t child = fork();
+
+		if (!child) {
+			spin(MILLION / 2);
+			_exit(0);
+		}
+		ASSERT_EQ(0, reap(child));
+	}
+	intervals = close_books(_metadata, meter, &books).running_ns / (2 * MILLION);
+	EXPECT_WITHIN(books.samples, intervals - 2, intervals + 1);
+}
+
+static void stay_in_the_kernel(unsigned int ms)
+{
+	uint64_t end = clock_ns(CLOCK_MONOTONIC) + ms * MILLION;
+	int zero = open("/dev/zero", O_RDONLY);
+	static char buffer[1 << 16];
+
+	while (clock_ns(CLOCK_MONOTONIC) < end && read(zero, buffer, sizeof(buffer)) > 0)
+		;
+	close(zero);
+}
+
+TEST(a_frequency_holds_through_changes_of_rate)
+{
+	struct minipmu_event event = EVENT(MINIPMU_CODE_CYCLES, MINIPMU_EVENT_USER_ONLY);
+	struct books books = {};
+	struct minipmu *meter;
+	uint64_t intervals;
+
+	NEED_PUNCTUALITY();
+	NEED("filter", "user cycles are the event whose rate changes");
+	meter = started(sampling(event, 1000, MINIPMU_SAMPLING_FREQUENCY));
+	ASSERT_METER(meter);
+	for (int i = 0; i < 3; i++) {
+		stay_in_the_kernel(20);
+		spin(20 * MILLION);
+	}
+	intervals = close_books(_metadata, meter, &books).running_ns / MILLION;
+	EXPECT_WITHIN(books.samples, intervals - 2, intervals + 1);
+}
+
+TEST(a_frequency_holds_through_migration)
+{
+	struct books books = {};
+	struct minipmu_result result;
+	struct minipmu *meter;
+	uint64_t intervals;
+
+	NEED("smp", "there must be somewhere to go");
+	meter = started(sampling(CYCLES, 100, MINIPMU_SAMPLING_FREQUENCY));
+	ASSERT_METER(meter);
+	for (unsigned int i = 0; i < 100; i++) {
+		ASSERT_TRUE(move_to(0, i % 2));
+		spin_for_ms(3);
+	}
+	result = close_books(_metadata, meter, &books);
+	intervals = result.running_ns / (10 * MILLION);
+	/* Each of the two CPUs may be a sample ahead, or owe up to five. */
+	EXPECT_WITHIN(result.accounts.expected, intervals - 10, intervals + 2);
+	EXPECT_GT(books.samples, 10U);
+}
+
+TEST(a_period_of_one_is_throttled_and_accounted_for)
+{
+	struct minipmu *meter = started(sampling(CYCLES, 1, 0));
+	struct minipmu_result result;
+	struct books books = {};
+	struct minipmu_info info;
+
+	ASSERT_METER(meter);
+	ASSERT_EQ(0, minipmu_get_info(&info));
+	spin(20 * MILLION);
+	result = close_books(_metadata, meter, &books);
+	/* A millisecond's worth may come as a burst on each CPU. */
+	EXPECT_LE(books.samples, (result.running_ns / MILLION + 2 * online_cpus()) *
+				 info.max_sample_rate_hz / 1000);
+	EXPECT_EQ(books.weight + result.accounts.lost_weight, result.accounts.expected);
+	if (has("exact"))
+		EXPECT_GT(result.accounts.throttled, result.accounts.expected * 9 / 10);
+}
+
+TEST(a_reset_starts_the_books_afresh)
+{
+	struct minipmu *meter = started(sampling(CYCLES, MILLION, 0));
+	struct books discarded = {}, books = {};
+
+	ASSERT_METER(meter);
+	spin(5 * MILLION + MILLION / 2);
+	minipmu_stop(meter);
+	drain(meter, &discarded);
+	minipmu_reset(meter);
+	minipmu_start(meter);
+	while (!result_of(meter).accounts.delivered)
+		spin(MILLION / 10);
+	close_books(_metadata, meter, &books);
+	EXPECT_GE(books.longest, MILLION);
+	EXPECT_LE(books.weight, count_of(meter));
+}
+
+TEST(a_kernel_chain_starts_at_the_sample)
+{
+	const struct minipmu_sample *sample;
+	unsigned int in_kernel = 0, deep = 0;
+	struct minipmu *meter;
+
+	meter = started(sampling(CYCLES, MILLION,
+				 MINIPMU_SAMPLING_KERNEL_CHAIN | MINIPMU_SAMPLING_USER_CHAIN));
+	ASSERT_METER(meter);
+	stay_in_the_kernel(50);
+	minipmu_stop(meter);
+	while ((sample = minipmu_next_sample(meter))) {
+		EXPECT_EQ(sample->ip, sample->data[0]);
+		EXPECT_GT(sample->nr_user, 0);
+		in_kernel += sample->nr_kernel > 0;
+		/* At the least: the driver of /dev/zero, the VFS and the system call. */
+		deep += sample->nr_kernel >= 3;
+	}
+	EXPECT_GT(in_kernel, 0U);
+	EXPECT_GT(deep, 0U);
+}
+
+TEST_HARNESS_MAIN
