@@ -6,7 +6,7 @@
 plain_make()
 {
 	env -u MAKEFLAGS -u MAKELEVEL -u CC -u CXX -u AR -u CFLAGS -u CXXFLAGS -u CPPFLAGS \
-		-u ARCH -u CROSS_COMPILE make -s -C "$TOP" "$@"
+		-u ARCH -u CROSS_COMPILE make -s -j"${JOBS:-$(nproc)}" -C "$TOP" "$@"
 }
 
 # make_programs ARCH ARG...

@@ -2,12 +2,10 @@
 # shellcheck shell=sh
 # `make demo`: measure Debian's gzip on an emulated Cortex-A9 whose PMU interrupt never arrives.
 
-set -e
-
 show()
 {
 	printf '\n$ %s\n' "$1"
-	eval "$1"
+	eval "$1" || exit
 }
 
 cp /bin/busybox input
@@ -16,4 +14,4 @@ show 'minipmu check'
 # The emulated A9 counts instructions only as event 8.
 show 'minipmu stat -e cycles,r08 -- gzip -kf input'
 show 'minipmu record -e cycles -c 100000 -- gzip -kf input'
-show 'minipmu report | head -n 15'
+show 'minipmu report >profile && head -n 15 profile'
