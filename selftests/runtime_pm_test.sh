@@ -11,10 +11,12 @@ pmu_device()
 		sed 's|/of_node/.*||; q'
 }
 
-# The bus's state, and the latency in microseconds that the CPUs must keep to.
+# The bus's state and, if the kernel has idle states, the latency that they must keep to.
 cat >"$TMP/state" <<-EOT
 	#!/bin/sh
-	echo \$(cat $(pmu_device)/../power/runtime_status) \$(od -A n -N 4 -t d4 /dev/cpu_dma_latency)
+	status=\$(cat $(pmu_device)/../power/runtime_status)
+	[ ! -e /dev/cpu_dma_latency ] || latency=\$(od -A n -N 4 -t d4 /dev/cpu_dma_latency)
+	echo "\$status" \${latency:-none}
 EOT
 chmod +x "$TMP/state"
 
@@ -37,7 +39,7 @@ sleep 0.3
 latency=$("$TMP/state" | cut -d ' ' -f 2)
 idle="suspended $latency"
 awake="active $latency"
-if grep -q -E 'ti,(omap[34]|am33xx)' /proc/device-tree/compatible; then
+if [ "$latency" != none ] && grep -q -E 'ti,(omap[34]|am33xx)' /proc/device-tree/compatible; then
 	check "no one else asks for zero latency" [ "$latency" -gt 0 ]
 	awake="active 0"
 fi
