@@ -26,19 +26,24 @@ exits "one failed repeat fails" 1 -r 3 sh -c "echo >>$TMP/runs; [ \$(wc -l <$TMP
 check_match "and is named" "$said" '1 of 3 runs failed'
 exits "--strict passes an exact count" 0 --strict true
 exits "--strict fails an unsupported one" 1 --strict -e ref-cycles true
-exits "--strict fails an estimate" 1 --strict -e cycles,cycles,cycles,cycles,cycles,cycles,cycles sleep 0.1
+exits "--strict fails an estimate" 1 --strict \
+	-e cycles,cycles,cycles,cycles,cycles,cycles,cycles sleep 0.1
 exits "counts that cannot be written fail" 1 -o /dev/full true
 
-check_equal "stdin and stdout are the command's" "$(echo hello | minipmu stat cat 2>/dev/null)" hello
-check_equal "it inherits no file of ours" "$(minipmu stat -o "$TMP/out" ls /proc/self/fd)" "$(ls /proc/self/fd)"
-check_equal "nor a blocked signal" "$(minipmu stat -o "$TMP/out" grep '^Sig[BI]' /proc/self/status)" \
+check_equal "stdin and stdout are the command's" \
+	"$(echo hello | minipmu stat cat 2>/dev/null)" hello
+check_equal "it inherits no file of ours" \
+	"$(minipmu stat -o "$TMP/out" ls /proc/self/fd)" "$(ls /proc/self/fd)"
+check_equal "nor a blocked signal" \
+	"$(minipmu stat -o "$TMP/out" grep '^Sig[BI]' /proc/self/status)" \
 	"$(grep '^Sig[BI]' /proc/self/status)"
 
 # shellcheck disable=SC2016
 {
 	exits "SIGTERM is passed on" 143 sh -c 'kill $PPID; exec sleep 100'
 	check_match "and the counts are still shown" "$said" '[0-9] +cycles'
-	exits "a command that ignores it is not waited for" 143 sh -c 'trap "" TERM; kill $PPID; exec sleep 4 2>&-'
+	exits "a command that ignores it is not waited for" 143 \
+		sh -c 'trap "" TERM; kill $PPID; exec sleep 4 2>&-'
 }
 
 minipmu stat -a -e cycles -I 50 -x, -o "$TMP/endless" &
@@ -56,7 +61,8 @@ check_refused "-C names a missing CPU" 'no CPU 99' -C 0,99
 # faults COMMAND...
 faults()
 {
-	"$@" -x, -o - -e page-faults dd if=/dev/zero of=/dev/null bs=4M count=1 2>/dev/null | cut -d, -f1
+	"$@" -x, -o - -e page-faults dd if=/dev/zero of=/dev/null bs=4M count=1 2>/dev/null |
+		cut -d, -f1
 }
 
 pages=$((4096 / $(awk '/^KernelPageSize/ { print $2; exit }' /proc/self/smaps)))
@@ -90,7 +96,8 @@ fi
 # cpus OPTION...: the CPUs that get a line of their own.
 cpus()
 {
-	minipmu stat -A -x, -o - -e cycles "$@" true | grep -E '^CPU[0-9]+,[1-9]' | cut -d, -f1 | xargs
+	minipmu stat -A -x, -o - -e cycles "$@" true | grep -E '^CPU[0-9]+,[1-9]' |
+		cut -d, -f1 | xargs
 }
 
 last=$(($(nproc) - 1))
@@ -114,7 +121,8 @@ check_match "the kernel's own counts do not, and say so" "$said" ',cs,.*partial'
 load_test_module little_cpus=2
 if has arm; then little=EXC_IRQ; else little=DP_SPEC; fi
 run -A -C 0,1 -x, -e cycles,$little true
-check_equal "two kinds of core each count what they have" "$(echo "$said" | cut -d, -f1,2 | tr -d 0-9 | xargs)" \
+check_equal "two kinds of core each count what they have" \
+	"$(echo "$said" | cut -d, -f1,2 | tr -d 0-9 | xargs)" \
 	"CPU, CPU, CPU,<not counted> CPU,"
 run -C 0,1 --json -e $little true
 check_match "and the sum is partial" "$said" '"status": "partial"'

@@ -28,8 +28,8 @@ check_range "the default events under stat -a" \
 # nested COUNT: the outer stat's count. The inner one's is in $TMP/inner.
 nested()
 {
-	minipmu stat -x, -o - -e $EVENT minipmu stat -x, -o "$TMP/inner" -e $EVENT workloads/insns "$1" |
-		cut -d, -f1
+	minipmu stat -x, -o - -e $EVENT \
+		minipmu stat -x, -o "$TMP/inner" -e $EVENT workloads/insns "$1" | cut -d, -f1
 }
 
 empty=$(nested 1000)
@@ -55,7 +55,8 @@ check_near "user and kernel add up" \
 check_near "the mean of five runs" "$(count $EVENT -r 5 workloads/insns)" $N 100
 
 minipmu stat -x, -o "$TMP/intervals" -I 10 -e $EVENT workloads/insns 55000000
-check_near "intervals add up" "$(awk -F, '{ n += $2 } END { print n }' "$TMP/intervals")" 55000000 100
+check_near "intervals add up" \
+	"$(awk -F, '{ n += $2 } END { print n }' "$TMP/intervals")" 55000000 100
 check_range "one line for each interval" "$(wc -l <"$TMP/intervals")" 6 7
 
 # attached OPTION: count three threads that exist already, or with -t the last of them.
@@ -66,7 +67,8 @@ attached()
 	{
 		read -r id
 		id=$!
-		[ "$1" = -p ] || id=$(find /proc/$!/task -maxdepth 1 | sed 's,.*/,,' | sort -n | tail -n 1)
+		[ "$1" = -p ] ||
+			id=$(find /proc/$!/task -maxdepth 1 | sed 's,.*/,,' | sort -n | tail -n 1)
 		count $EVENT "$1" "$id" sh -c "echo >$TMP/go; cat"
 	} <"$TMP/out"
 	rm "$TMP/go" "$TMP/out"

@@ -20,7 +20,8 @@ xargs -n 3 <"$TMP/names" | while read -r names; do
 	minipmu stat -x, -o - -e "task-clock $names" workloads/insns 1000 | tail -n +2
 done >"$TMP/all"
 check_range "list has this core's events" "$(wc -l <"$TMP/names")" 8 200
-check_equal "stat takes every name that list prints" "$(cut -d, -f3 "$TMP/all")" "$(cat "$TMP/names")"
+check_equal "stat takes every name that list prints" \
+	"$(cut -d, -f3 "$TMP/all")" "$(cat "$TMP/names")"
 
 # An emulated Cortex-A9 lacks the real one's instruction event, and the reverse.
 silent=nothing
@@ -42,7 +43,8 @@ esac
 if has filter; then
 	check_match ":u counts" "$(line cycles:u)" '^[1-9][0-9]+,,cycles:u,'
 else
-	check_refused ":u is refused with the reason" 'cannot count user and kernel mode apart' -e cycles:u
+	check_refused ":u is refused with the reason" \
+		'cannot count user and kernel mode apart' -e cycles:u
 fi
 
 run workloads/insns
@@ -60,7 +62,8 @@ elif [ "$silent" != nothing ]; then
 	check_match "zero instructions are not counted" "$said" '<not counted> +instructions +\[1\]'
 	check_match "with the reason" "$said" '\[1\] the counter stayed at zero'
 else
-	check_match "instructions come with their rate" "$said" 'instructions +# +[0-9.]+ insn per cycle'
+	check_match "instructions come with their rate" "$said" \
+		'instructions +# +[0-9.]+ insn per cycle'
 fi
 
 if has exact && has instructions; then

@@ -4,8 +4,8 @@
 
 #include "../../tools/lib/events_table.h"
 
-#define ABSENT		MINIPMU_CODE_ABSENT
-#define WORKING		(MINIPMU_CORE_TESTED | MINIPMU_CORE_CYCLES_COUNT | MINIPMU_CORE_EVENTS_COUNT)
+#define ABSENT	MINIPMU_CODE_ABSENT
+#define WORKING	(MINIPMU_CORE_TESTED | MINIPMU_CORE_CYCLES_COUNT | MINIPMU_CORE_EVENTS_COUNT)
 
 /* Part numbers. */
 enum {
@@ -91,7 +91,10 @@ TEST(names_mean_the_right_event_on_each_core)
 	}
 
 	for (const struct minipmu_model *model = minipmu_models; model->name; model++) {
-		struct minipmu_core core = { .midr = model->midr, .pmu_version = model->pmu_version };
+		struct minipmu_core core = {
+			.midr = model->midr,
+			.pmu_version = model->pmu_version,
+		};
 
 		EXPECT_EQ(0x11, code_on(core, "cycles"));
 		EXPECT_EQ(0x04, code_on(core, "cache-references"));
@@ -133,7 +136,8 @@ static bool is_in_tables(const char *name, unsigned int code, unsigned int model
 	const struct minipmu_table_event *event = NULL;
 
 	while ((event = minipmu_next_event(event)))
-		if ((event->models & models) && (name ? !strcmp(event->name, name) : event->code == code))
+		if ((event->models & models) &&
+		    (name ? !strcmp(event->name, name) : event->code == code))
 			return true;
 	return false;
 }
@@ -144,8 +148,10 @@ TEST(the_small_tables_point_at_real_events)
 
 	for (event = minipmu_generic_events; event->name; event++) {
 		for (int i = 0; i < MINIPMU_MAX_CHOICES && event->choices[i].name; i++) {
-			EXPECT_TRUE(is_in_tables(event->choices[i].name, 0, event->choices[i].models))
-				TH_LOG("%s", event->choices[i].name);
+			const struct minipmu_choice *choice = &event->choices[i];
+
+			EXPECT_TRUE(is_in_tables(choice->name, 0, choice->models))
+				TH_LOG("%s", choice->name);
 		}
 	}
 	for (const struct minipmu_alias *alias = minipmu_aliases; alias->name; alias++) {
@@ -227,6 +233,7 @@ TEST(two_kinds_of_core_get_a_number_each)
 static const char *parsed(const char *text)
 {
 	struct minipmu_event_list list = { };
+	struct minipmu_named_event *event;
 	static char result[512];
 	int length = 0;
 
@@ -234,9 +241,10 @@ static const char *parsed(const char *text)
 		free(list.events);
 		return list.nr ? "entries were left behind" : minipmu_error();
 	}
-	for (struct minipmu_named_event *event = list.events; event < list.events + list.nr; event++)
+	for (event = list.events; event < list.events + list.nr; event++)
 		length += snprintf(result + length, sizeof(result) - length, "%s#%x/%u/%u ",
-				   event->canonical ?: "", event->raw_code, event->flags, event->group);
+				   event->canonical ?: "", event->raw_code, event->flags,
+				   event->group);
 	free(list.events);
 	return result;
 }
@@ -245,7 +253,8 @@ TEST(spellings_mean_the_same)
 {
 	static const char * const pairs[][2] = {
 		{ "CYCLES", "cycles" },			{ "Cache_Misses", "cache-misses" },
-		{ "l1d-cache-refill", "L1D_CACHE_REFILL" }, { "l1_DCACHE_loads", "L1-dcache-loads" },
+		{ "l1d-cache-refill", "L1D_CACHE_REFILL" },
+		{ "l1_DCACHE_loads", "L1-dcache-loads" },
 		{ "BUS_ACCESS_LD", "BUS_ACCESS_RD" },	{ "bus-access-st", "BUS_ACCESS_WR" },
 		{ "0x11", "r11" },			{ "R0011", "r11" },
 		{ "0XC0", "rc0" },			{ "r0x11", "r11" },
@@ -311,7 +320,8 @@ TEST(lists_have_limits)
 TEST(random_lists_survive_a_round_trip)
 {
 	static const char * const pieces[] = {
-		"cycles", "r8", "0x", "cs", "_ld", "bus_access", ",", ",", " ", "{", "}", ":u", ":k", ":",
+		"cycles", "r8", "0x", "cs", "_ld", "bus_access",
+		",", ",", " ", "{", "}", ":u", ":k", ":",
 	};
 	unsigned int seed = 1, accepted = 0;
 

@@ -67,7 +67,8 @@ void minipmu_close(struct minipmu *meter)
 
 int minipmu_add_thread(struct minipmu *meter, pid_t tid, unsigned int flags)
 {
-	return meter->config.scope != MINIPMU_SCOPE_THREADS || !tid || flags != MINIPMU_TARGET_ON_EXEC;
+	return meter->config.scope != MINIPMU_SCOPE_THREADS || !tid ||
+	       flags != MINIPMU_TARGET_ON_EXEC;
 }
 
 int minipmu_add_cpu(struct minipmu *meter, unsigned int cpu)
@@ -172,11 +173,12 @@ static bool has_said(const char *text)
 
 TEST(columns_are_perfs)
 {
-	EXPECT_EQ(0, STAT("-x;", "-e", "cycles,", "instructions,", "r4", "-e", "ref-cycles", "true"));
+	EXPECT_EQ(0, STAT("-x;", "-e", "cycles,", "instructions,", "r4", "-eref-cycles", "true"));
 	EXPECT_STREQ("17000;;cycles;1000000;100.00;0.017;GHz\n"
 		     "8000;;instructions;1000000;100.00;0.471;insn per cycle\n"
 		     "4000;;r4;1000000;100.00;4.000;M/sec\n"
-		     "<not supported>;;ref-cycles;0;100.00;;not-supported (this Cortex-A15 has no such event)\n",
+		     "<not supported>;;ref-cycles;0;100.00;;"
+		     "not-supported (this Cortex-A15 has no such event)\n",
 		     said);
 
 	EXPECT_EQ(0, STAT("-x\\t", "-r2", "-aA", "-e", "cycles", "true"));

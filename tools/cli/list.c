@@ -129,7 +129,8 @@ static void add_item(struct listing *listing, struct item *item)
 	for (struct item *same = listing->items; same < listing->items + listing->nr; same++) {
 		if (!strcmp(same->name, item->name) && same->code == item->code &&
 		    same->ours == item->ours &&
-		    !memcmp(same->resolved.errata, item->resolved.errata, sizeof(item->resolved.errata))) {
+		    !memcmp(same->resolved.errata, item->resolved.errata,
+			    sizeof(item->resolved.errata))) {
 			same->cores |= item->cores;
 			return;
 		}
@@ -280,10 +281,12 @@ static json_t *item_json(const struct listing *listing, const struct item *item)
 
 	for (const char * const *erratum = item->resolved.errata; *erratum; erratum++)
 		json_array_append_new(errata, json_string(*erratum));
-	for (unsigned int core = 0; core < listing->nr_cores; core++)
+	for (unsigned int core = 0; core < listing->nr_cores; core++) {
+		const char *name = minipmu_core_name(listing->cores[core].midr);
+
 		if (item->cores >> core & 1)
-			json_array_append_new(cores,
-					      json_string(minipmu_core_name(listing->cores[core].midr)));
+			json_array_append_new(cores, json_string(name));
+	}
 
 	return json_pack("{s:s, s:i, s:s, s:s, s:b, s:i, s:o, s:o}", "name", item->name,
 			 "code", item->type == SOFTWARE ? -1 : (int)item->code,
@@ -351,12 +354,14 @@ static void print_table(const struct listing *listing)
 		print_cores(listing, ~0U);
 		puts(".");
 	} else {
-		puts("Events of every known core, as the driver cannot be asked; --core picks one.");
+		puts("Events of every known core, as no driver answers; --core picks one.");
 	}
 	puts("After each name: its number, and the smallest sensible sampling period.");
 
-	for (const struct item *item = listing->items; item < listing->items + listing->nr; item++) {
-		if (item == listing->items || item[-1].type != item->type)
+	for (unsigned int i = 0; i < listing->nr; i++) {
+		const struct item *item = &listing->items[i];
+
+		if (!i || item[-1].type != item->type)
 			printf("\n%s:\n", types[item->type].heading);
 		print_item(listing, item);
 		any_ours |= item->ours;
@@ -372,14 +377,17 @@ int cmd_list(int argc, char **argv)
 	int option;
 
 	while ((option = getopt_long(argc, argv, "c:jh", options, NULL)) != -1) {
-		if (option == 'c') {
+		switch (option) {
+		case 'c':
 			choose_core(&listing, optarg);
-		} else if (option == 'j') {
+			break;
+		case 'j':
 			json = true;
-		} else if (option == 'h') {
+			break;
+		case 'h':
 			fputs(help, stdout);
 			return EXIT_SUCCESS;
-		} else {
+		default:
 			usage_error(NULL);
 		}
 	}

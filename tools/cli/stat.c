@@ -48,8 +48,13 @@ enum {
 	OPTION_STRICT,
 };
 
+static const char short_options[] = "+e:AI:r:x:jo:h" TARGET_OPTIONS;
+
 static const struct option options[] = {
-	TARGET_LONG_OPTIONS,
+	{ "all-cpus", no_argument, NULL, 'a' },
+	{ "cpu", required_argument, NULL, 'C' },
+	{ "pid", required_argument, NULL, 'p' },
+	{ "tid", required_argument, NULL, 't' },
 	{ "event", required_argument, NULL, 'e' },
 	{ "no-aggr", no_argument, NULL, 'A' },
 	{ "interval-print", required_argument, NULL, 'I' },
@@ -75,11 +80,13 @@ static unsigned int parse_count(const char *text, const char *what, unsigned int
 	unsigned long count = strtoul(text, &end, 10);
 
 	if (!isdigit((unsigned char)*text) || *end || !count || count > limit)
-		usage_error("'%s' is not a number of %s from 1 to %u", text_safe(text), what, limit);
+		usage_error("'%s' is not a number of %s from 1 to %u",
+			    text_safe(text), what, limit);
 	return count;
 }
 
-static void take_option(struct stat_session *stat, struct output_file *file, int option, char **argv)
+static void take_option(struct stat_session *stat, struct output_file *file, int option,
+			char **argv)
 {
 	switch (option) {
 	case 'e':
@@ -118,11 +125,12 @@ static void take_option(struct stat_session *stat, struct output_file *file, int
 	}
 }
 
-static void parse_options(struct stat_session *stat, struct output_file *file, int argc, char **argv)
+static void parse_options(struct stat_session *stat, struct output_file *file, int argc,
+			  char **argv)
 {
 	int option;
 
-	while ((option = getopt_long(argc, argv, "+e:AI:r:x:jo:h" TARGET_OPTIONS, options, NULL)) != -1)
+	while ((option = getopt_long(argc, argv, short_options, options, NULL)) != -1)
 		take_option(stat, file, option, argv);
 
 	if (stat->separator && stat->json)
@@ -188,13 +196,15 @@ static void look(struct run *run)
 	run->before_ns = run->elapsed_ns;
 }
 
-static int ms_until(uint64_t deadline_ns)
+/* Rounded up, for poll(). */
+static int ms_until_first(uint64_t one_ns, uint64_t other_ns)
 {
+	uint64_t deadline_ns = one_ns < other_ns ? one_ns : other_ns;
 	uint64_t now_ns = monotonic_ns();
 
 	if (deadline_ns == NEVER)
 		return -1;
-	return deadline_ns > now_ns ? (deadline_ns - now_ns + NSEC_PER_MSEC - 1) / NSEC_PER_MSEC : 0;
+	return deadline_ns > now_ns ? (deadline_ns - now_ns - 1) / NSEC_PER_MSEC + 1 : 0;
 }
 
 static void wait_for_end(struct run *run)
@@ -204,7 +214,7 @@ static void wait_for_end(struct run *run)
 	uint64_t look_at = interval_ns ? stat->start_ns + interval_ns : NEVER;
 	uint64_t rotate_at = stat->nr_turns > 1 ? monotonic_ns() + turn_ns : NEVER;
 
-	while (target_wait(&stat->target, NULL, 0, ms_until(look_at < rotate_at ? look_at : rotate_at))) {
+	while (target_wait(&stat->target, NULL, 0, ms_until_first(look_at, rotate_at))) {
 		uint64_t now_ns = monotonic_ns();
 
 		if (now_ns >= rotate_at) {

@@ -52,7 +52,8 @@ static void add_events(struct stat_session *stat, const char *text)
 }
 
 /* Add the group if the machine has all of it, and it leaves @spare counters. */
-static bool add_default(struct stat_session *stat, const char *group, struct demand *taken, int spare)
+static bool add_default(struct stat_session *stat, const char *group, struct demand *taken,
+			int spare)
 {
 	unsigned int first = stat->list.nr;
 	struct demand demand = *taken;
@@ -154,8 +155,8 @@ static unsigned int take_turn(struct stat_session *stat, struct demand *turns, s
 }
 
 /* A meter runs only where all its events exist, so events share one only if they agree on that. */
-static struct stat_meter *take_meter(struct stat_session *stat, unsigned int turn, unsigned int kinds,
-				     bool shared)
+static struct stat_meter *take_meter(struct stat_session *stat, unsigned int turn,
+				     unsigned int kinds, bool shared)
 {
 	struct stat_meter *meter;
 
@@ -190,7 +191,8 @@ static void place_group(struct stat_session *stat, struct demand *turns, struct 
 		     group->named->name);
 	if (counters_left(&stat->machine, demand) < 0)
 		errx(EXIT_FAILURE,
-		     "the group with %s needs more counters than there are: one for cycles and %d for other events; split it",
+		     "the group with %s needs more counters than there are: "
+		     "one for cycles and %d for other events; split it",
 		     group->named->name, counters_left(&stat->machine, (struct demand){ }));
 
 	meter = take_meter(stat, take_turn(stat, turns, demand), kinds, nr == 1);
@@ -217,9 +219,9 @@ static void place_events(struct stat_session *stat)
 
 	/* Software events need a meter too, to keep the time. */
 	if (!stat->nr_meters) {
-		struct minipmu_config *config = &take_meter(stat, 0, stat_all_kinds(stat), true)->config;
+		struct stat_meter *meter = take_meter(stat, 0, stat_all_kinds(stat), true);
 
-		config->events[config->nr_events++].code = MINIPMU_CODE_CYCLES;
+		meter->config.events[meter->config.nr_events++].code = MINIPMU_CODE_CYCLES;
 	}
 }
 

@@ -49,6 +49,7 @@ static const char *status_word(unsigned int bit)
 
 static void describe(struct row *row)
 {
+	const char * const *errata = row->event->resolved.errata;
 	const struct stat_value *value = row->value;
 	bool counted = value->outcome == STAT_COUNTED;
 
@@ -67,8 +68,8 @@ static void describe(struct row *row)
 	}
 	if (value->estimated)
 		row->words[row->nr_words++] = "estimated";
-	for (const char * const *erratum = row->event->resolved.errata; counted && *erratum; erratum++)
-		row->notes[row->nr_notes++] = *erratum;
+	while (counted && *errata)
+		row->notes[row->nr_notes++] = *errata++;
 }
 
 static bool is_task_clock(const struct row *row)
@@ -99,8 +100,10 @@ static const char *format_count(const struct row *row, bool grouped)
 	uint64_t count = row->value->count;
 	char *start = text + sizeof(text) - 1;
 
-	if (row->value->outcome != STAT_COUNTED)
-		return row->value->outcome == STAT_NOT_COUNTED ? "<not counted>" : "<not supported>";
+	if (row->value->outcome == STAT_NOT_COUNTED)
+		return "<not counted>";
+	if (row->value->outcome == STAT_NOT_SUPPORTED)
+		return "<not supported>";
 	if (is_task_clock(row)) {
 		snprintf(text, sizeof(text), "%.2f", (double)count / NSEC_PER_MSEC);
 		return text;
@@ -145,7 +148,8 @@ static void print_json(const struct stat_session *stat, const struct row *row)
 	json_t *object = json_object();
 
 	if (stat->interval_ms)
-		json_object_set_new(object, "interval", json_rounded((double)row->time_ns / NSEC_PER_SEC));
+		json_object_set_new(object, "interval",
+				    json_rounded((double)row->time_ns / NSEC_PER_SEC));
 	if (row->cpu >= 0)
 		json_object_set_new(object, "cpu", json_integer(row->cpu));
 	json_object_set_new(object, "counter-value", json_count(value, value->count));
@@ -160,7 +164,8 @@ static void print_json(const struct stat_session *stat, const struct row *row)
 		json_object_set_new(object, "metric-unit", json_string(row->metric.unit));
 	}
 	json_object_set_new(object, "raw-value", json_count(value, value->raw_count));
-	json_object_set_new(object, "status", json_string(row->nr_words ? row->words[0] : "counted"));
+	json_object_set_new(object, "status",
+			    json_string(row->nr_words ? row->words[0] : "counted"));
 	json_object_set_new(object, "flags", json_strings(row->words, row->nr_words));
 	json_object_set_new(object, "notes", json_strings(row->notes, row->nr_notes));
 
@@ -342,7 +347,8 @@ static void print_subject(FILE *out, const struct target *target)
 {
 	if (target->kind == TARGET_COMMAND) {
 		for (char **word = target->command; *word; word++)
-			fprintf(out, "%s%s", word == target->command ? " '" : " ", text_safe(*word));
+			fprintf(out, "%s%s", word == target->command ? " '" : " ",
+				text_safe(*word));
 		fputc('\'', out);
 	}
 	print_ids(out, " CPU ", " CPUs ", &target->cpus);
@@ -382,7 +388,8 @@ static void print_heading(const struct stat_session *stat, const char *prefix, u
 		modes_measured(stat));
 	for (unsigned int kind = 0; kind < MINIPMU_MAX_KINDS; kind++) {
 		if (stat->machine.kinds[kind].midr) {
-			fprintf(out, "%s%s", joint, minipmu_core_name(stat->machine.kinds[kind].midr));
+			fprintf(out, "%s%s", joint,
+				minipmu_core_name(stat->machine.kinds[kind].midr));
 			joint = " and ";
 		}
 	}
@@ -394,8 +401,8 @@ void stat_print_interval(const struct stat_session *stat, const struct stat_valu
 {
 	if (for_people(stat) && time_ns == length_ns) {
 		print_heading(stat, "#", 1);
-		fprintf(stat->out, "#%15s%s %17s unit events\n", "time", stat->per_cpu ? " CPU    " : "",
-			"counts");
+		fprintf(stat->out, "#%15s%s %17s unit events\n", "time",
+			stat->per_cpu ? " CPU    " : "", "counts");
 	}
 	print_rows(stat, values, time_ns, length_ns);
 	print_footnotes(stat->out, "#");

@@ -104,10 +104,10 @@ void stat_software_open(const struct stat_session *stat, struct stat_event *even
 	stat_software_close(event);
 	event->files.usage_at_start = children_usage(event->named->software);
 	snprintf(event->resolved.reason, sizeof(event->resolved.reason),
-		 "the kernel reports this only through perf events, %s%s",
-		 error == ENOSYS ? "and was built without them" :
-		 error == EACCES ? "which kernel.perf_event_paranoid denies to this user" :
-		 "which failed: ", error == ENOSYS || error == EACCES ? "" : strerror(error));
+		 "the kernel reports this only through perf events: %s",
+		 error == ENOSYS ? "it was built without them" :
+		 error == EACCES ? "kernel.perf_event_paranoid denies them to this user" :
+				   strerror(error));
 }
 
 void stat_software_close(struct stat_event *event)
@@ -156,7 +156,8 @@ static void read_without_perf(const struct stat_session *stat, const struct stat
 	    !stat->interval_ms)
 		reading->count = children_usage(software) - event->files.usage_at_start;
 	if (reading->count)
-		reading->caveat = "from the command's resource usage, which leaves out children that it did not wait for";
+		reading->caveat = "from the command's resource usage, "
+				  "which leaves out children that it did not wait for";
 	else
 		reading->unavailable = event->resolved.reason;
 }

@@ -6,6 +6,9 @@
 #include "cli.h"
 #include "stat.h"
 
+#define STAYED_AT_ZERO \
+	"the counter stayed at zero while code ran, so this core does not count the event"
+
 /* What an event is for, whichever way it was named. */
 static const char *role_of(const struct stat_event *event)
 {
@@ -75,11 +78,12 @@ static void scale(const struct stat_session *stat, const struct stat_event *even
 
 	if (!reading->enabled_ns) {
 		set_missing(value, STAT_NOT_COUNTED,
-			    "its turn at the counters never came; name fewer events, or measure for longer");
+			    "its turn at the counters never came; "
+			    "name fewer events, or measure for longer");
 	} else if (!reading->running_ns) {
-		set_missing(value, STAT_NOT_COUNTED,
-			    everywhere ? "other meters had the counters throughout; name fewer events" :
-					 "nothing ran on a core that has this event and a free counter");
+		set_missing(value, STAT_NOT_COUNTED, everywhere ?
+			    "other meters had the counters throughout; name fewer events" :
+			    "nothing ran on a core that has this event and a free counter");
 	} else if (seen_ns < reading->clock_ns) {
 		value->count = (double)reading->count * reading->clock_ns / seen_ns + 0.5;
 		value->estimated = true;
@@ -132,11 +136,10 @@ static void question_zero(const struct stat_session *stat, struct stat_value *va
 	if (!strcmp(role_of(event), "instructions") && must_have_instructions(stat, values, index))
 		set_missing(value, STAT_NOT_COUNTED,
 			    event->resolved.event.code == MINIPMU_CODE_INSTRUCTIONS ?
-			    "the counter stayed at zero while code ran, so this core does not count the event" :
-			    "the counter stayed at zero while code ran, so this core does not count the event; try r08");
+			    STAYED_AT_ZERO : STAYED_AT_ZERO "; try r08");
 	else if (event->resolved.unlisted)
 		set_missing(value, STAT_NOT_SUPPORTED,
-			    "this core has no known event of that number, and the counter stayed at zero");
+			    "this core has no such event by the tables, and it counted nothing");
 }
 
 void stat_evaluate(const struct stat_session *stat, const struct stat_reading *before,
@@ -270,7 +273,8 @@ struct stat_metric stat_derive(const struct stat_session *stat, const struct sta
 			continue;
 		base = find_partner(stat, values, index, ratio->base);
 		if (base)
-			return (struct stat_metric){ ratio->factor * count / base->count, ratio->unit };
+			return (struct stat_metric){ count / base->count * ratio->factor,
+						     ratio->unit };
 	}
 	return per_second(count * NSEC_PER_SEC / value->clock_ns);
 }

@@ -71,7 +71,8 @@ bool target_option(struct target *target, int option, const char *argument)
 		return true;
 	case 'C':
 		if (!parse_ids(&target->cpus, argument, true))
-			usage_error("'%s' is not a list of CPUs, such as 0,2-3", text_safe(argument));
+			usage_error("'%s' is not a list of CPUs, such as 0,2-3",
+				    text_safe(argument));
 		return true;
 	case 'p':
 	case 't':

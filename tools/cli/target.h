@@ -26,12 +26,6 @@
 
 #define TARGET_OPTIONS "aC:p:t:"
 
-#define TARGET_LONG_OPTIONS				\
-	{ "all-cpus", no_argument, NULL, 'a' },		\
-	{ "cpu", required_argument, NULL, 'C' },	\
-	{ "pid", required_argument, NULL, 'p' },	\
-	{ "tid", required_argument, NULL, 't' }
-
 #define TARGET_HELP									\
 	"  -a, --all-cpus         measure every online CPU (the default with no command)\n" \
 	"  -C, --cpu LIST         measure these CPUs, such as 0,2-3\n"			\

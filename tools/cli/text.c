@@ -61,7 +61,8 @@ const char *text_field(const char *text, const char *separators)
 		uint32_t character;
 		size_t length = decode(text, &character);
 
-		if (!length || is_control(character) || (length == 1 && strchr(separators, *text))) {
+		if (!length || is_control(character) ||
+		    (length == 1 && strchr(separators, *text))) {
 			end += sprintf(end, "\\x%02x", (unsigned char)*text++);
 		} else {
 			end = mempcpy(end, text, length);

@@ -27,7 +27,9 @@ int minipmu_get_machine(struct minipmu_machine *machine)
 			found = true;
 		}
 	}
-	return found ? 0 : minipmu_fail(ENOENT, "no online CPU has a usable PMU; try 'minipmu check'");
+	if (!found)
+		return minipmu_fail(ENOENT, "no online CPU has a usable PMU; try 'minipmu check'");
+	return 0;
 }
 
 static int append_events(const struct minipmu_event_list *list, struct minipmu_config *config)

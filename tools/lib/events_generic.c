@@ -36,7 +36,7 @@ const struct minipmu_model minipmu_models[] = {
 	{ event, models, "this core counts stores and loads together" }
 
 const struct minipmu_generic_event minipmu_generic_events[] = {
-	SOFTWARE("task-clock", MINIPMU_TASK_CLOCK, "Time that the threads ran, or the CPUs were on"),
+	SOFTWARE("task-clock", MINIPMU_TASK_CLOCK, "Time that threads ran, or CPUs were online"),
 	SOFTWARE("context-switches", MINIPMU_CONTEXT_SWITCHES, "Times that a thread left a CPU"),
 	SOFTWARE("cpu-migrations", MINIPMU_CPU_MIGRATIONS, "Times that a thread changed CPU"),
 	SOFTWARE("page-faults", MINIPMU_PAGE_FAULTS, "Page faults, minor and major"),
@@ -44,16 +44,19 @@ const struct minipmu_generic_event minipmu_generic_events[] = {
 
 	GENERIC("cycles", "Cycles of the core's clock", IS("CPU_CYCLES")),
 	GENERIC("instructions", "Instructions executed", IS("INST_RETIRED"),
-		{ "INST_RENAMED", A9, "approximate: the Cortex-A9 also counts instructions that it later abandons" }),
+		{ "INST_RENAMED", A9,
+		  "approximate: the Cortex-A9 also counts instructions that it later abandons" }),
 	GENERIC("branches", "Branches executed", IS("BR_RETIRED"),
 		{ "PC_WRITE_RETIRED", ALL, "this core leaves out branches that are not taken" },
-		{ "PC_WRITE_SPEC", A15 | A17, "this core also counts branches that it later abandons" }),
+		{ "PC_WRITE_SPEC", A15 | A17,
+		  "this core also counts branches that it later abandons" }),
 	GENERIC("branch-misses", "Branches predicted wrongly", IS("BR_MIS_PRED")),
 	GENERIC("cache-references", "Lookups in the L1 data cache", IS("L1D_CACHE")),
 	GENERIC("cache-misses", "Misses in the L1 data cache", IS("L1D_CACHE_REFILL")),
 	GENERIC("bus-cycles", "Cycles of the bus clock", IS("BUS_CYCLES")),
 	GENERIC("stalled-cycles-frontend", "Cycles starved of instructions", IS("STALL_FRONTEND"),
-		{ "STALL_FRONTEND_CACHE", A9, "this core counts only stalls on the instruction cache" }),
+		{ "STALL_FRONTEND_CACHE", A9,
+		  "this core counts only stalls on the instruction cache" }),
 	GENERIC("stalled-cycles-backend", "Cycles in which execution was held up",
 		IS("STALL_BACKEND"),
 		{ "STALL_DISPATCH", A9, "this core also counts cycles starved of instructions" }),
@@ -147,14 +150,14 @@ const struct minipmu_alias minipmu_aliases[] = {
 
 #define A9_ISB		"Cortex-A9 erratum 725631: each ISB counts as a branch"
 #define A53_HIGH	"Cortex-A53 erratum 855827: the count can be too high"
-#define A53_LEVEL	"Cortex-A53 erratum 855827: :u and :k go by the level entered, not the one left"
+#define A53_LEVEL	"Cortex-A53 erratum 855827: :u and :k go by the level that is entered"
 
 /* Only those that change a count. The driver does not depend on overflow flags. */
 const struct minipmu_erratum minipmu_errata[] = {
 	{ A9, 0x0b, "Cortex-A9 erratum 795769: reads of the register count too" },
 	{ A9, 0x0c, A9_ISB },
 	{ A9, 0x0d, A9_ISB },
-	{ A9, 0x68, "Cortex-A9 erratum ERR003729: some branches and ISBs are missed during stalls" },
+	{ A9, 0x68, "Cortex-A9 erratum ERR003729: stalls hide some branches and ISBs" },
 	{ A53, 0x07, A53_HIGH },
 	{ A53, 0x08, A53_HIGH },
 	{ A53, 0x09, A53_LEVEL },

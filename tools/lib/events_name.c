@@ -89,8 +89,10 @@ static unsigned int distance(const char *a, const char *b)
 
 	for (size_t i = 0; i <= rows; i++) {
 		for (size_t j = 0; j <= columns; j++) {
-			int best = i && j ? edits[i - 1][j - 1] + (a[i - 1] != b[j - 1]) : (int)(i + j);
+			int best = i + j;
 
+			if (i && j)
+				best = edits[i - 1][j - 1] + (a[i - 1] != b[j - 1]);
 			if (i && edits[i - 1][j] < best)
 				best = edits[i - 1][j] + 1;
 			if (j && edits[i][j - 1] < best)

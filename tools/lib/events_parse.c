@@ -15,7 +15,10 @@
 #define BOTH_MODES	(MINIPMU_EVENT_USER_ONLY | MINIPMU_EVENT_KERNEL_ONLY)
 
 /* So much of a mistake is quoted that the rest of the sentence still fits. */
-#define QUOTED(length) ((length) < 80 ? (int)(length) : 80)
+static int quoted(size_t length)
+{
+	return length < 80 ? length : 80;
+}
 
 static int fail_unknown(const char *name)
 {
@@ -26,7 +29,8 @@ static int fail_unknown(const char *name)
 
 	if (!nr || !name[strspn(name, "0123456789")])
 		return minipmu_fail(EINVAL,
-				    "unknown event '%s'; 'minipmu list' gives the names, and a number is written in hex, as r11 or 0x11",
+				    "unknown event '%s'; 'minipmu list' gives the names, "
+				    "and a number is written in hex, as r11 or 0x11",
 				    name);
 	for (unsigned int i = 0; i < nr; i++)
 		length += sprintf(guess + length, "%s%s", !i ? "" : i + 1 < nr ? ", " : " or ",
@@ -62,10 +66,10 @@ static int parse_name(struct minipmu_named_event *event, const char **text)
 
 	if (!length)
 		return minipmu_fail(EINVAL, "expected an event's name at '%.*s'",
-				    QUOTED(strlen(*text)), *text);
+				    quoted(strlen(*text)), *text);
 	if (length >= MINIPMU_NAME_BYTES - strlen(":uk"))
 		return minipmu_fail(EINVAL, "'%.*s' is too long to be an event's name",
-				    QUOTED(length), *text);
+				    quoted(length), *text);
 	memcpy(event->name, *text, length);
 	*text += length;
 
@@ -88,8 +92,8 @@ static int parse_modifier(const char **text)
 	length = strcspn(++*text, "{}" SEPARATORS);
 	if (!length || strspn(*text, "uUkK") != length)
 		return minipmu_fail(EINVAL,
-				    "unknown modifier ':%.*s'; use :u for user mode or :k for the kernel",
-				    QUOTED(length), *text);
+				    "unknown modifier ':%.*s'; there are :u (user) and :k (kernel)",
+				    quoted(length), *text);
 	for (; length--; ++*text)
 		modes |= strchr("uU", **text) ? MINIPMU_EVENT_USER_ONLY : MINIPMU_EVENT_KERNEL_ONLY;
 	return modes;
@@ -137,7 +141,7 @@ static int parse_group(struct minipmu_event_list *list, const char **text)
 			return -1;
 	if (!**text)
 		return minipmu_fail(EINVAL, "'%.*s' lacks its closing brace",
-				    QUOTED(strlen(start)), start);
+				    quoted(strlen(start)), start);
 	if (list->nr == first)
 		return minipmu_fail(EINVAL, "'{}' is a group with no events");
 	++*text;

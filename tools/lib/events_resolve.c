@@ -34,7 +34,8 @@ static const struct minipmu_table_event *find_event(const struct minipmu_core *c
 	const struct minipmu_table_event *event = NULL;
 
 	while ((event = minipmu_next_event(event)))
-		if ((name ? !strcmp(event->name, name) : event->code == code) && core_has(core, event))
+		if ((name ? !strcmp(event->name, name) : event->code == code) &&
+		    core_has(core, event))
 			break;
 	return event;
 }
@@ -65,7 +66,8 @@ static const struct minipmu_table_event *find_named(const struct minipmu_core *c
 /* A number that the tables do not list is taken on trust, if the core could have it. */
 static unsigned int raw_code(const struct minipmu_core *core, unsigned int code)
 {
-	unsigned int highest = core->pmu_version < 3 ? 0xff : core->pmu_version == 3 ? 0x3ff : 0xffff;
+	unsigned int highest = core->pmu_version < 3 ? 0xff :
+			       core->pmu_version == 3 ? 0x3ff : 0xffff;
 
 	if (core->pmu_version < 3 && code == V7_PERF_CYCLES)
 		return MINIPMU_CODE_CYCLES;
@@ -83,7 +85,8 @@ static void add_erratum(struct minipmu_resolved_event *resolved, const char *tex
 }
 
 /* Returns the event's number on @core, and adds what the tables know of it there. */
-static unsigned int look_up(const struct minipmu_core *core, const struct minipmu_named_event *named,
+static unsigned int look_up(const struct minipmu_core *core,
+			    const struct minipmu_named_event *named,
 			    struct minipmu_resolved_event *resolved)
 {
 	const struct minipmu_model *model = minipmu_model_of(core);
@@ -133,13 +136,15 @@ static void explain(struct minipmu_resolved_event *resolved, const struct minipm
 {
 	static const char * const reasons[] = {
 		[MINIPMU_UNSUPPORTED] = "has no such event",
-		[MINIPMU_DEAD] = "counted nothing in the self-test, most likely because debug access is off; 'minipmu check' gives the remedy",
-		[MINIPMU_UNFILTERED] = "cannot count user and kernel mode apart; leave out :u and :k",
+		[MINIPMU_DEAD] = "counted nothing in the self-test, most likely because "
+				 "debug access is off; 'minipmu check' gives the remedy",
+		[MINIPMU_UNFILTERED] = "cannot count user and kernel mode apart; "
+				       "leave out :u and :k",
 	};
 
 	snprintf(resolved->reason, sizeof(resolved->reason), "this %s%s %s",
-		 minipmu_core_name(core->midr), resolved->support == MINIPMU_DEAD ? "'s counter" : "",
-		 reasons[resolved->support]);
+		 minipmu_core_name(core->midr),
+		 resolved->support == MINIPMU_DEAD ? "'s counter" : "", reasons[resolved->support]);
 }
 
 /* One number if that serves every kind of core, or else one for each. */
@@ -167,7 +172,7 @@ void minipmu_event_resolve(const struct minipmu_machine *machine,
 
 	*resolved = (struct minipmu_resolved_event){
 		.support = MINIPMU_UNSUPPORTED,
-		.reason = "it is the kernel's count, not the PMU's, and only 'minipmu stat' offers it",
+		.reason = "it is no hardware event, and only 'minipmu stat' offers it",
 		.event.flags = named->flags,
 		.min_period = 1,
 	};
