@@ -66,10 +66,8 @@ else
 		'instructions +# +[0-9.]+ insn per cycle'
 fi
 
-if has exact && has instructions; then
-	check_range "r08 counts instructions" "$(count r08 workloads/insns)" 10000000 12000000
-else
-	skip "r08 counts instructions" exact "the count is not known"
-fi
+require instructions "event 0x08 does not count"
+require exact "the count is not known"
+check_range "r08 counts instructions" "$(count r08 workloads/insns)" 10000000 12000000
 
 finish
