@@ -14,6 +14,7 @@
 
 #define MAX_STEPS	8192
 #define MAX_BRANCHES	256
+#define MAX_STORES	48
 /* How far apart a compiler may schedule the parts of a prologue. */
 #define PROLOGUE_BYTES	32
 
@@ -26,10 +27,11 @@ struct path {
 	bool branched;
 	bool judged;			/* it has shown lr to be live or dead */
 	int32_t origin[FRAME_REGS];	/* where each register's value was at the start */
-	struct {
+	unsigned int nr_stores;
+	struct store {
 		int32_t slot;
 		int32_t origin;
-	} stored[FRAME_REGS];		/* each register's last store */
+	} stores[MAX_STORES];
 };
 
 struct search {
@@ -59,9 +61,9 @@ static void judge(struct search *search, struct path *path, bool live)
 
 static int32_t origin_of_slot(const struct path *path, int32_t slot)
 {
-	for (unsigned int reg = 0; reg < FRAME_REGS; reg++) {
-		if (path->stored[reg].slot == slot)
-			return path->stored[reg].origin;
+	for (unsigned int i = path->nr_stores; i--;) {
+		if (path->stores[i].slot == slot)
+			return path->stores[i].origin;
 	}
 	/* Nothing below sp outlives an interrupt. */
 	return slot >= 0 ? slot : SAVED_NOWHERE;
@@ -117,28 +119,36 @@ static void reach_call(struct search *search, struct path *path)
 	set_rule(search, path, cfa);
 }
 
+static void load(struct search *search, struct path *path, unsigned int reg, int32_t slot)
+{
+	path->origin[reg] = path->lost_sp ? SAVED_NOWHERE : origin_of_slot(path, slot);
+	if (reg == isa_lr(search->isa))
+		judge(search, path, false);
+}
+
+static void store(struct path *path, unsigned int reg, int32_t slot)
+{
+	path->lost_sp |= path->nr_stores == MAX_STORES;
+	if (!path->lost_sp)
+		path->stores[path->nr_stores++] = (struct store){ slot, path->origin[reg] };
+}
+
 static void move_registers(struct search *search, struct path *path,
 			   const struct instruction *instruction)
 {
-	int32_t slot = path->sp + (instruction->nr_regs ? instruction->offset : 0);
-	unsigned int lr = isa_lr(search->isa);
-
 	for (unsigned int i = 0; i < instruction->nr_regs; i++) {
+		int32_t slot = path->sp + instruction->offset + (int)i * isa_word_bytes(search->isa);
 		unsigned int reg = instruction->regs[i];
 
 		if (instruction->loads) {
-			path->origin[reg] = origin_of_slot(path, slot);
-			if (reg == lr)
-				judge(search, path, false);
-		} else {
-			path->stored[reg].slot = slot;
-			path->stored[reg].origin = path->origin[reg];
-			/* A function that borrows lr may spill it, but not into a new frame. */
-			if (reg == lr && (instruction->sp_change < 0 || slot < 0 ||
-					  (lr == A64_LR && instruction->regs[0] == A64_FP)))
-				judge(search, path, true);
+			load(search, path, reg, slot);
+			continue;
 		}
-		slot += isa_word_bytes(search->isa);
+		store(path, reg, slot);
+		/* A function that borrows lr may spill it, but not into a new frame. */
+		if (reg == isa_lr(search->isa) &&
+		    (instruction->sp_change < 0 || slot < 0 || instruction->regs[0] == A64_FP))
+			judge(search, path, true);
 	}
 }
 
@@ -223,10 +233,8 @@ void frame_look_ahead(const struct image *image, uint64_t address, enum isa isa,
 	search.nr_targets = 0;
 	search.nr_pending = 0;
 	*outlook = (struct outlook){};
-	for (unsigned int reg = 0; reg < FRAME_REGS; reg++) {
+	for (unsigned int reg = 0; reg < FRAME_REGS; reg++)
 		path.origin[reg] = SAVED_IN_PLACE;
-		path.stored[reg].slot = SAVED_NOWHERE;
-	}
 
 	search.pending[search.nr_pending++] = path;
 	while (search.nr_pending) {

@@ -11,6 +11,7 @@
 #define ARM_ALWAYS	0xe
 #define ARM_MOV_LR_PC	0xe1a0e00f
 #define ARM_SUB_FP_IP_4	0xe24cb004
+#define THUMB_BX_LR	0x4770
 
 static uint32_t field(uint32_t code, unsigned int high, unsigned int low)
 {
@@ -208,7 +209,7 @@ static void decode_thumb_special(struct instruction *out, uint32_t code)
 
 	if (field(code, 9, 7) == 7)					/* BLX */
 		out->flow = FLOW_CALL;
-	else if (code == 0x4770 || code == 0x46f7)			/* BX lr; MOV pc, lr */
+	else if (code == THUMB_BX_LR || code == 0x46f7)			/* MOV pc, lr */
 		out->flow = FLOW_RETURN;
 	else if (code == 0x4778)					/* the PLT's BX pc */
 		out->flow = FLOW_RETURN;
@@ -437,6 +438,15 @@ static void simplify_return(struct instruction *out)
 	}
 }
 
+/* GCC's Thumb code for a switch can end with "add lr, rN; bx lr". */
+static bool is_switch(const struct image *image, uint64_t address, uint32_t code)
+{
+	uint32_t before;
+
+	return code == THUMB_BX_LR && read_halfword(image, address - 2, &before) &&
+	       (before & 0xff87) == 0x4486;
+}
+
 bool instruction_at(const struct image *image, uint64_t address, enum isa isa,
 		    struct instruction *instruction)
 {
@@ -450,7 +460,9 @@ bool instruction_at(const struct image *image, uint64_t address, enum isa isa,
 		return false;
 
 	*instruction = (struct instruction){ .size = narrow ? 2 : 4, .target = NO_TARGET };
-	if (narrow)
+	if (narrow && is_switch(image, address, first))
+		instruction->flow = FLOW_LOST;
+	else if (narrow)
 		decode_thumb16(instruction, first, address);
 	else if (isa == ISA_THUMB)
 		decode_thumb32(instruction, first << 16 | second, address);
