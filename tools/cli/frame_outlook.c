@@ -22,7 +22,7 @@
 struct path {
 	uint64_t address;
 	int32_t sp;
-	int32_t fp;			/* SAVED_IN_PLACE until it is set from sp */
+	int32_t fp;			/* SAVED_NOWHERE until it is set from sp */
 	bool lost_sp;
 	bool branched;
 	bool judged;			/* it has shown lr to be live or dead */
@@ -96,7 +96,7 @@ static void reach_return(struct search *search, struct path *path)
 static void reach_call(struct search *search, struct path *path)
 {
 	unsigned int lr = isa_lr(search->isa);
-	int32_t base = SAVED_IN_PLACE, cfa;
+	int32_t base = SAVED_NOWHERE, cfa;
 	struct frame_rule table;
 
 	judge(search, path, false);
@@ -107,7 +107,7 @@ static void reach_call(struct search *search, struct path *path)
 		base = path->sp;
 	else if (table.cfa_reg == isa_fp(search->isa))
 		base = path->fp;
-	if (!table.known || table.return_reg != lr || base == SAVED_IN_PLACE)
+	if (!table.known || table.return_reg != lr || !is_slot(base))
 		return;
 
 	cfa = base + table.cfa_offset;
@@ -179,11 +179,10 @@ static void execute(struct search *search, struct path *path, const struct instr
 	if (instruction->loses_sp || !frame_fits(instruction->offset) ||
 	    !frame_fits((int64_t)path->sp + instruction->sp_change))
 		path->lost_sp = true;
-	if (path->lost_sp)
-		return;
 	if (instruction->sets_fp)
-		path->fp = path->sp + instruction->offset;
-	path->sp += instruction->sp_change;
+		path->fp = path->lost_sp ? SAVED_NOWHERE : path->sp + instruction->offset;
+	if (!path->lost_sp)
+		path->sp += instruction->sp_change;
 }
 
 static void queue_branch(struct search *search, struct path *path, uint64_t target)
@@ -223,7 +222,7 @@ static bool step(struct search *search, struct path *path)
 void frame_look_ahead(const struct image *image, uint64_t address, enum isa isa,
 		      struct outlook *outlook)
 {
-	struct path path = { .address = address, .fp = SAVED_IN_PLACE };
+	struct path path = { .address = address, .fp = SAVED_NOWHERE };
 	struct search search;
 
 	search.image = image;

@@ -10,7 +10,7 @@
 
 #define ARM_ALWAYS	0xe
 #define ARM_MOV_LR_PC	0xe1a0e00f
-#define ARM_SUB_FP_IP_4	0xe24cb004
+#define ARM_SUB_FP_IP	0xe24cb000
 #define THUMB_BX_LR	0x4770
 
 static uint32_t field(uint32_t code, unsigned int high, unsigned int low)
@@ -135,7 +135,7 @@ static void decode_arm_data(struct instruction *out, uint32_t code)
 	uint32_t value = rotate_right(field(code, 7, 0), 2 * field(code, 11, 8));
 
 	/* APCS links its frame by way of a copy of sp, which is not followed. */
-	if (code == ARM_SUB_FP_IP_4) {
+	if ((code & ~0xff) == ARM_SUB_FP_IP) {
 		out->sets_fp = true;
 		out->loses_sp = true;
 		return;

@@ -47,7 +47,8 @@ struct frame {
 struct stack {
 	struct frame frames[MAX_FRAMES];	/* from the sample's address outwards */
 	size_t nr;
-	enum cut cut;				/* at the last frame */
+	enum cut cut;
+	const struct image *cut_by;
 };
 
 /* Zero it, pass it the options, and open it. */

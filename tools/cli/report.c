@@ -168,7 +168,7 @@ static void add_sample(struct report *report, struct section *section, const str
 		section->throttled += !!(sample->misc & PERF_FILE_MISC_THROTTLED);
 	}
 	if (stack->cut) {
-		struct cut_cause cause = { stack->frames[stack->nr - 1].place->image, stack->cut };
+		struct cut_cause cause = { stack->cut_by, stack->cut };
 
 		tally_add(table_get(&section->cuts, &cause, sizeof(cause), sizeof(one)), one);
 		section->cut_short++;

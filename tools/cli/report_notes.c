@@ -13,54 +13,61 @@
 
 #define add_note(notes, ...) json_array_append_new(notes, json_sprintf(__VA_ARGS__))
 
-static const struct {
-	const char *name;
-	const char *advice;
-	const char *arm_advice;	/* for 32-bit code, if different */
-} cuts[] = {
-	[CUT_NO_TABLES] = {
-		"no-unwind-tables",
-		"no unwind tables; build it with -fasynchronous-unwind-tables, or install its debug file",
-		"no unwind tables; build it with -funwind-tables, or install its debug file",
-	},
-	[CUT_NO_FRAME_POINTER] = {
-		"no-frame-pointer",
-		"no frame pointer; build it with -fno-omit-frame-pointer, or record with --call-graph dwarf",
-		"no frame pointer; build it with -marm -fno-omit-frame-pointer, or with -funwind-tables and record with --call-graph dwarf",
-	},
-	[CUT_THUMB] = {
-		"thumb",
-		"Thumb frames cannot be walked; build it with -marm -fno-omit-frame-pointer, or with -funwind-tables and record with --call-graph dwarf",
-		NULL,
-	},
-	[CUT_STACK_COPY] = {
-		"stack-copy", "the copy of the stack ends; record with a larger --call-graph dwarf,SIZE", NULL,
-	},
-	[CUT_DEPTH] = {
-		"too-deep", "the chain is as long as it may be; --call-graph dwarf goes up to 1024 frames", NULL,
-	},
-	[CUT_NO_FILE] = {
-		"no-file", "its code is not at hand; see --symfs", NULL,
-	},
-	[CUT_BAD_RETURN] = {
-		"bad-return-address", "it does not return to a call, as in a signal handler", NULL,
-	},
-};
+#define USE_FRAME_POINTERS	"build it with -marm -fno-omit-frame-pointer"
+#define OR_USE_TABLES		", or with -funwind-tables and record with --call-graph dwarf"
 
 const char *cut_name(enum cut cut)
 {
-	return cuts[cut].name;
+	static const char *const names[] = {
+		[CUT_NO_TABLES]		= "no-unwind-tables",
+		[CUT_NO_FRAME_POINTER]	= "no-frame-pointer",
+		[CUT_THUMB]		= "thumb",
+		[CUT_STACK_COPY]	= "stack-copy",
+		[CUT_DEPTH]		= "too-deep",
+		[CUT_NO_FILE]		= "no-file",
+		[CUT_BAD_RETURN]	= "bad-return-address",
+	};
+
+	return names[cut];
+}
+
+static const char *advise_frame_pointers(const struct image *image)
+{
+	if (image->machine != EM_ARM)
+		return "no frame pointer; build it with -fno-omit-frame-pointer, "
+		       "or record with --call-graph dwarf";
+	if (image->images->reader->minipmu.magic)
+		return "no frame pointer; " USE_FRAME_POINTERS OR_USE_TABLES;
+	return "no frame that perf can walk; " USE_FRAME_POINTERS " -mapcs-frame" OR_USE_TABLES;
 }
 
 const char *cut_advice(const struct cut_cause *cause)
 {
-	if (cause->image->kind == IMAGE_VDSO && cause->cut == CUT_NO_FILE)
-		return "its code is only in the recorded kernel; run the report there";
-	if (cause->image->kind == IMAGE_UNKNOWN && cause->cut == CUT_NO_FILE)
-		return "the code is not from a file";
-	if (cause->image->machine == EM_ARM && cuts[cause->cut].arm_advice)
-		return cuts[cause->cut].arm_advice;
-	return cuts[cause->cut].advice;
+	const struct image *image = cause->image;
+
+	switch (cause->cut) {
+	case CUT_NO_TABLES:
+		if (image->machine == EM_ARM)
+			return "no unwind tables; build it with -funwind-tables, "
+			       "or install its debug file";
+		return "no unwind tables; build it with -fasynchronous-unwind-tables, "
+		       "or install its debug file";
+	case CUT_NO_FRAME_POINTER:
+		return advise_frame_pointers(image);
+	case CUT_THUMB:
+		return "Thumb frames cannot be walked; " USE_FRAME_POINTERS OR_USE_TABLES;
+	case CUT_STACK_COPY:
+		return "the copy of the stack ends; record with a larger --call-graph dwarf,SIZE";
+	case CUT_DEPTH:
+		return "the stack is deeper than a call chain or the report can be";
+	case CUT_BAD_RETURN:
+		return "it does not return to a call, as with a signal handler";
+	default:
+		if (image->kind == IMAGE_VDSO)
+			return "its code is only in the recorded kernel; run the report there";
+		return image->kind == IMAGE_FILE ? "the file is not at hand; see --symfs" :
+						   "the code is not from a file";
+	}
 }
 
 json_t *report_file_notes(const struct report *report)

@@ -216,21 +216,31 @@ static size_t chain_limit(const struct walk *walk)
 	return walk->sample->event->attr.sample_max_stack ?: PERF_DEFAULT_DEPTH;
 }
 
+/* The link register gives one caller even where the interrupted function hides the rest. */
+static enum cut end_at_lr(struct walk *walk, enum cut cut)
+{
+	const struct image *culprit = walk->image;
+	uint64_t lr;
+
+	if (walk->facts->returns_to_lr && sampled_lr(walk, &lr))
+		add_caller(walk, lr);
+	walk->image = culprit;
+	return cut;
+}
+
 static enum cut follow_chain(struct walk *walk, const uint64_t *chain, size_t nr)
 {
-	bool started_in_thumb;
 	enum cut cut;
 	uint64_t lr;
 
 	start_user_half(walk, chain[0]);
-	started_in_thumb = walk->thumb;
+	if (walk->thumb)
+		return end_at_lr(walk, CUT_THUMB);
 	if (walk->facts->returns_to_lr && sampled_lr(walk, &lr)) {
 		cut = add_caller(walk, lr);
 		if (cut)
 			return cut;
 	}
-	if (started_in_thumb)
-		return CUT_THUMB;
 
 	for (size_t i = 1; i < nr; i++) {
 		cut = check_frame_link(walk) ?: add_caller(walk, chain[i]);
@@ -325,8 +335,8 @@ static enum cut follow_tables(struct walk *walk, uint64_t pc)
 		return CUT_NO_TABLES;
 	base = regs.value[sp];
 
-	if (!walk->facts->rule.known && walk->facts->returns_to_lr && sampled_lr(walk, &address))
-		return add_caller(walk, address) ?: CUT_NO_TABLES;
+	if (!walk->facts->rule.known)
+		return end_at_lr(walk, CUT_NO_TABLES);
 	do {
 		cut = apply_rule(walk, sp, base, &regs, &address) ?: add_caller(walk, address);
 	} while (!cut && walk->image->machine == machine);
@@ -394,4 +404,5 @@ void profile_stack(struct profile *profile, const struct sample *sample, bool wi
 	if (in_kernel)
 		add_kernel_half(&walk);
 	stack->cut = add_user_half(&walk);
+	stack->cut_by = walk.image;
 }
