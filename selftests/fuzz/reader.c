@@ -1,0 +1,38 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * A libFuzzer target for report and script; Documentation/report.md has the commands.
+ * Programs are looked for under ./root, so that real recordings reach the unwinder.
+ */
+#include <err.h>
+#include <stdio.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "../../tools/cli/cli.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+static void run(int (*command)(int, char **), char *option, char *path)
+{
+	char *argv[] = { "minipmu", "--symfs=root", "--kallsyms=root/kallsyms", option, path, NULL };
+
+	optind = 0;
+	command(ARRAY_SIZE(argv) - 1, argv);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	static char *const options[] = { "--stdio", "--folded", "--json" };
+	int fd = memfd_create("perf.data", 0);
+	char path[32], fields[] = "-F+srcline";
+
+	if (fd < 0 || write(fd, data, size) != (ssize_t)size)
+		err(1, "memfd");
+	snprintf(path, sizeof(path), "/proc/self/fd/%d", fd);
+	if (size % 4 < ARRAY_SIZE(options))
+		run(cmd_report, options[size % 4], path);
+	else
+		run(cmd_script, fields, path);
+	close(fd);
+	return 0;
+}

@@ -1,0 +1,134 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Making up a perf.data file as perf would write it, for the tests and the benchmark. */
+#ifndef RECORDING_H
+#define RECORDING_H
+
+#include <stdint.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "../../tools/cli/perf_file.h"
+
+#define RECORDING_EVENTS	2
+#define RECORDING_FIELDS	(PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP | PERF_SAMPLE_TID | \
+				 PERF_SAMPLE_TIME | PERF_SAMPLE_PERIOD)
+
+/* All that precedes the records. Its events are cycles and instructions, with ids 1 and 2. */
+struct recording_head {
+	struct perf_file_header header;
+	struct perf_file_minipmu minipmu;
+	struct perf_file_totals totals[RECORDING_EVENTS];
+	__u64 ids[RECORDING_EVENTS];
+	struct {
+		struct perf_event_attr attr;
+		struct perf_file_section ids;
+	} events[RECORDING_EVENTS];
+	__u32 arch_size;
+	char arch[12];
+};
+
+/* The records that are added next take their thread, time and event from here. */
+struct recording {
+	FILE *file;
+	struct recording_head head;
+	uint32_t pid;
+	uint64_t time_ns;
+	unsigned int event;
+};
+
+static inline void recording_start(struct recording *recording, FILE *file, uint64_t more_fields)
+{
+	struct recording_head *head = &recording->head;
+
+	*recording = (struct recording){ .file = file, .pid = 100 };
+	head->header = (struct perf_file_header){
+		.magic = PERF_FILE_MAGIC,
+		.size = sizeof(head->header),
+		.attr_size = sizeof(head->events[0]),
+		.attrs = { offsetof(struct recording_head, events), sizeof(head->events) },
+		.data = { sizeof(*head), 0 },
+		.features = { 1 << PERF_FEATURE_ARCH },
+	};
+	for (unsigned int i = 0; i < RECORDING_EVENTS; i++) {
+		head->ids[i] = i + 1;
+		head->events[i].ids.offset = offsetof(struct recording_head, ids) + 8 * i;
+		head->events[i].ids.size = 8;
+		head->events[i].attr.size = sizeof(struct perf_event_attr);
+		head->events[i].attr.config = i;
+		head->events[i].attr.sample_type = RECORDING_FIELDS | more_fields;
+		head->events[i].attr.sample_id_all = 1;
+	}
+	head->arch_size = sizeof(head->arch);
+	strcpy(head->arch, "x86_64");
+	fwrite(head, sizeof(*head), 1, file);
+}
+
+static inline void recording_finish(struct recording *recording)
+{
+	struct perf_file_section arch = { offsetof(struct recording_head, arch_size), 16 };
+
+	recording->head.header.data.size = ftello(recording->file) - sizeof(recording->head);
+	fwrite(&arch, sizeof(arch), 1, recording->file);
+	rewind(recording->file);
+	fwrite(&recording->head, sizeof(recording->head), 1, recording->file);
+	fflush(recording->file);
+}
+
+static inline uint64_t both_ids(uint32_t id)
+{
+	return id * 0x100000001ULL;
+}
+
+/* Any record but a sample: @nr words, then @name if there is one. */
+static inline void add_record(struct recording *recording, uint32_t type, uint16_t misc,
+			      const uint64_t *words, size_t nr, const char *name)
+{
+	uint64_t trailer[] = { both_ids(recording->pid), recording->time_ns, 1 };
+	size_t name_size = name ? (strlen(name) + 8) & ~7UL : 0;
+	struct perf_event_header header = { type, misc, 8 + 8 * nr + name_size + sizeof(trailer) };
+
+	fwrite(&header, sizeof(header), 1, recording->file);
+	fwrite(words, 8, nr, recording->file);
+	for (size_t i = 0; i < name_size; i++)
+		fputc(i < strlen(name) ? name[i] : 0, recording->file);
+	fwrite(trailer, sizeof(trailer), 1, recording->file);
+}
+
+static inline void add_comm(struct recording *recording, uint16_t misc, const char *name)
+{
+	add_record(recording, PERF_RECORD_COMM, misc, (uint64_t[]){ both_ids(recording->pid) }, 1,
+		   name);
+}
+
+static inline void add_mmap(struct recording *recording, uint16_t mode, uint64_t start,
+			    uint64_t len, uint64_t pgoff, const char *path)
+{
+	add_record(recording, PERF_RECORD_MMAP, mode,
+		   (uint64_t[]){ both_ids(recording->pid), start, len, pgoff }, 4, path);
+}
+
+/* @more holds the fields that recording_start() was told of. */
+static inline void add_sample(struct recording *recording, uint16_t misc, uint64_t ip,
+			      uint64_t weight, const uint64_t *more, size_t nr_more)
+{
+	uint64_t words[] = {
+		recording->event + 1, ip, both_ids(recording->pid), recording->time_ns, weight,
+	};
+	struct perf_event_header header = {
+		PERF_RECORD_SAMPLE, misc, 8 + sizeof(words) + 8 * nr_more,
+	};
+
+	fwrite(&header, sizeof(header), 1, recording->file);
+	fwrite(words, sizeof(words), 1, recording->file);
+	if (nr_more)
+		fwrite(more, 8, nr_more, recording->file);
+}
+
+static inline void add_round(struct recording *recording)
+{
+	struct perf_event_header header = { PERF_RECORD_FINISHED_ROUND, 0, sizeof(header) };
+
+	fwrite(&header, sizeof(header), 1, recording->file);
+}
+
+#endif

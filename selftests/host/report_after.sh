@@ -1,0 +1,155 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# What ../report_test.sh recorded on a board, read on the PC by us and by stock perf.
+
+. ../lib.sh
+. ../report_lib.sh
+
+# No server may be asked for a debug file. Asking this one would make its cache folder.
+export DEBUGINFOD_URLS=file://$TMP/no-server DEBUGINFOD_CACHE_PATH=$TMP/debuginfod HOME=$TMP
+
+# report NAME ARG...
+report()
+{
+	minipmu report -i "$kept/$1.data" --symfs "$root" --kallsyms "$kept/kallsyms" "${@:2}" \
+		2>"$TMP/log"
+}
+
+stock()
+{
+	DEBUGINFOD_URLS='' "$@" --symfs "$root" 2>/dev/null
+}
+
+# Start again from the board's files.
+fresh_root()
+{
+	root=$TMP/root
+	rm -rf "$root"
+	cp -r "$kept/root" "$root"
+	program=$(find "$root" -name shares-debug)
+	tools=arm-linux-gnueabihf
+	readelf -h "$program" | grep -q 'Machine: *ARM' || tools=aarch64-linux-gnu
+}
+
+check_unwinding()
+{
+	local data
+
+	check_shares "report" "$(report shares-debug-dwarf)"
+	check_callers "dwarf" "$(report shares-debug-dwarf --folded)"
+	check_callers "frame pointers" "$(report shares-frames-fp --folded)"
+	check_callers "perf's own file" "$(report stock --folded)"
+	for data in "$kept"/chain-{debug,table[s]}-dwarf.data; do
+		[ ! -e "$data" ] ||
+			check_equal "${data##*/}: every stack is whole and right" \
+				"$(judge_chain "$(report "$(basename "$data" .data)" --folded)")" \
+				"wrong=0 short=0"
+	done
+}
+
+check_stock_perf()
+{
+	local perf data=$kept/shares-debug-dwarf.data
+
+	for perf in perf-6.1 perf-6.12; do
+		check_shares "$perf" \
+			"$(stock $perf report -i "$data" --stdio --no-children -g none --sort sym)"
+		check_match "$perf annotate finds the loop" \
+			"$(stock $perf annotate -i "$data" --stdio --objdump $tools-objdump -s sixty)" \
+			'^ +[1-9][0-9]+\.[0-9]+ +: +[0-9a-f]+: +(subs?|adds?|cm[pn]|b\.?ne|bcs|cbnz)'
+		check_match "$perf diff compares two files" \
+			"$(stock $perf diff --sort sym "$data" "$data")" '^ +(5[89]|6[01])\.[0-9]+% .* sixty'
+	done
+	check_equal "script agrees with perf script about perf's own file" \
+		"$(minipmu script -i "$kept/stock.data" -G -F tid,time,period,ip | tr -s ' ')" \
+		"$(stock perf script -i "$kept/stock.data" -G -F tid,time,period,ip | tr -s ' ')"
+}
+
+# The hottest instruction.
+check_addresses()
+{
+	local address line
+
+	address=$(report shares-debug-dwarf --sort addr | awk '!/^#/ { print $3; exit }')
+	line=$($tools-addr2line -s -e "$program" "$address" | cut -d ' ' -f 1)
+	check_equal "addr is as binutils have it" \
+		"$($tools-addr2line -f -i -e "$program" "$address" | tail -n 2 | head -n 1)" sixty
+	check_match "so is srcline" "$(report shares-debug-dwarf --sort addr,srcline)" \
+		" $address +$line "
+}
+
+check_kernel()
+{
+	local kernel_frames='s/^.*;((__)?(ret_fast|el0|arm64_)[^;]*;)/\1/p'
+
+	check_equal "the kernel's names are those on the board" \
+		"$(report kernel --folded | sed -n -E "$kernel_frames" | cut -d ' ' -f 1 | sort -u)" \
+		"$(sed -n -E "$kernel_frames" "$kept/kernel.folded" | cut -d ' ' -f 1 | sort -u)"
+	check_range "and they are there" "$(row_share "$(report kernel --sort dso)" '[kernel.kallsyms]')" 80 100
+	check_match "the PC's own kernel is not used" \
+		"$(minipmu report -i "$kept/kernel.data" 2>&1)" 'recording is of another kernel'
+}
+
+check_stripped()
+{
+	local start size table range
+
+	read -r start size _ < <($tools-nm -S "$program" | grep ' sixty$')
+	start=$((16#$start & ~1))
+	$tools-objcopy --only-keep-debug --compress-debug-sections "$program" "$TMP/shares.debug"
+	$tools-objcopy --strip-all --add-gnu-debuglink="$TMP/shares.debug" "$program"
+
+	table=$(report shares-debug-dwarf --sort sym)
+	range=$(awk '!/^#/ { print $NF; exit }' <<<"$table")
+	check_range "stripped: one range has the 60 %" "$(row_share "$table" "$range")" 58 62
+	check_equal "stripped: it starts where the function does" "${range%-0x*}" \
+		"$(printf 'shares-debug+%#x' "$start")"
+	check_range "stripped: and ends with it, or its padding" \
+		"$((${range##*-} + 1 - start - 16#$size))" 0 15
+}
+
+check_debug_files()
+{
+	local id place
+
+	id=$(readelf -n "$program" | sed -n 's/.*Build ID: //p')
+	for place in "${program%/*}/.debug/shares.debug" \
+		"$root/usr/lib/debug/.build-id/${id::2}/${id:2}.debug"; do
+		install -D "$TMP/shares.debug" "$place"
+		check_callers "debug file in ${place#"$root"}" "$(report shares-debug-dwarf --folded)"
+		rm "$place"
+	done
+
+	cp "${program%-*}-frames" "${program%/*}/shares.debug"
+	check_equal "another build's debug file gives no names" \
+		"$(report shares-debug-dwarf | grep -c sixty)" 0
+	check_match "but a warning" "$(<"$TMP/log")" 'debug file from another build'
+}
+
+check_rebuilt()
+{
+	local data
+
+	cp "${program%-*}-frames" "$program"
+	for data in shares-debug-dwarf stock; do
+		check_equal "$data: a rebuilt program gives no names" \
+			"$(report $data | grep -c -E 'sixty|thirty')" 0
+		check_match "$data: but a warning" "$(<"$TMP/log")" 'shares-debug: rebuilt'
+	done
+	cp "$(find "$kept/root" -name shares-debug)" "$root/"
+	check_shares "the right build, loose in the folder" "$(report shares-debug-dwarf)"
+}
+
+for kept in "$OUT"/report*/; do
+	fresh_root
+	note "$kept, for $tools"
+	check_unwinding
+	check_stock_perf
+	check_addresses
+	check_kernel
+	check_stripped
+	check_debug_files
+	check_rebuilt
+done
+check "debuginfod was left alone" test ! -e "$DEBUGINFOD_CACHE_PATH"
+finish

@@ -1,0 +1,94 @@
+#!/bin/sh
+# SPDX-License-Identifier: GPL-2.0
+# Profiles of programs whose shares and callers are known: see workloads/shares.c and chain.c.
+# The recordings and their files are left in $OUT for host/report_after.sh.
+
+. ./lib.sh
+. ./report_lib.sh
+
+require cycles "there is nothing to sample"
+load_module
+
+KEPT=$OUT/report${BITS:-}
+WORKLOADS=$(pwd -P)/workloads
+mkdir -p "$KEPT"
+
+# record NAME ARG...
+record()
+{
+	name=$1
+	shift
+	minipmu record -e cycles -o "$KEPT/$name.data" "$@" >/dev/null 2>"$TMP/log" ||
+		fail "record $name" "$(cat "$TMP/log")"
+}
+
+# record_shares FLAVOUR CALL_GRAPH
+record_shares()
+{
+	record "shares-$1-$2" -c 500009 --call-graph "$2" \
+		"$WORKLOADS/shares-$1" "$WORKLOADS/libshares-$1" 10000000
+}
+
+# record_chain FLAVOUR CALL_GRAPH
+record_chain()
+{
+	record "chain-$1-$2" -c 200003 --call-graph "$2" "$WORKLOADS/chain-$1" 500000
+}
+
+report()
+{
+	name=$1
+	shift
+	minipmu report -i "$KEPT/$name.data" "$@" 2>"$TMP/log"
+}
+
+record_shares debug dwarf
+check_shares "report" "$(report shares-debug-dwarf)"
+check_callers "dwarf" "$(report shares-debug-dwarf --folded)"
+check_shares "stock perf" "$(perf report -i "$KEPT/shares-debug-dwarf.data" --stdio \
+	--no-children -g none --sort sym 2>/dev/null)"
+
+record_shares frames fp
+check_callers "frame pointers" "$(report shares-frames-fp --folded)"
+
+for graph in fp dwarf; do
+	record_shares bare $graph
+	stacks=$(report shares-bare-$graph --folded)
+	check_range "bare code, $graph: the link register names a leaf's caller" \
+		"$(stack_share "$stacks" 'via_sixty;sixty')" 58 62
+	check_equal "bare code, $graph: a stale link register is not used" \
+		"$(echo "$stacks" | grep ';thirty ' | grep -c -v -E '^[^;]*;thirty |;via_thirty;thirty ')" 0
+	check_match "bare code, $graph: the file and the flag are named" "$(cat "$TMP/log")" \
+		' [89][0-9]\.[0-9]% in shares-bare: .* -f[a-z-]+'
+done
+
+for way in debug-dwarf tables-dwarf frames-fp apcs-fp; do
+	[ -e "$WORKLOADS/chain-${way%-*}" ] || continue
+	record_chain "${way%-*}" "${way#*-}"
+	check_equal "$way: every stack of the chain is whole and right" \
+		"$(judge_chain "$(report "chain-$way" --folded)")" "wrong=0 short=0"
+done
+record_chain bare dwarf
+check_match "bare code: stacks of the chain are short, but never wrong" \
+	"$(judge_chain "$(report chain-bare-dwarf --folded)")" '^wrong=0 short=[1-9]'
+
+record kernel -c 200003 -g dd if=/dev/zero of=/dev/null bs=64k count=2000
+stacks=$(report kernel --folded)
+check_range "the kernel has names and callers" \
+	"$(stack_share "$stacks" 'vfs_read;(.*;)?read_zero(;.*)?')" 50 100
+
+head -c 300000 "$(command -v perf)" >"$TMP/input"
+record gzip -c 200003 --call-graph dwarf "$(PATH=/usr/bin:/bin && command -v gzip)" -k "$TMP/input"
+check_range "a stripped program's five hottest ranges hold most of its samples" \
+	"$(report gzip --sort sym | awk '/\+0x.*-0x/ && n++ < 5 { sum += $1 } END { print sum }')" 50 100
+
+perf record -e cpu-clock -c 500009 -m 512 --call-graph dwarf,1024 -N -o "$KEPT/stock.data" \
+	"$WORKLOADS/shares-debug" "$WORKLOADS/libshares-debug" 10000000 >/dev/null 2>&1
+check_shares "perf's own file" "$(report stock)"
+check_callers "perf's own file" "$(report stock --folded)"
+
+cp /proc/kallsyms "$KEPT/"
+report kernel --folded >"$KEPT/kernel.folded"
+mkdir -p "$KEPT/root$WORKLOADS"
+cp "$WORKLOADS"/*shares-* "$WORKLOADS"/chain-* "$KEPT/root$WORKLOADS"
+finish
