@@ -26,7 +26,7 @@ record()
 record_shares()
 {
 	record "shares-$1-$2" -c 500009 --call-graph "$2" \
-		"$WORKLOADS/shares-$1" "$WORKLOADS/libshares-$1" 10000000
+		"$WORKLOADS/shares-$1" "$WORKLOADS/libshares-$1" 8000000
 }
 
 # record_chain FLAVOUR CALL_GRAPH
@@ -83,7 +83,7 @@ check_range "a stripped program's five hottest ranges hold most of its samples" 
 	"$(report gzip --sort sym | awk '/\+0x.*-0x/ && n++ < 5 { sum += $1 } END { print sum }')" 50 100
 
 perf record -e cpu-clock -c 500009 -m 512 --call-graph dwarf,1024 -N -o "$KEPT/stock.data" \
-	"$WORKLOADS/shares-debug" "$WORKLOADS/libshares-debug" 10000000 >/dev/null 2>&1
+	"$WORKLOADS/shares-debug" "$WORKLOADS/libshares-debug" 8000000 >/dev/null 2>&1
 check_shares "perf's own file" "$(report stock)"
 check_callers "perf's own file" "$(report stock --folded)"
 

@@ -3,6 +3,7 @@
 #ifndef RECORDING_H
 #define RECORDING_H
 
+#include <stddef.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <string.h>

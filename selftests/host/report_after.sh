@@ -56,7 +56,7 @@ check_stock_perf()
 			"$(stock $perf report -i "$data" --stdio --no-children -g none --sort sym)"
 		check_match "$perf annotate finds the loop" \
 			"$(stock $perf annotate -i "$data" --stdio --objdump $tools-objdump -s sixty)" \
-			'^ +[1-9][0-9]+\.[0-9]+ +: +[0-9a-f]+: +(subs?|adds?|cm[pn]|b\.?ne|bcs|cbnz)'
+			'^ +[1-9][0-9]+\.[0-9]+ +: +[0-9a-f]+: +(subs|b\.?hi)'
 		check_match "$perf diff compares two files" \
 			"$(stock $perf diff --sort sym "$data" "$data")" '^ +(5[89]|6[01])\.[0-9]+% .* sixty'
 	done

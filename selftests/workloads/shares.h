@@ -8,11 +8,11 @@
 /* Put after a call, so that it is not a tail call. */
 #define stay() asm volatile("")
 
-/* The same few instructions in each round, wherever this is inlined. */
+/* The same two instructions in each round, wherever this is inlined. */
 static inline __attribute__((__always_inline__)) void spin(unsigned long rounds)
 {
-	while (rounds--)
-		asm volatile("");
+	asm volatile("1: subs %0, %0, #1\n"
+		     "   bhi 1b" : "+r"(rounds) : : "cc");
 }
 
 void via_library(unsigned long rounds);
