@@ -49,6 +49,7 @@ static int mp_ioctl_info(void __user *arg)
 		.max_stack_bytes = MP_MAX_STACK_BYTES,
 		.max_threads = MP_MAX_THREADS,
 		.max_meters = MP_MAX_METERS,
+		.max_user_bytes = mp_meter_quota(),
 	};
 
 	return mp_copy_answer(arg, &info, sizeof(info));

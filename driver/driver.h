@@ -313,6 +313,7 @@ void mp_irq_disable(struct mp_cpu *cpu);
 void mp_irq_borrowed(void);
 
 /* meter.c */
+u32 mp_meter_quota(void);
 struct mp_meter *mp_meter_create(struct minipmu_config *config);
 void mp_meter_destroy(struct mp_meter *meter);
 int mp_meter_add_thread(struct mp_meter *meter, const struct minipmu_target *target);

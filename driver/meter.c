@@ -21,9 +21,18 @@
 static DEFINE_MUTEX(mp_quota_lock);
 static LIST_HEAD(mp_charged_meters);
 
+/* A small board has less memory than the quota, and a 32-bit kernel less room to map it. */
+u32 mp_meter_quota(void)
+{
+	u64 room = min_t(u64, (u64)totalram_pages() * PAGE_SIZE, VMALLOC_END - VMALLOC_START);
+
+	return min_t(u64, room / 4, MP_QUOTA_BYTES);
+}
+
 static int mp_meter_charge(struct mp_meter *meter)
 {
 	const struct minipmu_config *config = &meter->config;
+	u32 quota = mp_meter_quota();
 	struct mp_meter *other;
 	u64 bytes;
 
@@ -37,10 +46,10 @@ static int mp_meter_charge(struct mp_meter *meter)
 	list_for_each_entry(other, &mp_charged_meters, owner_node)
 		if (uid_eq(other->owner->uid, meter->owner->uid))
 			bytes += other->charged_bytes;
-	if (bytes <= MP_QUOTA_BYTES)
+	if (bytes <= quota)
 		list_add(&meter->owner_node, &mp_charged_meters);
 	mutex_unlock(&mp_quota_lock);
-	return bytes <= MP_QUOTA_BYTES ? 0 : -EDQUOT;
+	return bytes <= quota ? 0 : -EDQUOT;
 }
 
 static void mp_reseat_here(void *meter)

@@ -41,6 +41,7 @@
  * @max_stack_bytes: user stack copied into one sample
  * @max_threads: threads that one meter follows at a time
  * @max_meters: meters on one thread, and meters on CPUs
+ * @max_user_bytes: memory in all the meters of one unprivileged user
  * @reserved: zero
  */
 struct minipmu_info {
@@ -52,7 +53,8 @@ struct minipmu_info {
 	__u32 max_stack_bytes;
 	__u32 max_threads;
 	__u32 max_meters;
-	__u32 reserved[8];
+	__u32 max_user_bytes;
+	__u32 reserved[7];
 };
 
 /* The kernel's own driver holds this PMU and lends it while a meter is open. */
