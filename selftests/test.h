@@ -56,6 +56,7 @@ static inline bool detect(const char *feature)
 		{ "irq", core.irq == MINIPMU_IRQ_WORKS },
 		{ "smp", sysconf(_SC_NPROCESSORS_ONLN) > 1 },
 		{ "hotplug", !access("/sys/devices/system/cpu/cpu1/online", W_OK) },
+		{ "namespaces", !access("/proc/self/ns/user", F_OK) },
 		{ "own", !borrowed },
 		{ "borrow", borrowed },
 		{ "perf", borrowed },
