@@ -1,5 +1,15 @@
 # SPDX-License-Identifier: GPL-2.0
 
+# There is no configuration while cleaning.
+ifdef CONFIG_MODULES
+ifeq ($(CONFIG_CPU_V7)$(CONFIG_ARM64),)
+$(error minipmu needs a kernel for ARMv7 or ARMv8)
+endif
+ifeq ($(shell test $(VERSION)$(shell printf %03d $(PATCHLEVEL)) -lt 5010 && echo old),old)
+$(error minipmu needs Linux 5.10 or later)
+endif
+endif
+
 obj-m := minipmu.o
 
 objects-y := board chardev config cpu irq main meter pace pmu probe record ring sample seat task timer

@@ -7,13 +7,6 @@
 
 #define MP_BEFORE(major, minor) (LINUX_VERSION_CODE < KERNEL_VERSION(major, minor, 0))
 
-#if MP_BEFORE(5, 10)
-#error "minipmu needs Linux 5.10 or later"
-#endif
-#if !defined(CONFIG_ARM64) && !defined(CONFIG_CPU_V7)
-#error "minipmu needs a kernel for ARMv7 or arm64"
-#endif
-
 #include <linux/hrtimer.h>
 #include <linux/interrupt.h>
 #include <linux/irq.h>
