@@ -132,7 +132,7 @@ static int mp_check_core(const struct minipmu_config *config, const struct minip
 		spare_cycles += (u16)type == MINIPMU_CODE_CYCLES;
 		needed++;
 	}
-	if (needed && !(core->flags & MINIPMU_CORE_EVENTS_COUNT))
+	if (needed && !(core->flags & MP_CORE_HAS_EVENTS))
 		return -EIO;
 	if (needed > core->nr_usable || (spare_cycles && !(core->flags & MINIPMU_CORE_SPARE_CYCLES)))
 		return -ENOSPC;
@@ -155,7 +155,7 @@ int mp_config_check_cores(const struct minipmu_config *config, enum minipmu_dire
 		const struct minipmu_core *core = &per_cpu(mp_cpus, cpu).info;
 
 		if (*direct == MINIPMU_DIRECT_ON)
-			*direct = mp_probe_direct(core);
+			*direct = mp_probe_direct(per_cpu_ptr(&mp_cpus, cpu));
 		if (err && core->pmu_version)
 			err = mp_check_core(config, core);
 	}

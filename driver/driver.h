@@ -39,6 +39,7 @@
 #define MP_MAX_METERS		128
 
 #define MP_SEQ_STEP		4
+#define MP_CORE_HAS_EVENTS	(MINIPMU_CORE_EVENTS_COUNT | MINIPMU_CORE_USER_EVENTS_ONLY)
 
 struct perf_event;
 struct pid_namespace;
@@ -151,6 +152,8 @@ struct mp_slot {
  * @running_ns: time taken with counters
  * @waited_ns: and without
  * @credit: how well the overflow interrupt has done lately
+ * @cost_ns: what a sample counts for against the rate limit
+ * @until_timed: samples until that is measured again
  * @resume_ns: if throttled, when it may sample again
  * @weight: the thread's, while it is here; or the CPU's
  * @pace: likewise; but a frequency is always held by the seat, so that threads
@@ -173,6 +176,8 @@ struct mp_seat {
 	u32 placed_among;
 	u32 status;
 	int credit;
+	u32 cost_ns;
+	u32 until_timed;
 	u64 looked_ns;
 	u64 running_ns;
 	u64 waited_ns;
@@ -197,7 +202,6 @@ struct mp_seat {
  * @closing: it takes no more threads
  * @spacing: how far apart samples are
  * @sample_bytes: the most that one takes
- * @sample_cost_ns: what one counts for against the rate limit
  * @pid_ns: in which samples give ids
  * @owner: if that user is unprivileged, whose rights limit the meter
  * @self: the thread of MINIPMU_SCOPE_SELF, only to compare with
@@ -226,7 +230,6 @@ struct mp_meter {
 	bool closing;
 	struct mp_spacing spacing;
 	u32 sample_bytes;
-	u32 sample_cost_ns;
 	struct pid_namespace *pid_ns;
 	const struct cred *owner;
 	struct task_struct *self;
@@ -334,7 +337,7 @@ extern u32 mp_common_counters;
 bool mp_probe_identify(struct mp_cpu *cpu);
 void mp_probe_test(struct mp_cpu *cpu);
 u32 mp_probe_usable(struct mp_cpu *cpu);
-enum minipmu_direct mp_probe_direct(const struct minipmu_core *core);
+enum minipmu_direct mp_probe_direct(const struct mp_cpu *cpu);
 
 /* record.c */
 u32 mp_record_max_bytes(const struct minipmu_sampling *sampling);

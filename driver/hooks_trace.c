@@ -30,7 +30,8 @@ static void mp_on_exit(void *data, struct task_struct *task MP_EXIT_MORE_ARGS)
 
 static void mp_on_irq(void *data, int irq, struct irqaction *action)
 {
-	if (irq == __this_cpu_read(mp_cpus.borrowed_irq))
+	/* A pseudo-NMI would break into our own work. The self-test then finds it silent. */
+	if (irq == __this_cpu_read(mp_cpus.borrowed_irq) && !in_nmi())
 		mp_irq_borrowed();
 }
 

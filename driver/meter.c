@@ -104,8 +104,6 @@ static struct mp_meter *mp_meter_new(const struct minipmu_config *config)
 	else
 		meter->spacing.events = sampling->period;
 	meter->sample_bytes = mp_record_max_bytes(sampling);
-	/* A slow board copies a byte of stack in about two nanoseconds. */
-	meter->sample_cost_ns = NSEC_PER_SEC / MP_MAX_SAMPLE_RATE_HZ + 2 * sampling->stack_bytes;
 	return meter;
 }
 
@@ -307,6 +305,8 @@ static void mp_seat_reset(struct mp_seat *seat)
 		slot->elsewhere = 0;
 	}
 	seat->status &= MP_LASTING_STATUS;
+	seat->placed_among = 0;
+	seat->placed = 0;
 	seat->running_ns = 0;
 	seat->waited_ns = 0;
 	seat->weight = 0;

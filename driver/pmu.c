@@ -20,10 +20,11 @@ static void mp_cpu_claim(struct mp_cpu *cpu)
 {
 	bool borrowed = cpu->info.flags & MINIPMU_CORE_BORROWED;
 
+	/* The kernel's ARMv7 driver, which leaves LC clear, leaves PMUSERENR alone too. */
 	if (cpu->info.pmu_version < MP_PMU_V3)
 		cpu->userenr_on = MP_USERENR_ALL;
 	else
-		cpu->userenr_on = borrowed ? 0 : MP_USERENR_READ;
+		cpu->userenr_on = borrowed && mp_read(pmcr) & MP_PMCR_LC ? 0 : MP_USERENR_READ;
 	if (!mp_cpu_is_ours(cpu))
 		return;
 
@@ -239,7 +240,7 @@ int mp_pmu_describe(struct minipmu_core *core)
 	cpus_read_unlock();
 	mutex_unlock(&mp_pmu_lock);
 
-	core->direct = mp_probe_direct(core);
+	core->direct = mp_probe_direct(per_cpu_ptr(&mp_cpus, core->cpu));
 	return core->pmu_version ? 0 : -ENOENT;
 }
 

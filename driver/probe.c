@@ -72,11 +72,11 @@ bool mp_probe_identify(struct mp_cpu *cpu)
 	return true;
 }
 
-enum minipmu_direct mp_probe_direct(const struct minipmu_core *core)
+enum minipmu_direct mp_probe_direct(const struct mp_cpu *cpu)
 {
-	if (core->pmu_version < MP_PMU_V3)
-		return READ_ONCE(user_access) ? MINIPMU_DIRECT_ON : MINIPMU_DIRECT_NEEDS_PARAMETER;
-	return core->flags & MINIPMU_CORE_BORROWED ? MINIPMU_DIRECT_BORROWED : MINIPMU_DIRECT_ON;
+	if (cpu->userenr_on == MP_USERENR_ALL && !READ_ONCE(user_access))
+		return MINIPMU_DIRECT_NEEDS_PARAMETER;
+	return cpu->userenr_on ? MINIPMU_DIRECT_ON : MINIPMU_DIRECT_BORROWED;
 }
 
 static void mp_test_set_type(const struct minipmu_core *core, u32 index, u16 code)
@@ -120,6 +120,8 @@ static void mp_test_counters(struct mp_cpu *cpu)
 		core->flags |= MINIPMU_CORE_CYCLES_COUNT;
 	if (spare && mp_test_counts(core, __ffs(spare), MP_CODE_SW_INCR))
 		core->flags |= MINIPMU_CORE_EVENTS_COUNT;
+	else if (core->flags & MINIPMU_CORE_SECURE_ACCESS)
+		core->flags |= MINIPMU_CORE_USER_EVENTS_ONLY;
 	if (spare && mp_test_counts(core, __ffs(spare), MINIPMU_CODE_CYCLES))
 		core->flags |= MINIPMU_CORE_SPARE_CYCLES;
 	core->flags |= MINIPMU_CORE_TESTED;
@@ -184,7 +186,7 @@ u32 mp_probe_usable(struct mp_cpu *cpu)
 
 	if (!(core->flags & MINIPMU_CORE_CYCLES_COUNT))
 		usable &= ~MP_CYCLES;
-	if (!(core->flags & MINIPMU_CORE_EVENTS_COUNT))
+	if (!(core->flags & MP_CORE_HAS_EVENTS))
 		usable &= MP_CYCLES;
 	core->nr_usable = hweight32(usable & ~MP_CYCLES);
 	return usable;

@@ -20,6 +20,7 @@
 #define MP_MIN_WAIT_NS		(10 * NSEC_PER_USEC)
 /* How far the sample rate may run ahead of its limit. */
 #define MP_BURST_NS		NSEC_PER_MSEC
+#define MP_TIMED_ONE_IN		32
 
 static bool mp_sample_trusts_irq(const struct mp_cpu *cpu, const struct mp_seat *seat)
 {
@@ -105,13 +106,17 @@ static u64 mp_sample_due(struct mp_seat *seat, bool armed, bool by_timer)
 	return due;
 }
 
-/* However slow the board, most of its time stays its own. */
-static noinline void mp_sample_throttle(struct mp_cpu *cpu, struct mp_seat *seat)
+/*
+ * A sample counts for its share of the rate limit, or for three times what it
+ * really takes, so that however slow the board most of its time stays its own.
+ * One measurement may have been held up, so it can only double the cost.
+ */
+static noinline void mp_sample_time(struct mp_seat *seat)
 {
-	u64 now = seat->looked_ns;
+	u64 cost_ns = min(3 * (mp_now() - seat->looked_ns), 2ULL * seat->cost_ns);
 
-	cpu->rest_until_ns = max(cpu->rest_until_ns, now + 4 * (mp_now() - now));
-	seat->resume_ns = cpu->rest_until_ns;
+	seat->cost_ns = clamp_t(u64, cost_ns, NSEC_PER_SEC / MP_MAX_SAMPLE_RATE_HZ, MP_LOOK_NS);
+	seat->until_timed = MP_TIMED_ONE_IN;
 }
 
 /* Write a sample, and charge it to the core. Returns false past the rate limit. */
@@ -130,20 +135,30 @@ static __always_inline bool mp_sample_take(struct mp_cpu *cpu, struct mp_seat *s
 	}
 	seat->weight = 0;
 
-	cpu->rest_until_ns = max(cpu->rest_until_ns, seat->looked_ns - MP_BURST_NS) +
-			     seat->meter->sample_cost_ns;
+	if (unlikely(!seat->until_timed--))
+		mp_sample_time(seat);
+	cpu->rest_until_ns = max(cpu->rest_until_ns, seat->looked_ns - MP_BURST_NS) + seat->cost_ns;
 	if (likely(cpu->rest_until_ns <= seat->looked_ns))
 		return true;
-	mp_sample_throttle(cpu, seat);
+	seat->resume_ns = cpu->rest_until_ns;
 	return false;
+}
+
+/*
+ * Whether the interrupt came well after its overflow, and only once the timer's
+ * was due. Then it was not the event that chose the place.
+ */
+static bool mp_sample_rode_along(const struct mp_cpu *cpu, const struct mp_seat *seat)
+{
+	return seat->looked_ns >= cpu->timer_ns && mp_pace_reached(&seat->pace) &&
+	       seat->pace.at.events - seat->pace.next.events > seat->weight / 8;
 }
 
 /* One sample stands for all that are due, and carries their whole weight. */
 static noinline void mp_sample_judge(struct mp_cpu *cpu, struct mp_seat *seat, bool armed,
 				     bool in_timer)
 {
-	/* An interrupt that comes only together with the timer's did not choose the place. */
-	bool by_timer = in_timer || !armed || seat->looked_ns >= cpu->timer_ns;
+	bool by_timer = in_timer || !armed || mp_sample_rode_along(cpu, seat);
 	u16 flags = by_timer ? MINIPMU_SAMPLE_BY_TIMER : 0;
 	u64 due;
 

@@ -20,8 +20,7 @@ static void mp_seat_set_types(struct mp_cpu *cpu, struct mp_seat *seat)
 	const struct minipmu_event *event = seat->meter->config.events;
 	struct mp_slot *slot;
 
-	seat->possible = !seat->meter->direct ||
-			 mp_probe_direct(&cpu->info) != MINIPMU_DIRECT_BORROWED;
+	seat->possible = !seat->meter->direct || cpu->userenr_on;
 	mp_for_each_slot(slot, seat)
 		if (mp_event_type(event++, &cpu->info, &slot->wanted))
 			seat->possible = false;
@@ -53,6 +52,9 @@ static u32 mp_seat_place(struct mp_cpu *cpu, struct mp_seat *seat, u32 free)
 			return 0;
 		slot->index = __ffs(choices);
 		taken |= BIT(slot->index);
+		if (cpu->info.flags & MINIPMU_CORE_USER_EVENTS_ONLY &&
+		    slot->index != MINIPMU_INDEX_CYCLES && !(slot->wanted & MP_TYPE_SKIP_KERNEL))
+			mp_seat_mark(seat, MINIPMU_STATUS_KERNEL_HIDDEN);
 	}
 	return taken;
 }

@@ -148,6 +148,8 @@ static __always_inline void mp_seat_release(struct mp_cpu *cpu, struct mp_seat *
 
 	if (counters) {
 		mp_write(pmcntenclr, counters);
+		/* The next look may read this back through PMCNTENSET. */
+		isb();
 		cpu->enabled &= ~counters;
 		seat->counters = 0;
 	}

@@ -36,7 +36,10 @@ const char *minipmu_error(void);
 /* What the lowest bit set in a MINIPMU_STATUS_* mask means. */
 const char *minipmu_status_text(unsigned int status);
 
-/* The driver's limits, and the PMU of one online CPU. */
+/*
+ * The driver's limits, and the PMU of one online CPU. A core with
+ * MINIPMU_CORE_USER_EVENTS_ONLY gets MINIPMU_CORE_EVENTS_COUNT if they do count.
+ */
 int minipmu_get_info(struct minipmu_info *info);
 int minipmu_get_core(unsigned int cpu, struct minipmu_core *core);
 

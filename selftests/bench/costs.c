@@ -301,21 +301,21 @@ static pid_t start_sleeper(void)
 static void measure_bystander(int nr_followed)
 {
 	pid_t *sleepers = calloc(nr_followed, sizeof(*sleepers));
+	double followed;
 	char step[64];
-	double trip;
 
 	for (int i = 0; i < nr_followed; i++)
 		sleepers[i] = start_sleeper();
 	sleep(1);
-	trip = cost_of(round_trip);
 
 	open_ours(4, MINIPMU_SCOPE_THREADS, 0);
 	for (int i = 0; i < nr_followed; i++)
 		if (minipmu_add_thread(meter, sleepers[i], 0))
 			errx(1, "%s", minipmu_error());
 	snprintf(step, sizeof(step), "another task's switch, %d followed", nr_followed);
-	print_row(step, (cost_of(round_trip) - trip) / 2, NAN);
+	followed = cost_of(round_trip);
 	close_ours();
+	print_row(step, (followed - cost_of(round_trip)) / 2, NAN);
 
 	for (int i = 0; i < nr_followed; i++) {
 		kill(sleepers[i], SIGKILL);

@@ -215,7 +215,8 @@ TEST(json_has_integers_and_a_status)
 TEST(every_status_bit_shows_in_every_form)
 {
 	static const char * const words[] = {
-		"partial", "disturbed", "overdue", "threads-lost", "setuid", "doubtful",
+		"partial", "disturbed", "overdue", "threads-lost", "setuid", "kernel-hidden",
+		"doubtful",
 	};
 	static char * const forms[] = { "-r1", "-x,", "--json" };
 

@@ -42,6 +42,8 @@ static const char *status_word(unsigned int bit)
 		return "threads-lost";
 	case MINIPMU_STATUS_SETUID:
 		return "setuid";
+	case MINIPMU_STATUS_KERNEL_HIDDEN:
+		return "kernel-hidden";
 	default:
 		return "doubtful";
 	}

@@ -10,6 +10,8 @@
 #include "error.h"
 #include "meter.h"
 
+#define CODE_L1D_CACHE 0x04
+
 int minipmu_open_device(void)
 {
 	int fd = open(MINIPMU_DEVICE, O_RDWR | O_CLOEXEC);
@@ -55,6 +57,31 @@ int minipmu_get_info(struct minipmu_info *info)
 	return error;
 }
 
+/* Finish the self-test where the driver cannot, in user mode. Every core has one of these. */
+static void test_user_events(struct minipmu_core *core)
+{
+	static const uint16_t codes[] = { MINIPMU_CODE_INSTRUCTIONS, CODE_L1D_CACHE };
+	uint64_t count = 0;
+
+	for (size_t i = 0; i < sizeof(codes) / sizeof(*codes) && !count; i++) {
+		struct minipmu_config config = { .nr_events = 1, .events = { { .code = codes[i] } } };
+		int fd = minipmu_open_device();
+
+		if (fd < 0)
+			break;
+		if (!ioctl(fd, MINIPMU_IOC_CONFIG, &config) && !ioctl(fd, MINIPMU_IOC_START, 0UL)) {
+			for (volatile int turn = 0; turn < 100; turn++)
+				;
+			ioctl(fd, MINIPMU_IOC_COUNTS(1), &count);
+		}
+		close(fd);
+	}
+	if (count)
+		core->flags |= MINIPMU_CORE_EVENTS_COUNT;
+	else
+		core->nr_usable = 0;
+}
+
 int minipmu_get_core(unsigned int cpu, struct minipmu_core *core)
 {
 	int error;
@@ -63,8 +90,11 @@ int minipmu_get_core(unsigned int cpu, struct minipmu_core *core)
 	error = ask(MINIPMU_IOC_CORE, core);
 	switch (error) {
 	case 0:
+		if (core->flags & MINIPMU_CORE_USER_EVENTS_ONLY)
+			test_user_events(core);
+		return 0;
 	case -1:
-		return error;
+		return -1;
 	case ENXIO:
 		return minipmu_fail(error, "there is no CPU %u: see /sys/devices/system/cpu/possible",
 				    cpu);

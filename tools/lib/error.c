@@ -41,6 +41,8 @@ const char *minipmu_status_text(unsigned int status)
 		return "there were too many threads to follow, and some were left out";
 	case MINIPMU_STATUS_SETUID:
 		return "a setuid program was left out; run as root to measure it";
+	case MINIPMU_STATUS_KERNEL_HIDDEN:
+		return "this board lets event counters count in user mode only, so the kernel's share is missing";
 	default:
 		return "the driver doubts the counts, for a reason newer than this library";
 	}

@@ -73,6 +73,11 @@ struct minipmu_info {
 #define MINIPMU_CORE_EVENTS_COUNT	0x040
 /* In the self-test, an event counter counted cycles too. */
 #define MINIPMU_CORE_SPARE_CYCLES	0x080
+/*
+ * The event counters failed the self-test, which runs in kernel mode, but may
+ * count in user mode: that is all that secure-reg-access allows. They are usable.
+ */
+#define MINIPMU_CORE_USER_EVENTS_ONLY	0x100
 
 /**
  * enum minipmu_irq - a core's overflow interrupt; unless it works, a timer
@@ -265,8 +270,8 @@ struct minipmu_target {
 
 /*
  * Why counts cannot be taken at face value. Zero means that they can. The bits
- * stay set, the first three until MINIPMU_IOC_RESET. Treat an unknown one as a
- * warning too.
+ * stay set until MINIPMU_IOC_RESET, and those about threads for good. Treat an
+ * unknown one as a warning too.
  */
 /* For some of the time the meter had no counters. */
 #define MINIPMU_STATUS_PARTIAL		0x01
@@ -278,6 +283,8 @@ struct minipmu_target {
 #define MINIPMU_STATUS_THREADS_LOST	0x08
 /* A thread gained privileges by exec, and is no longer followed. */
 #define MINIPMU_STATUS_SETUID		0x10
+/* Kernel-mode events were asked for, on a MINIPMU_CORE_USER_EVENTS_ONLY core. */
+#define MINIPMU_STATUS_KERNEL_HIDDEN	0x20
 
 /**
  * struct minipmu_accounts - what became of every sample
