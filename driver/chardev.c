@@ -238,13 +238,13 @@ static __poll_t mp_poll(struct file *file, poll_table *table)
 	if (!meter)
 		return EPOLLERR;
 	poll_wait(file, &meter->wait, table);
-	/* Pairs with wq_has_sleeper() in mp_record_sample(). */
+	/* Pairs with mp_record_wake(). */
 	smp_mb();
 
 	if (meter->samples)
 		for_each_possible_cpu(cpu)
-			if (mp_ring_filled(&per_cpu_ptr(meter->seats, cpu)->ring) >=
-			    meter->config.sampling.wakeup_bytes)
+			if (mp_ring_wants_reading(&per_cpu_ptr(meter->seats, cpu)->ring,
+						  meter->config.sampling.wakeup_bytes))
 				events |= EPOLLIN | EPOLLRDNORM;
 	if (READ_ONCE(meter->pool_used) && !READ_ONCE(meter->nr_threads))
 		events |= EPOLLHUP;

@@ -119,10 +119,28 @@ bool mp_cpu_service(struct mp_cpu *cpu, bool by_timer)
 		if (seat->meter->samples)
 			overflowed |= mp_sample_serve(cpu, seat, by_timer);
 		if (by_timer)
-			mp_timer_request(cpu, now + MP_LOOK_NS);
+			mp_seat_ask_look(cpu, seat);
 		mp_seat_publish(seat);
 	}
 	return overflowed;
+}
+
+/* Zero the counters, so that a thread which can read them all learns nothing of the past. */
+void mp_cpu_wipe(struct mp_cpu *cpu)
+{
+	struct mp_seat *seat;
+
+	mp_cpu_verify(cpu);
+	if (!cpu->usable)
+		return;
+	list_for_each_entry(seat, &cpu->seats, node)
+		if (seat->counters)
+			mp_seat_fold(cpu, seat, mp_now());
+	mp_write(pmcr, cpu->pmcr | MP_PMCR_ZERO_ALL);
+	isb();
+	list_for_each_entry(seat, &cpu->seats, node)
+		if (seat->counters)
+			mp_seat_program(cpu, seat);
 }
 
 /* Give counters, by first fit, to the seats that were just listed after @after. */

@@ -290,6 +290,7 @@ void mp_cpu_clear(struct mp_cpu *cpu);
 void mp_cpu_program(struct mp_cpu *cpu);
 void mp_cpu_look(struct mp_cpu *cpu);
 bool mp_cpu_service(struct mp_cpu *cpu, bool by_timer);
+void mp_cpu_wipe(struct mp_cpu *cpu);
 void mp_cpu_fill(struct mp_cpu *cpu, struct list_head *after);
 void mp_cpu_vacate(struct mp_cpu *cpu, bool cpu_meters_too);
 bool mp_cpu_peek(struct mp_meter *meter, u64 __user *counts, unsigned int nr);

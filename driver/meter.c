@@ -15,9 +15,6 @@
 #define MP_QUOTA_BYTES		(256 << 20)
 #define MP_MIN_CHARGE_BYTES	(32 << 10)
 
-/* A reset does not bring back the threads that were left out. */
-#define MP_LASTING_STATUS	(MINIPMU_STATUS_THREADS_LOST | MINIPMU_STATUS_SETUID)
-
 static DEFINE_MUTEX(mp_quota_lock);
 static LIST_HEAD(mp_charged_meters);
 
@@ -296,37 +293,14 @@ void mp_meter_set_started(struct mp_meter *meter, bool started)
 	mutex_unlock(&meter->lock);
 }
 
-static void mp_seat_reset(struct mp_seat *seat)
-{
-	struct mp_slot *slot;
-
-	for (slot = seat->slots; slot < seat->slots_end; slot++) {
-		slot->total = 0;
-		slot->elsewhere = 0;
-	}
-	seat->status &= MP_LASTING_STATUS;
-	seat->placed_among = 0;
-	seat->placed = 0;
-	seat->running_ns = 0;
-	seat->waited_ns = 0;
-	seat->weight = 0;
-	seat->accounts = (struct minipmu_accounts){};
-	mp_pace_init(&seat->pace, &seat->meter->spacing);
-}
-
-/* While the meter is stopped no seat is taken, so any CPU may write to them. */
 void mp_meter_reset(struct mp_meter *meter)
 {
-	unsigned int cpu;
 	bool started;
 
 	mutex_lock(&meter->lock);
 	started = meter->started;
 	mp_meter_switch(meter, false);
 	mp_targets_reset(meter);
-	for_each_possible_cpu(cpu)
-		mp_seat_reset(per_cpu_ptr(meter->seats, cpu));
-	atomic_and(MP_LASTING_STATUS, &meter->status);
 	mp_meter_switch(meter, started);
 	mutex_unlock(&meter->lock);
 }

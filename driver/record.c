@@ -206,6 +206,13 @@ static struct pt_regs *mp_user_regs(const struct mp_meter *meter)
 	return task_pt_regs(current);
 }
 
+static void mp_record_wake(struct mp_meter *meter)
+{
+	/* The barrier in here pairs with the one in mp_poll(). */
+	if (wq_has_sleeper(&meter->wait))
+		irq_work_queue(&meter->wake);
+}
+
 /* In an interrupt, with the seat just folded. Returns false if the ring is full. */
 bool mp_record_sample(struct mp_seat *seat, u16 flags)
 {
@@ -218,7 +225,8 @@ bool mp_record_sample(struct mp_seat *seat, u16 flags)
 
 	sample = mp_ring_reserve(&seat->ring, meter->sample_bytes);
 	if (unlikely(!sample)) {
-		seat->ring.lost += seat->ring.lost != U32_MAX;
+		WRITE_ONCE(seat->ring.lost, seat->ring.lost + (seat->ring.lost != U32_MAX));
+		mp_record_wake(meter);
 		return false;
 	}
 
@@ -257,11 +265,9 @@ bool mp_record_sample(struct mp_seat *seat, u16 flags)
 	if (meter->sample_bytes > size)
 		size += mp_record_stacks(sample, sampling, kernel, user);
 	sample->record = (struct minipmu_record){ size, MINIPMU_RECORD_SAMPLE, flags };
-	seat->ring.lost = 0;
+	WRITE_ONCE(seat->ring.lost, 0);
 
-	/* The barrier in wq_has_sleeper() pairs with the one in mp_poll(). */
-	if (mp_ring_commit(&seat->ring, size) >= sampling->wakeup_bytes &&
-	    wq_has_sleeper(&meter->wait))
-		irq_work_queue(&meter->wake);
+	if (mp_ring_commit(&seat->ring, size) >= sampling->wakeup_bytes)
+		mp_record_wake(meter);
 	return true;
 }

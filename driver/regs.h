@@ -12,6 +12,7 @@
 #include <asm/barrier.h>
 
 #define MP_PMCR_E		BIT(0)
+#define MP_PMCR_ZERO_ALL	(BIT(1) | BIT(2))
 #define MP_PMCR_LC		BIT(6)
 #define MP_PMCR_N		GENMASK(15, 11)
 

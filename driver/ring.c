@@ -25,11 +25,12 @@ void mp_ring_free(struct mp_ring *ring)
 	vfree(ring->control);
 }
 
-/* From any CPU. */
-u32 mp_ring_filled(const struct mp_ring *ring)
+/* From any CPU. A ring may run out of room for a large sample below the usual @level. */
+bool mp_ring_wants_reading(const struct mp_ring *ring, u32 level)
 {
 	/* Pairs with mp_ring_init(). */
 	const struct minipmu_ring *control = smp_load_acquire(&ring->control);
 
-	return control ? READ_ONCE(ring->head) - READ_ONCE(control->tail) : 0;
+	return control && READ_ONCE(ring->head) - READ_ONCE(control->tail) >=
+			  (READ_ONCE(ring->lost) ? 1 : level);
 }

@@ -17,7 +17,7 @@ struct mp_ring {
 
 int mp_ring_init(struct mp_ring *ring, u32 size);
 void mp_ring_free(struct mp_ring *ring);
-u32 mp_ring_filled(const struct mp_ring *ring);
+bool mp_ring_wants_reading(const struct mp_ring *ring, u32 level);
 
 /* Room for a record of up to @bytes in one piece, or NULL. A wild tail means no room. */
 static inline void *mp_ring_reserve(struct mp_ring *ring, u32 bytes)

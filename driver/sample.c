@@ -52,7 +52,8 @@ void mp_sample_arm(struct mp_cpu *cpu, struct mp_seat *seat)
 		mp_write(pmintenset, counter);
 	} else if (cpu->armed & counter) {
 		cpu->armed &= ~counter;
-		mp_mask_overflows(counter);
+		mp_write(pmintenclr, counter);
+		isb();
 	}
 }
 
@@ -65,7 +66,8 @@ void mp_sample_set_timer(struct mp_cpu *cpu, struct mp_seat *seat)
 		wait_ns = mp_pace_backstop_ns(&seat->pace, spacing, max(seat->credit, 0));
 	else
 		wait_ns = mp_pace_wait_ns(&seat->pace, spacing);
-	mp_timer_request(cpu, max(now + max_t(u64, wait_ns, MP_MIN_WAIT_NS), seat->resume_ns));
+	wait_ns = max_t(u64, wait_ns, max_t(u32, MP_MIN_WAIT_NS, seat->cost_ns / 2));
+	mp_timer_request(cpu, max(now + wait_ns, seat->resume_ns));
 }
 
 static void mp_sample_miss(struct mp_seat *seat)
@@ -90,9 +92,6 @@ static u64 mp_sample_due(struct mp_seat *seat, bool armed, bool by_timer)
 		due = mp_pace_take_interval(pace, spacing->ns, armed);
 		if (due || reached)
 			mp_pace_predict(pace);
-		/* If the event has not happened, there is nothing to attribute. */
-		if (!seat->weight)
-			due = 0;
 	}
 
 	if (!armed)
@@ -119,8 +118,19 @@ static noinline void mp_sample_time(struct mp_seat *seat)
 	seat->until_timed = MP_TIMED_ONE_IN;
 }
 
-/* Write a sample, and charge it to the core. Returns false past the rate limit. */
-static __always_inline bool mp_sample_take(struct mp_cpu *cpu, struct mp_seat *seat, u16 flags)
+/* Charge a sample to the core. Past the rate limit the seat must rest, and this fails. */
+static __always_inline bool mp_sample_charge(struct mp_cpu *cpu, struct mp_seat *seat)
+{
+	if (unlikely(!seat->until_timed--))
+		mp_sample_time(seat);
+	cpu->rest_until_ns = max(cpu->rest_until_ns, seat->looked_ns - MP_BURST_NS) + seat->cost_ns;
+	if (likely(cpu->rest_until_ns <= seat->looked_ns))
+		return true;
+	seat->resume_ns = cpu->rest_until_ns;
+	return false;
+}
+
+static __always_inline void mp_sample_take(struct mp_seat *seat, u16 flags)
 {
 	struct minipmu_accounts *accounts = &seat->accounts;
 
@@ -134,14 +144,6 @@ static __always_inline bool mp_sample_take(struct mp_cpu *cpu, struct mp_seat *s
 		accounts->lost_weight += seat->weight;
 	}
 	seat->weight = 0;
-
-	if (unlikely(!seat->until_timed--))
-		mp_sample_time(seat);
-	cpu->rest_until_ns = max(cpu->rest_until_ns, seat->looked_ns - MP_BURST_NS) + seat->cost_ns;
-	if (likely(cpu->rest_until_ns <= seat->looked_ns))
-		return true;
-	seat->resume_ns = cpu->rest_until_ns;
-	return false;
 }
 
 /*
@@ -160,22 +162,24 @@ static noinline void mp_sample_judge(struct mp_cpu *cpu, struct mp_seat *seat, b
 {
 	bool by_timer = in_timer || !armed || mp_sample_rode_along(cpu, seat);
 	u16 flags = by_timer ? MINIPMU_SAMPLE_BY_TIMER : 0;
-	u64 due;
+	u64 *merged = &seat->accounts.late;
+	u64 due = 0;
 
-	if (likely(!seat->resume_ns)) {
-		due = mp_sample_due(seat, armed, by_timer);
-		if (unlikely(due > 1))
-			seat->accounts.late += due - 1;
-	} else if (seat->looked_ns >= seat->resume_ns) {
-		due = mp_sample_due(seat, armed, by_timer);
-		seat->accounts.throttled += max(due, 1ULL) - 1;
+	if (unlikely(seat->resume_ns) && seat->looked_ns >= seat->resume_ns) {
 		seat->resume_ns = 0;
 		flags |= MINIPMU_SAMPLE_THROTTLED;
-	} else {
-		due = 0;
+		merged = &seat->accounts.throttled;
+	}
+	if (likely(!seat->resume_ns))
+		due = mp_sample_due(seat, armed, by_timer);
+
+	/* An interval in which the event never happened has nothing to attribute. */
+	if (due && seat->weight) {
+		*merged += due - 1;
+		mp_sample_take(seat, flags);
 	}
 	if (due)
-		mp_sample_take(cpu, seat, flags);
+		mp_sample_charge(cpu, seat);
 
 	/* Leave the overflow flag: a borrowed interrupt's handler has yet to find it. */
 	if (armed && !in_timer && mp_sample_trusts_irq(cpu, seat))
@@ -202,7 +206,8 @@ bool mp_sample_serve(struct mp_cpu *cpu, struct mp_seat *seat, bool in_timer)
 
 	pace->next.events += period;
 	seat->credit = min(seat->credit + 1, MP_CREDIT_MAX);
-	if (likely(mp_sample_take(cpu, seat, 0))) {
+	mp_sample_take(seat, 0);
+	if (likely(mp_sample_charge(cpu, seat))) {
 		mp_sample_aim(seat);
 	} else {
 		mp_sample_arm(cpu, seat);

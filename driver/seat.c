@@ -115,3 +115,22 @@ void mp_slot_repair(struct mp_cpu *cpu, struct mp_seat *seat, struct mp_slot *sl
 	mp_seat_mark(seat, MINIPMU_STATUS_DISTURBED);
 	mp_slot_program(cpu, slot);
 }
+
+/* From any CPU, while the meter is stopped. */
+void mp_seat_reset(struct mp_seat *seat)
+{
+	struct mp_slot *slot;
+
+	mp_for_each_slot(slot, seat) {
+		slot->total = 0;
+		slot->elsewhere = 0;
+	}
+	seat->status &= MP_LASTING_STATUS;
+	seat->placed_among = 0;
+	seat->placed = 0;
+	seat->running_ns = 0;
+	seat->waited_ns = 0;
+	seat->weight = 0;
+	seat->accounts = (struct minipmu_accounts){};
+	mp_pace_init(&seat->pace, &seat->meter->spacing);
+}

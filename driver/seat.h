@@ -11,6 +11,11 @@
 /* A look comes every MP_LOOK_NS; one this late may have missed a wrap. */
 #define MP_LOOK_NS	(100 * NSEC_PER_MSEC)
 #define MP_OVERDUE_NS	(1500 * NSEC_PER_MSEC)
+/* And this often, until a thread has been vetted. */
+#define MP_VET_NS	(100 * NSEC_PER_USEC)
+
+/* A reset does not bring back the threads that were left out. */
+#define MP_LASTING_STATUS	(MINIPMU_STATUS_THREADS_LOST | MINIPMU_STATUS_SETUID)
 
 #define mp_for_each_slot(slot, seat) \
 	for (slot = (seat)->slots; slot != (seat)->slots_end; slot++)
@@ -18,6 +23,7 @@
 void mp_seat_mark(struct mp_seat *seat, u32 status);
 void mp_seat_settle(struct mp_cpu *cpu, struct mp_seat *seat, u32 free);
 int mp_seat_check(struct mp_cpu *cpu, struct mp_seat *seat, s64 elapsed_ns);
+void mp_seat_reset(struct mp_seat *seat);
 void mp_slot_repair(struct mp_cpu *cpu, struct mp_seat *seat, struct mp_slot *slot);
 
 /* Set the type, and count on from whatever the counter happens to hold. */
@@ -87,6 +93,11 @@ static __always_inline void mp_seat_program(struct mp_cpu *cpu, struct mp_seat *
 	mp_write(pmcntenset, seat->counters);
 }
 
+static __always_inline void mp_seat_ask_look(struct mp_cpu *cpu, const struct mp_seat *seat)
+{
+	mp_timer_request(cpu, seat->looked_ns + (seat->unvetted ? MP_VET_NS : MP_LOOK_NS));
+}
+
 static __always_inline void mp_seat_load(struct mp_cpu *cpu, struct mp_seat *seat, u64 now)
 {
 	u32 free = cpu->usable & ~cpu->enabled;
@@ -102,7 +113,7 @@ static __always_inline void mp_seat_load(struct mp_cpu *cpu, struct mp_seat *sea
 
 	if (meter->samples)
 		mp_sample_set_timer(cpu, seat);
-	mp_timer_request(cpu, now + MP_LOOK_NS);
+	mp_seat_ask_look(cpu, seat);
 	mp_seat_program(cpu, seat);
 }
 

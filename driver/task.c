@@ -132,11 +132,11 @@ static void mp_thread_judge(struct mp_thread *thread)
 	struct mp_seat *seat = this_cpu_ptr(thread->meter->seats);
 
 	thread->unvetted = false;
-	seat->unvetted = false;
-	if (mp_task_within(thread->task, thread->meter->owner))
-		return;
-	thread->barred = true;
-	mp_seat_mark(seat, MINIPMU_STATUS_SETUID);
+	thread->barred |= !mp_task_within(thread->task, thread->meter->owner);
+	/* If it is barred, the next fold must ask again and drop what it finds. */
+	seat->unvetted = thread->barred;
+	if (thread->barred)
+		mp_seat_mark(seat, MINIPMU_STATUS_SETUID);
 }
 
 /*
@@ -194,10 +194,17 @@ static void mp_meter_visit(struct mp_meter *meter, void (*visit)(struct mp_threa
 	}
 }
 
-/* The meter is stopped. */
+/* The meter is stopped, so only forks and exits still write to its seats. */
 void mp_targets_reset(struct mp_meter *meter)
 {
+	unsigned int cpu;
+
 	mp_meter_visit(meter, mp_thread_rewind);
+	raw_spin_lock_irq(&mp_targets_lock);
+	for_each_possible_cpu(cpu)
+		mp_seat_reset(per_cpu_ptr(meter->seats, cpu));
+	atomic_and(MP_LASTING_STATUS, &meter->status);
+	raw_spin_unlock_irq(&mp_targets_lock);
 }
 
 static void mp_thread_unhash(struct mp_thread *thread)
@@ -252,14 +259,21 @@ static void mp_seat_task(struct mp_cpu *cpu, struct task_struct *task)
 	struct list_head *last = cpu->seats.prev;
 	struct mp_thread *thread;
 	struct hlist_node *next;
-	bool direct = false;
+	bool direct = false, guarded = false;
+
+	/* A CPU's last switch, out of a kernel thread, comes after its tracepoints stop. */
+	if (unlikely(!cpu->online) && task->flags & PF_KTHREAD)
+		return;
 
 	raw_spin_lock(&mp_targets_lock);
 	mp_for_each_thread(thread, next, task) {
 		struct mp_meter *meter = thread->meter;
 		struct mp_seat *seat = this_cpu_ptr(meter->seats);
 
-		direct |= meter->direct;
+		if (meter->direct) {
+			direct = true;
+			guarded |= !!meter->owner;
+		}
 		if (!mp_meter_started(meter) || thread->waiting || thread->barred)
 			continue;
 		seat->thread = thread;
@@ -269,6 +283,8 @@ static void mp_seat_task(struct mp_cpu *cpu, struct task_struct *task)
 	raw_spin_unlock(&mp_targets_lock);
 
 	cpu->follows = direct || last != cpu->seats.prev;
+	if (guarded)
+		mp_cpu_wipe(cpu);
 	if (last != cpu->seats.prev)
 		mp_cpu_fill(cpu, last);
 	if (direct)
@@ -331,10 +347,10 @@ static void mp_thread_exec(struct mp_thread *thread, bool creds_are_final)
 	thread->waiting = false;
 	if (!thread->meter->owner)
 		return;
-	/* If the credentials are still the old program's, that may be due a verdict. */
-	if (creds_are_final || thread->unvetted)
+	if (creds_are_final)
 		mp_thread_judge(thread);
-	thread->unvetted = !creds_are_final;
+	else
+		thread->unvetted = true;
 }
 
 void mp_task_exec(bool creds_are_final)
@@ -344,7 +360,13 @@ void mp_task_exec(bool creds_are_final)
 	unsigned long flags;
 	struct mp_cpu *cpu;
 
-	local_irq_save(flags);
+	/* The last chance for a verdict on the old program, before its counts are added. */
+	raw_spin_lock_irqsave(&mp_targets_lock, flags);
+	mp_for_each_thread(thread, next, current)
+		if (thread->unvetted)
+			mp_thread_judge(thread);
+	raw_spin_unlock(&mp_targets_lock);
+
 	cpu = this_cpu_ptr(&mp_cpus);
 	if (cpu->follows)
 		mp_cpu_vacate(cpu, false);

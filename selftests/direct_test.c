@@ -154,6 +154,32 @@ TEST(with_the_parameter_off)
 	EXPECT_FALSE(has_access());
 }
 
+TEST(an_unprivileged_reader_sees_nothing_of_the_past)
+{
+	struct minipmu_config config = counting(MINIPMU_SCOPE_SELF, INCREMENTS);
+	struct minipmu *cpus;
+	unsigned long cycles;
+	uint64_t count;
+	int fd;
+
+	NEED("events", "the reader's own event needs a counter");
+	NEED_DIRECT();
+	ASSERT_TRUE(move_to(0, 0));
+	cpus = started(counting(MINIPMU_SCOPE_CPUS, CYCLES));
+	ASSERT_METER(cpus);
+	fd = open(MINIPMU_DEVICE, O_RDWR);
+	while ((count = result_on(cpus, 0).counts[0]) < 200 * MILLION)
+		spin(10 * MILLION);
+
+	ASSERT_EQ(0, setuid(1000));
+	config.flags = MINIPMU_CONFIG_DIRECT;
+	ASSERT_EQ(0, ioctl(fd, MINIPMU_IOC_CONFIG, &config));
+	minipmu_asm_get(MINIPMU_GET_CYCLES, cycles);
+	EXPECT_LT((uint32_t)cycles, 100 * MILLION);
+	/* The CPU meter has not lost its count over it. */
+	EXPECT_WITHIN(result_on(cpus, 0).counts[0], count, count + 1000 * MILLION);
+}
+
 TEST(a_writer_spoils_nothing_after_it)
 {
 	NEED("arm", "only ARMv7 lets a reader write");

@@ -76,6 +76,24 @@ TEST_F_TIMEOUT(power, hotplug_loses_nothing, 850)
 	EXPECT_EQ(0U, result_of(self->cpus).status);
 }
 
+/* That thread is still running when its CPU dies. Under KASAN, a seat left there shows. */
+TEST_F(power, following_the_thread_that_takes_a_cpu_down)
+{
+	struct minipmu_config config = counting(MINIPMU_SCOPE_THREADS, CYCLES);
+	FILE *found = popen("grep -lx migration/1 /proc/[0-9]*/comm | cut -d/ -f3", "r");
+	struct minipmu *stopper = minipmu_create(&config);
+	pid_t tid = 0;
+
+	ASSERT_EQ(1, fscanf(found, "%d", &tid));
+	pclose(found);
+	self->thread = started(counting(MINIPMU_SCOPE_SELF, INCREMENTS));
+	ASSERT_EQ(0, minipmu_add_thread(stopper, tid, 0) | minipmu_start(stopper));
+	ASSERT_TRUE(set_online(1, false));
+	minipmu_close(stopper);
+	ASSERT_TRUE(set_online(1, true) && move_to(0, 1) && increment(self->thread, 6));
+	EXPECT_EQ(6U, count_of(self->thread));
+}
+
 /* The module is loaded afresh, so that it has never seen CPU 1. */
 TEST_F(power, a_cpu_that_comes_later)
 {

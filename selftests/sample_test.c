@@ -149,6 +149,32 @@ TEST(poll_wakes_a_reader_and_records_never_wrap)
 	EXPECT_GT(books.samples, has("exact") ? 199U : 60U);
 }
 
+TEST(a_ring_too_full_for_a_large_sample_wakes_its_reader)
+{
+	struct minipmu_config config = sampling(CYCLES, MILLION, 0);
+	struct pollfd poller = { .events = POLLIN };
+	struct minipmu *meter;
+
+	/* Room is needed for nearly half the ring, though the stack is far shorter. */
+	config.sampling.ring_bytes = 128 << 10;
+	config.sampling.wakeup_bytes = config.sampling.ring_bytes / 2;
+	config.sampling.stack_bytes = config.sampling.wakeup_bytes - 512;
+	ASSERT_TRUE(move_to(0, 0));
+	meter = started(config);
+	ASSERT_METER(meter);
+	/* Keep up until about 40 KiB in, and then fall behind. */
+	for (size_t taken = 0; taken < 40 << 10; spin(MILLION / 10)) {
+		const struct minipmu_sample *sample;
+
+		while ((sample = minipmu_next_sample(meter)))
+			taken += sample->record.size;
+	}
+	while (!result_of(meter).accounts.lost)
+		spin(MILLION);
+	poller.fd = minipmu_fd(meter);
+	EXPECT_EQ(1, poll(&poller, 1, 0));
+}
+
 TEST(a_remainder_waits_for_its_thread)
 {
 	struct minipmu *meter = started(sampling(CYCLES, MILLION, 0));

@@ -501,8 +501,8 @@ struct minipmu_sample {
  * the length is exact and the mapping shared, and with EACCES if it would make
  * &struct minipmu_page writable.
  *
- * poll() gives POLLIN when a ring has reached its wake-up level, and POLLHUP
- * when the last followed thread has gone.
+ * poll() gives POLLIN when a ring has reached its wake-up level or run out of
+ * room, and POLLHUP when the last followed thread has gone.
  */
 #define MINIPMU_IOC_MAGIC	0xbd
 
