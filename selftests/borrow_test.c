@@ -66,6 +66,17 @@ TEST_F(borrowed, the_guard_costs_the_first_counter)
 	EXPECT_EQ(1, ioctl(minipmu_fd(self->meter), MP_TEST_IOC_REGISTER, MP_TEST_ENABLES));
 }
 
+/* Twenty million instructions, and twenty sleeps. Returns the status. */
+static __attribute__((__noinline__)) int count_work(struct minipmu *meter, uint64_t *counts)
+{
+	minipmu_reset(meter);
+	for (int i = 0; i < 20; i++) {
+		spin(MILLION);
+		usleep(1000);
+	}
+	return minipmu_read_ioctl(meter, counts, 2);
+}
+
 TEST_F(borrowed, counts_stay_exact_under_every_kind_of_perf_event)
 {
 	const struct perf_event_attr rivals[] = {
@@ -73,7 +84,7 @@ TEST_F(borrowed, counts_stay_exact_under_every_kind_of_perf_event)
 		PERF(.sample_period = 100000), PERF(.sample_freq = 1000, .freq = 1),
 	};
 	struct minipmu_config config = counting(MINIPMU_SCOPE_SELF, USER_INSTRUCTIONS);
-	uint64_t before[2], after[2];
+	uint64_t alone[2], beside[2];
 
 	NEED("exact", "the workload is known in instructions");
 	NEED("filter", "only user counts are promised exact");
@@ -81,22 +92,18 @@ TEST_F(borrowed, counts_stay_exact_under_every_kind_of_perf_event)
 	config.events[1] = CYCLES;
 	self->meter = started(config);
 	ASSERT_METER(self->meter);
+	/* The first time also pays for the dynamic linker. */
+	ASSERT_EQ(0, count_work(self->meter, alone) | count_work(self->meter, alone));
+	EXPECT_WITHIN(alone[0], 20 * MILLION, 20 * MILLION + 20 * 500);
+
 	for (size_t i = 0; i < ARRAY_SIZE(rivals); i++) {
 		ASSERT_LE(0, perf_on_thread(rivals[i]));
 		ASSERT_LE(0, perf_on_cpu(rivals[i]));
 	}
-
-	/* The first call of a function also pays for the dynamic linker. */
-	usleep(1000);
-	ASSERT_EQ(0, minipmu_read(self->meter, before, 2));
-	for (int i = 0; i < 20; i++) {
-		spin(MILLION);
-		usleep(1000);
-	}
-	ASSERT_EQ(0, minipmu_read(self->meter, after, 2));
-	EXPECT_WITHIN(after[0] - before[0], 20 * MILLION, 20 * MILLION + 20 * 100);
+	ASSERT_EQ(0, count_work(self->meter, beside));
+	EXPECT_EQ(alone[0], beside[0]);
 	/* The kernel's driver pauses the PMU now and then, but only in the kernel. */
-	EXPECT_WITHIN(after[1] - before[1], 20 * MILLION, 22 * MILLION);
+	EXPECT_WITHIN(beside[1], 20 * MILLION, 22 * MILLION);
 }
 
 TEST_F(borrowed, an_older_pinned_event_makes_us_busy)
