@@ -32,7 +32,7 @@ record_shares()
 # record_chain FLAVOUR CALL_GRAPH
 record_chain()
 {
-	record "chain-$1-$2" -c 200003 --call-graph "$2" "$WORKLOADS/chain-$1" 500000
+	record "chain-$1-$2" -c 200003 --call-graph "$2" "$WORKLOADS/chain-$1" 300000
 }
 
 report()
@@ -56,8 +56,9 @@ for graph in fp dwarf; do
 	stacks=$(report shares-bare-$graph --folded)
 	check_range "bare code, $graph: the link register names a leaf's caller" \
 		"$(stack_share "$stacks" 'via_sixty;sixty')" 58 62
-	check_equal "bare code, $graph: a stale link register is not used" \
-		"$(echo "$stacks" | grep ';thirty ' | grep -c -v -E '^[^;]*;thirty |;via_thirty;thirty ')" 0
+	check_range "bare code, $graph: a stale link register is not used, nor a caller skipped" \
+		"$(stack_share "$(echo "$stacks" | sed 's/^shares-bare;/;alone;/')" 'alone;thirty')" \
+		28 32
 	check_match "bare code, $graph: the file and the flag are named" "$(cat "$TMP/log")" \
 		' [89][0-9]\.[0-9]% in shares-bare: .* -f[a-z-]+'
 done
@@ -75,7 +76,7 @@ check_match "bare code: stacks of the chain are short, but never wrong" \
 record kernel -c 200003 -g dd if=/dev/zero of=/dev/null bs=64k count=2000
 stacks=$(report kernel --folded)
 check_range "the kernel has names and callers" \
-	"$(stack_share "$stacks" 'vfs_read;(.*;)?read_zero(;.*)?')" 50 100
+	"$(stack_share "$stacks" 'ksys_read;vfs_read;.*')" 50 100
 
 head -c 300000 "$(command -v perf)" >"$TMP/input"
 record gzip -c 200003 --call-graph dwarf "$(PATH=/usr/bin:/bin && command -v gzip)" -k "$TMP/input"

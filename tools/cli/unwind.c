@@ -11,6 +11,7 @@
 #include "profile.h"
 
 #define PERF_DEFAULT_DEPTH	127
+#define MAX_SEARCH_BYTES	4096
 #define A64_PC			32
 #define X86_SP			7
 #define X86_PERF_PC		8
@@ -19,6 +20,7 @@
 struct unwind_facts {
 	struct frame_rule rule;
 	bool returns_to_lr;	/* so the frame-pointer chain lacks this function's caller */
+	bool links_frame;	/* into that chain */
 	bool follows_call;
 	bool is_root;
 	bool as_caller;		/* what the above were worked out for */
@@ -79,6 +81,23 @@ static void study_interrupted(const struct place *place, struct unwind_facts *fa
 	facts->returns_to_lr = outlook.lr_is_live || outlook.fp_is_pending || frame_keeps_lr(rule);
 }
 
+/* By the rule if there is one; otherwise by the code that leads up to @place. */
+static bool links_frame(const struct place *place, const struct unwind_facts *facts)
+{
+	uint64_t address = place->symbol->start;
+	struct instruction instruction;
+
+	if (facts->rule.known)
+		return facts->rule.saved[isa_fp(facts->isa)] != SAVED_IN_PLACE;
+	while (address < place->address && address - place->symbol->start < MAX_SEARCH_BYTES &&
+	       instruction_at(place->image, address, facts->isa, &instruction)) {
+		if (instruction.sets_fp)
+			return true;
+		address += instruction.size;
+	}
+	return false;
+}
+
 static const struct unwind_facts *study(struct place *place, bool as_caller, bool thumb)
 {
 	const struct image *image = place->image;
@@ -95,6 +114,7 @@ static const struct unwind_facts *study(struct place *place, bool as_caller, boo
 		study_interrupted(place, facts);
 	else if (image->elf)
 		frame_rule_from_tables(image, place->address, &facts->rule);
+	facts->links_frame = !is_arm(image) || links_frame(place, facts);
 	facts->follows_call = !is_arm(image) ||
 			      instruction_follows_call(image, place->address + 1, isa);
 	facts->is_root = facts->rule.outermost || is_root(place);
@@ -199,14 +219,10 @@ static bool sampled_lr(const struct walk *walk, uint64_t *lr)
 /* Past a function that did not link its frame, the chain skips callers or is rubbish. */
 static enum cut check_frame_link(const struct walk *walk)
 {
-	const struct frame_rule *rule = &walk->facts->rule;
-
 	if (walk->thumb)
 		return CUT_THUMB;
-	if (is_arm(walk->image) && rule->known && !walk->facts->returns_to_lr &&
-	    rule->saved[isa_fp(walk->facts->isa)] == SAVED_IN_PLACE)
-		return CUT_NO_FRAME_POINTER;
-	return CUT_NONE;
+	return walk->facts->links_frame || walk->facts->returns_to_lr ? CUT_NONE :
+									CUT_NO_FRAME_POINTER;
 }
 
 static size_t chain_limit(const struct walk *walk)
