@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * A libFuzzer target for report and script; Documentation/report.md has the commands.
+ * A libFuzzer target for report and script; see ./run.
  * Programs are looked for under ./root, so that real recordings reach the unwinder.
  */
 #include <err.h>
@@ -14,7 +14,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 static void run(int (*command)(int, char **), char *option, char *path)
 {
-	char *argv[] = { "minipmu", "--symfs=root", "--kallsyms=root/kallsyms", option, path, NULL };
+	char name[] = "minipmu", symfs[] = "--symfs=root", kallsyms[] = "--kallsyms=root/kallsyms";
+	char *argv[6] = { name, symfs, kallsyms, option, path, NULL };
 
 	optind = 0;
 	command(ARRAY_SIZE(argv) - 1, argv);

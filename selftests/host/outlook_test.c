@@ -37,7 +37,8 @@ static bool agrees(const struct frame_rule *ours, const struct frame_rule *dwarf
 		if (saved != SAVED_IN_PLACE && saved != dwarf->saved[regs[i]])
 			return false;
 	}
-	return (ours->saved[regs[0]] == SAVED_IN_PLACE) == (dwarf->saved[regs[0]] == SAVED_IN_PLACE);
+	return (ours->saved[regs[0]] == SAVED_IN_PLACE) ==
+	       (dwarf->saved[regs[0]] == SAVED_IN_PLACE);
 }
 
 static void check_instruction(const struct image *image, uint64_t address, enum isa isa,
@@ -65,7 +66,8 @@ static void check_instruction(const struct image *image, uint64_t address, enum 
 		return;
 	expect(score, instruction_follows_call(image, address + instruction->size, isa), address,
 	       "a call that is not seen from behind");
-	expect(score, !exidx.known || agrees(&exidx, &dwarf, isa), address, "a wrong rule from exidx");
+	expect(score, !exidx.known || agrees(&exidx, &dwarf, isa), address,
+	       "a wrong rule from exidx");
 }
 
 /* Literal pools lie among the code; the assembler marks each with a $d symbol. */
@@ -92,7 +94,8 @@ static void check_function(const struct image *image, const struct symbol *funct
 	struct instruction instruction;
 
 	while (address >= function->start && address < function->end &&
-	       !seen[address - function->start] && instruction_at(image, address, isa, &instruction)) {
+	       !seen[address - function->start] &&
+	       instruction_at(image, address, isa, &instruction)) {
 		seen[address - function->start] = true;
 		if (address == function->start ||
 		    (instruction.flow != FLOW_NEXT && !instruction.sp_change))
@@ -146,7 +149,8 @@ FIXTURE_SETUP(code)
 	strcpy(self->path, "/tmp/outlook-XXXXXX");
 	ASSERT_EQ(0, close(mkstemp(self->path)));
 	snprintf(command, sizeof(command),
-		 "cd \"$TOP\" && %s -g -funwind-tables -shared -fPIC -D_GNU_SOURCE -Iinclude -Iinclude/uapi -o %s tools/lib/*.c selftests/workloads/chain.c",
+		 "cd \"$TOP\" && %s -g -funwind-tables -shared -fPIC -D_GNU_SOURCE "
+		 "-Iinclude -Iinclude/uapi -o %s tools/lib/*.c selftests/workloads/chain.c",
 		 variant->compiler, self->path);
 	ASSERT_EQ(0, system(command));
 }

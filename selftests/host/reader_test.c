@@ -6,13 +6,12 @@
 
 #include <kselftest_harness.h>
 
+#undef ARRAY_SIZE
+#include "../../tools/cli/cli.h"
 #include "recording.h"
 
 #define USER	PERF_RECORD_MISC_USER
 #define KERNEL	PERF_RECORD_MISC_KERNEL
-
-int cmd_report(int argc, char **argv);
-int cmd_script(int argc, char **argv);
 
 FIXTURE(file) {
 	struct recording recording;
@@ -60,7 +59,7 @@ static void collect(FILE *file, char *text, size_t size)
 }
 
 /* In this process, as thousands of runs have to be quick. */
-static int run(FIXTURE_DATA(file) *self, int (*command)(int, char **), const char *options)
+static int run(struct _test_data_file *self, int (*command)(int, char **), const char *options)
 {
 	FILE *real_out = stdout, *real_errors = stderr;
 	char *words = strdup(options), *argv[16] = { "minipmu", "-i", self->path };
@@ -80,7 +79,12 @@ static int run(FIXTURE_DATA(file) *self, int (*command)(int, char **), const cha
 	return status;
 }
 
-#define EXPECT_HAS(text, part) EXPECT_NE(NULL, strstr(text, part)) TH_LOG("%s", text)
+static bool has(const char *text, const char *part)
+{
+	if (!strstr(text, part))
+		printf("# '%s' is not in: %s\n", part, text);
+	return strstr(text, part);
+}
 
 static unsigned int count_lines(const char *text)
 {
@@ -109,7 +113,9 @@ TEST_F(file, rounds_are_merged_by_time)
 		cpu_of[i] = random() % CPUS;
 	for (unsigned int now = 0; now <= SAMPLES; now += ROUND) {
 		for (unsigned int cpu = 0; cpu < CPUS; cpu++) {
-			for (; next[cpu] < now + cpu * ROUND / CPUS && next[cpu] < SAMPLES; next[cpu]++) {
+			unsigned int emptied = now + cpu * ROUND / CPUS;
+
+			for (; next[cpu] < emptied && next[cpu] < SAMPLES; next[cpu]++) {
 				self->recording.time_ns = next[cpu];
 				if (cpu_of[next[cpu]] == cpu)
 					add_plain(&self->recording, next[cpu], 1);
@@ -153,7 +159,7 @@ TEST_F(file, samples_meet_the_mappings_of_their_time)
 	EXPECT_EQ(0, run(self, cmd_script, "-f comm,sym"));
 	EXPECT_STREQ("parent a+0x1000-0x10ff\nparent b+0x500-0x5ff\nparent a+0x2100-0x21ff\n"
 		     "parent a+0x0-0xff\nchild [unknown]\n", self->out);
-	EXPECT_HAS(self->errors, "/none/a: No such file");
+	EXPECT_TRUE(has(self->errors, "/none/a: No such file"));
 }
 
 static void add_two_events(struct recording *recording, uint16_t misc)
@@ -174,11 +180,11 @@ TEST_F(file, shares_are_by_weight_and_by_event)
 	recording_finish(&self->recording);
 
 	EXPECT_EQ(0, run(self, cmd_report, "--sort comm"));
-	EXPECT_HAS(self->out, "75.00% 1 heavy\n25.00% 9 many\n\n# instructions: 1 samples");
-	EXPECT_HAS(self->out, "33 samples (75.0%) were lost");
+	EXPECT_TRUE(has(self->out, "75.00% 1 heavy\n25.00% 9 many\n\n# instructions: 1 samples"));
+	EXPECT_TRUE(has(self->out, "33 samples (75.0%) were lost"));
 	EXPECT_EQ(0, run(self, cmd_report, "--folded"));
 	EXPECT_STREQ("heavy;[unknown] 270\nmany;[unknown] 90\n", self->out);
-	EXPECT_HAS(self->errors, "--event instructions");
+	EXPECT_TRUE(has(self->errors, "--event instructions"));
 	EXPECT_EQ(0, run(self, cmd_report, "--folded --event instructions"));
 	EXPECT_STREQ("heavy;[unknown] 7\n", self->out);
 	EXPECT_EQ(1, run(self, cmd_report, "--event cycle"));
@@ -203,8 +209,8 @@ TEST_F(file, a_timer_is_noted_for_any_event_but_cycles)
 	EXPECT_EQ(0, run(self, cmd_report, "-e cycles"));
 	EXPECT_EQ(NULL, strstr(self->out, "timer"));
 	EXPECT_EQ(0, run(self, cmd_report, "-e instructions"));
-	EXPECT_HAS(self->out, "A timer placed 100.0% of the samples");
-	EXPECT_HAS(self->errors, "killed");
+	EXPECT_TRUE(has(self->out, "A timer placed 100.0% of the samples"));
+	EXPECT_TRUE(has(self->errors, "killed"));
 }
 
 TEST_F(file, time_is_in_steps_and_in_order)
@@ -215,9 +221,9 @@ TEST_F(file, time_is_in_steps_and_in_order)
 	}
 	recording_finish(&self->recording);
 	EXPECT_EQ(0, run(self, cmd_report, "--sort time"));
-	EXPECT_HAS(self->out, "40.00% 2 0.000000\n40.00% 2 0.100000\n20.00% 1 0.200000\n");
+	EXPECT_TRUE(has(self->out, "40.00% 2 0.000000\n40.00% 2 0.100000\n20.00% 1 0.200000\n"));
 	EXPECT_EQ(0, run(self, cmd_report, "--sort time --time-quantum 0.08s"));
-	EXPECT_HAS(self->out, "20.00% 1 0.000000\n40.00% 2 0.080000\n40.00% 2 0.160000\n");
+	EXPECT_TRUE(has(self->out, "20.00% 1 0.000000\n40.00% 2 0.080000\n40.00% 2 0.160000\n"));
 }
 
 TEST_F(file, names_stay_text)
@@ -260,8 +266,8 @@ TEST_F(file, kallsyms_are_moved_to_the_recorded_kernel)
 	EXPECT_EQ(0, run(self, cmd_script, options));
 	EXPECT_STREQ("first\nsecond\n[kernel.kallsyms]+0xc2000300-0xc20003ff\ninside\n", self->out);
 	EXPECT_EQ(0, run(self, cmd_script, "-F sym"));
-	EXPECT_HAS(self->out, "[kernel.kallsyms]+0xc2000100-0xc20001ff\n");
-	EXPECT_HAS(self->errors, "addresses instead of names");
+	EXPECT_TRUE(has(self->out, "[kernel.kallsyms]+0xc2000100-0xc20001ff\n"));
+	EXPECT_TRUE(has(self->errors, "addresses instead of names"));
 }
 
 /* A call chain behind counts, and before raw data and branches, all to be stepped over. */
@@ -301,7 +307,7 @@ TEST_F(file, a_signed_return_address_is_followed_and_an_unproven_lr_is_not)
 	EXPECT_EQ(0, run(self, cmd_script, "-F ip"));
 	EXPECT_STREQ("\n1010\n1204\n\n", self->out);
 	EXPECT_EQ(0, run(self, cmd_report, ""));
-	EXPECT_HAS(self->out, "100.0% in a: the file is not at hand");
+	EXPECT_TRUE(has(self->out, "100.0% in a: the file is not at hand"));
 }
 
 TEST_F(file, cut_off_anywhere_it_yields_its_whole_records)
@@ -318,7 +324,7 @@ TEST_F(file, cut_off_anywhere_it_yields_its_whole_records)
 		ASSERT_EQ(!whole, run(self, cmd_script, "-G -F ip"));
 		ASSERT_EQ(whole, count_lines(self->out));
 		if (size >= 8)
-			EXPECT_HAS(self->errors, "cut off");
+			EXPECT_TRUE(has(self->errors, "cut off"));
 	}
 }
 
@@ -328,13 +334,13 @@ TEST_F(file, a_killed_perf_leaves_a_readable_file)
 	fflush(self->recording.file);
 	EXPECT_EQ(0, run(self, cmd_script, "-F ip"));
 	EXPECT_STREQ("abc\n", self->out);
-	EXPECT_HAS(self->errors, "did not finish");
+	EXPECT_TRUE(has(self->errors, "did not finish"));
 }
 
 /* The sanitizers judge too. */
 TEST_F_TIMEOUT(file, damage_gives_a_report_or_a_reason, 120)
 {
-	static const uint8_t edges[] = { 0, 1, 7, 8, 9, 0x7f, 0x80, 0xff };
+	static const uint8_t edges[8] = { 0, 1, 7, 8, 9, 0x7f, 0x80, 0xff };
 	uint8_t sound[4096], damaged[sizeof(sound)];
 	unsigned int refused = 0;
 	off_t ends[4];
@@ -348,7 +354,7 @@ TEST_F_TIMEOUT(file, damage_gives_a_report_or_a_reason, 120)
 
 		memcpy(damaged, sound, size);
 		for (int hits = 1 + random() % 12; hits--;)
-			damaged[random() % size] = i % 2 ? random() : edges[random() % sizeof(edges)];
+			damaged[random() % size] = i % 2 ? random() : edges[random() % 8];
 		ASSERT_EQ(size, pwrite(self->fd, damaged, size, 0));
 
 		if (run(self, cmd_report, "--json --folded --sort comm,sym,srcline")) {
@@ -386,7 +392,7 @@ TEST_F(file, what_cannot_be_read_is_named)
 		ASSERT_GT(pwrite(self->fd, head, sizeof(*head), 0), 0);
 		ASSERT_GT(pwrite(self->fd, &cases[i].value, 8, cases[i].offset), 0);
 		EXPECT_EQ(1, run(self, cmd_report, ""));
-		EXPECT_HAS(self->errors, cases[i].message);
+		EXPECT_TRUE(has(self->errors, cases[i].message));
 	}
 }
 
@@ -395,7 +401,7 @@ TEST_F(file, no_samples_is_a_failure)
 	add_comm(&self->recording, 0, "idle");
 	recording_finish(&self->recording);
 	EXPECT_EQ(1, run(self, cmd_report, ""));
-	EXPECT_HAS(self->errors, "no samples");
+	EXPECT_TRUE(has(self->errors, "no samples"));
 }
 
 TEST_HARNESS_MAIN

@@ -12,7 +12,7 @@
 
 #include "shares.h"
 
-#define keep(value) asm volatile("" : : "r"(value) : "memory")
+#define keep(value) ({ asm volatile("" : : "r"(value) : "memory"); })
 
 /* A leaf with locals. */
 static APART void link7(unsigned long round)

@@ -49,7 +49,7 @@ static APART void via_thirty(unsigned long rounds)
 
 int main(int argc, char **argv)
 {
-	typeof(&via_library) late;
+	void (*late)(unsigned long rounds);
 	unsigned long rounds;
 	void *library;
 

@@ -6,7 +6,10 @@
 #define APART __attribute__((__noipa__))
 
 /* Put after a call, so that it is not a tail call. */
-#define stay() asm volatile("")
+static inline __attribute__((__always_inline__)) void stay(void)
+{
+	asm volatile("");
+}
 
 /* The same two instructions in each round, wherever this is inlined. */
 static inline __attribute__((__always_inline__)) void spin(unsigned long rounds)

@@ -136,8 +136,10 @@ static void store(struct path *path, unsigned int reg, int32_t slot)
 static void move_registers(struct search *search, struct path *path,
 			   const struct instruction *instruction)
 {
+	int word_bytes = isa_word_bytes(search->isa);
+
 	for (unsigned int i = 0; i < instruction->nr_regs; i++) {
-		int32_t slot = path->sp + instruction->offset + (int)i * isa_word_bytes(search->isa);
+		int32_t slot = path->sp + instruction->offset + (int)i * word_bytes;
 		unsigned int reg = instruction->regs[i];
 
 		if (instruction->loads) {

@@ -12,7 +12,9 @@ struct image *images_get(struct images *images, enum image_kind kind, const char
 		const char *path;
 		struct build_id build_id;
 		uint8_t kind;
-	} __attribute__((__packed__)) key = { table_intern(&images->strings, path), build_id, kind };
+	} __attribute__((__packed__)) key = {
+		table_intern(&images->strings, path), build_id, kind
+	};
 	struct image *image = table_get(&images->all, &key, sizeof(key), sizeof(*image));
 
 	if (!image->images) {

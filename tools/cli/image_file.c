@@ -102,6 +102,25 @@ static int open_debug_file_by_id(const struct image *image)
 	return open_in_root(image, DEBUG_FOLDER "/.build-id/%.2s/%s.debug", hex, hex + 2);
 }
 
+static int open_debug_file_by_link(const struct image *image, const char *link, uint32_t crc)
+{
+	static const char *const around_folder[][2] = {
+		{ DEBUG_FOLDER, "" }, { "", ".debug/" }, { "", "" },
+	};
+	/* The last place would hold the file itself if the link has its name. */
+	size_t nr_places = ARRAY_SIZE(around_folder) - !strcmp(link, image->name);
+	int folder = image->name - image->path, fd = -1;
+
+	for (size_t i = 0; i < nr_places && fd < 0; i++) {
+		fd = open_in_root(image, "%s%.*s%s%s", around_folder[i][0], folder, image->path,
+				  around_folder[i][1], link);
+		fd = check_debug_file(image, fd, crc);
+	}
+	if (fd < 0 && image->images->symfs && strcmp(link, image->name))
+		fd = check_debug_file(image, open_in_root(image, "/%s", link), crc);
+	return fd;
+}
+
 /* In place of libdwfl's own search, which knows no --symfs and asks debuginfod servers. */
 static int find_debug_file(Dwfl_Module *module, void **user_data,
 			   const char *module_name __attribute__((__unused__)),
@@ -109,12 +128,9 @@ static int find_debug_file(Dwfl_Module *module, void **user_data,
 			   const char *path __attribute__((__unused__)), const char *link,
 			   GElf_Word crc, char **found_path __attribute__((__unused__)))
 {
-	static const char *const around_folder[][2] = {
-		{ "", "" }, { "", ".debug/" }, { DEBUG_FOLDER, "" },
-	};
 	const struct image *image = *user_data;
-	int folder = image->name - image->path, fd;
 	Dwarf_Addr debug_bias;
+	int fd;
 
 	/* Once there is DWARF, the question is about dwz's shared file: leave that to libdw. */
 	dwfl_module_info(module, NULL, NULL, NULL, &debug_bias, NULL, NULL, NULL);
@@ -122,17 +138,9 @@ static int find_debug_file(Dwfl_Module *module, void **user_data,
 		return -1;
 
 	fd = check_debug_file(image, open_debug_file_by_id(image), crc);
-	/* Beside the file, a link to its own name would find the file itself. */
-	for (size_t i = link && !strcmp(link, image->name);
-	     link && fd < 0 && i < ARRAY_SIZE(around_folder); i++) {
-		fd = open_in_root(image, "%s%.*s%s%s", around_folder[i][0], folder, image->path,
-				  around_folder[i][1], link);
-		fd = check_debug_file(image, fd, crc);
-	}
 	if (fd < 0 && link)
-		fd = check_debug_file(image, strcmp(link, image->name) && image->images->symfs ?
-				      open_in_root(image, "/%s", link) : -1, crc);
-	errno = 0;
+		fd = open_debug_file_by_link(image, link, crc);
+	errno = 0;	/* to libdwfl, anything else is worse than a file not found */
 	return fd;
 }
 

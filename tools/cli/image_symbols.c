@@ -103,7 +103,8 @@ void image_sort_symbols(struct image *image)
 	for (size_t i = 1; i < image->nr_symbols; i++) {
 		const struct symbol *next = &image->symbols[i];
 
-		if (next->start > kept->start && (next->start >= kept->end || next->end > kept->end))
+		if (next->start > kept->start &&
+		    (next->start >= kept->end || next->end > kept->end))
 			*++kept = *next;
 	}
 	image->nr_symbols = kept - image->symbols + 1;

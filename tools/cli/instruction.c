@@ -235,7 +235,8 @@ static void decode_thumb16(struct instruction *out, uint32_t code, uint64_t addr
 	} else if (field(code, 15, 8) == 0xb0) {			/* ADD, SUB sp */
 		out->sp_change = with_sign(4 * field(code, 6, 0), !bit(code, 7));
 	} else if ((code & 0xf500) == 0xb100) {				/* CBZ, CBNZ */
-		jump(out, FLOW_CONDITIONAL, address + 4, bit(code, 9) << 6 | field(code, 7, 3) << 1);
+		jump(out, FLOW_CONDITIONAL, address + 4,
+		     bit(code, 9) << 6 | field(code, 7, 3) << 1);
 	} else if ((code & 0xf600) == 0xb400) {				/* PUSH, POP */
 		push_or_pop(out, low | bit(code, 8) << (bit(code, 11) ? ARM_PC : ARM_LR),
 			    bit(code, 11));

@@ -104,7 +104,11 @@ static void map_kernel(struct profile *profile, const struct mapping_record *rec
 
 static void map_user(struct profile *profile, const struct mapping_record *record)
 {
-	struct mapping mapping = { record->start, record->start + record->len, record->pgoff, NULL };
+	struct mapping mapping = {
+		.start = record->start,
+		.end = record->start + record->len,
+		.offset = record->pgoff,
+	};
 	const char *path = record->path;
 
 	if (!strcmp(path, "[vdso]")) {
@@ -174,5 +178,6 @@ struct place *profile_user_place(struct profile *profile, const struct address_s
 
 struct place *profile_kernel_place(struct profile *profile, uint64_t address)
 {
-	return find_place(tasks_space(&profile->tasks, KERNEL_PID), address, profile->images.kernel);
+	return find_place(tasks_space(&profile->tasks, KERNEL_PID), address,
+			  profile->images.kernel);
 }

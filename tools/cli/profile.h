@@ -16,11 +16,6 @@ enum {
 
 #define PROFILE_OPTIONS "i:"
 
-#define PROFILE_LONG_OPTIONS						\
-	{ "input", required_argument, NULL, 'i' },			\
-	{ "symfs", required_argument, NULL, OPTION_SYMFS },		\
-	{ "kallsyms", required_argument, NULL, OPTION_KALLSYMS }
-
 #define PROFILE_HELP									\
 	"  -i, --input FILE       the recording (default: perf.data)\n"			\
 	"      --symfs DIR        find programs and libraries under DIR instead of /\n"	\

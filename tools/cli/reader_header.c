@@ -228,7 +228,9 @@ static void read_minipmu(struct reader *reader)
 
 static bool is_archive(const void *start)
 {
-	static const char *const magics[] = { "\x1f\x8b", "BZh", "\xfd\x37zXZ", "\x28\xb5\x2f\xfd" };
+	static const char *const magics[] = {
+		"\x1f\x8b", "BZh", "\xfd\x37zXZ", "\x28\xb5\x2f\xfd",	/* gzip, bzip2, xz, zstd */
+	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(magics); i++) {
 		if (!memcmp(start, magics[i], strlen(magics[i])))
@@ -272,7 +274,8 @@ static const char *read_extent(struct reader *reader, const struct perf_file_hea
 
 	reader->data_end = header->data.offset + header->data.size;
 	if (!read_features(reader, header))
-		return "the file is cut off or damaged after its records; event names and build ids may be missing";
+		return "the file is cut off or damaged after its records; "
+		       "event names and build ids may be missing";
 	if (reader->minipmu.flags & PERF_FILE_WRITE_FAILED)
 		return "the recording is cut off, as a write failed";
 	if (reader->minipmu.magic && !(reader->minipmu.flags & PERF_FILE_FINISHED))

@@ -107,13 +107,14 @@ static void tally(struct reader *reader, const struct perf_event_header *header)
 static void finish_scan(struct reader *reader)
 {
 	if (reader->scan_offset < reader->data_end)
-		reader_warn(reader, "the record at byte %" PRIu64 " is cut off or damaged; ignoring the last %" PRIu64 " bytes",
+		reader_warn(reader, "the record at byte %" PRIu64 " is cut off or damaged; "
+			    "ignoring the last %" PRIu64 " bytes",
 			    reader->scan_offset, reader->data_end - reader->scan_offset);
 	if (reader->damaged)
 		reader_warn(reader, "damaged records left out: %" PRIu64, reader->damaged);
 	if (reader->undecoded)
-		reader_warn(reader, "cannot read hardware traces or compressed records; left out: %" PRIu64,
-			    reader->undecoded);
+		reader_warn(reader, "cannot read hardware traces or compressed records; "
+			    "left out: %" PRIu64, reader->undecoded);
 	if (reader->scan_offset < reader->data_end || reader->damaged || reader->undecoded)
 		reader->incomplete = true;
 

@@ -89,7 +89,9 @@ static void take_option(struct report *report, int option, char *argument)
 static bool parse_options(struct report *report, int argc, char **argv)
 {
 	static const struct option options[] = {
-		PROFILE_LONG_OPTIONS,
+		{ "input", required_argument, NULL, 'i' },
+		{ "symfs", required_argument, NULL, OPTION_SYMFS },
+		{ "kallsyms", required_argument, NULL, OPTION_KALLSYMS },
 		{ "sort", required_argument, NULL, 's' },
 		{ "event", required_argument, NULL, 'e' },
 		{ "folded", no_argument, NULL, OPTION_FOLDED },
@@ -133,8 +135,8 @@ static bool make_sections(struct report *report)
 		found = true;
 	}
 	for (size_t i = 0; !found && i < reader->nr_events; i++)
-		reader_warn(reader, "has the event '%s', not '%s'", text_safe(reader->events[i].name),
-			    text_safe(report->event_name));
+		reader_warn(reader, "has the event '%s', not '%s'",
+			    text_safe(reader->events[i].name), text_safe(report->event_name));
 	return found;
 }
 
@@ -223,7 +225,8 @@ static int compare_rows(const void *left, const void *right, void *report)
 static void sort_section(struct report *report, struct section *section)
 {
 	if (section->rows.nr)
-		qsort_r(section->rows.values, section->rows.nr, sizeof(void *), compare_rows, report);
+		qsort_r(section->rows.values, section->rows.nr, sizeof(void *), compare_rows,
+			report);
 	if (section->cuts.nr)
 		qsort(section->cuts.values, section->cuts.nr, sizeof(void *), compare_cuts);
 }

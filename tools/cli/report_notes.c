@@ -76,12 +76,12 @@ json_t *report_file_notes(const struct report *report)
 	json_t *notes = json_array();
 
 	if (reader->lost)
-		add_note(notes, "%" PRIu64 " samples (%.1f%%) were lost to a full ring; record with a larger -m",
-			 reader->lost,
+		add_note(notes, "%" PRIu64 " samples (%.1f%%) were lost to a full ring; "
+			 "record with a larger -m", reader->lost,
 			 percent(reader->lost, reader->lost + report->profile.nr_samples));
 	if (reader->throttles)
-		add_note(notes, "The kernel throttled sampling %" PRIu64 " times, and those stretches are missing",
-			 reader->throttles);
+		add_note(notes, "The kernel throttled sampling %" PRIu64 " times, "
+			 "and those stretches are missing", reader->throttles);
 	return notes;
 }
 
@@ -110,16 +110,19 @@ static void note_accounts(json_t *notes, const struct section *section)
 	const char *name = text_safe(section->event->name);
 
 	if (section->by_timer && !(totals->flags & PERF_FILE_EVENT_CYCLES))
-		add_note(notes, "A timer placed %.1f%% of the samples, by time; only their weights come from %s",
+		add_note(notes, "A timer placed %.1f%% of the samples, by time; "
+			 "only their weights come from %s",
 			 percent(section->by_timer, section->total.samples), name);
 	if (totals->flags & PERF_FILE_EVENT_KERNEL_IN_PERIOD)
-		add_note(notes, "The weights include kernel work, charged to the user address that it interrupted");
+		add_note(notes, "The weights include kernel work, "
+			 "charged to the user address that it interrupted");
 	if (section->throttled)
-		add_note(notes, "The rate limit delayed %.1f%% of the samples, which weigh more for it",
+		add_note(notes, "The rate limit delayed %.1f%% of the samples, "
+			 "which weigh more for it",
 			 percent(section->throttled, section->total.samples));
 	if (unsampled >= UNSAMPLED_PERCENT)
-		add_note(notes, "%.1f%% of the events came after their thread's last sample, and are in no row",
-			 unsampled);
+		add_note(notes, "%.1f%% of the events came after their thread's last sample, "
+			 "and are in no row", unsampled);
 	for (unsigned int status = totals->status; status; status &= status - 1)
 		add_note(notes, "%s: %s", name, minipmu_status_text(status));
 }

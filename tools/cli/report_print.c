@@ -184,9 +184,10 @@ static json_t *add_values(json_t *object, const struct report *report, const str
 	for (unsigned int column = 0; column < report->nr_keys; column++) {
 		enum key key = report->keys[column];
 
-		if (key_is_of_frame(key) == of_frame)
-			json_object_set_new(object, key_name(key),
-					    key_json(key, values[value_index(report, column, depth)]));
+		if (key_is_of_frame(key) != of_frame)
+			continue;
+		json_object_set_new(object, key_name(key),
+				    key_json(key, values[value_index(report, column, depth)]));
 	}
 	return object;
 }
@@ -194,7 +195,8 @@ static json_t *add_values(json_t *object, const struct report *report, const str
 static json_t *row_json(const struct report *report, const struct section *section,
 			const struct tally *row)
 {
-	json_t *object = json_pack("{sf sI sI}", "percent", percent(row->weight, section->total.weight),
+	json_t *object = json_pack("{s:f, s:I, s:I}",
+				   "percent", percent(row->weight, section->total.weight),
 				   "samples", (json_int_t)row->samples,
 				   "weight", (json_int_t)row->weight);
 	json_t *stack;
@@ -218,7 +220,7 @@ static json_t *cuts_json(const struct section *section)
 		const struct tally *tally = section->cuts.values[i];
 		const struct cut_cause *cause = table_key(tally);
 
-		json_array_append_new(cuts, json_pack("{sf sI so ss ss}",
+		json_array_append_new(cuts, json_pack("{s:f, s:I, s:o, s:s, s:s}",
 						      "percent", percent(tally->samples,
 									 section->total.samples),
 						      "samples", (json_int_t)tally->samples,
@@ -234,10 +236,13 @@ static json_t *section_json(const struct report *report, const struct section *s
 	json_t *rows = json_array();
 
 	for (size_t i = 0; i < section->rows.nr; i++) {
-		if (is_shown(report, section, section->rows.values[i]))
-			json_array_append_new(rows, row_json(report, section, section->rows.values[i]));
+		const struct tally *row = section->rows.values[i];
+
+		if (is_shown(report, section, row))
+			json_array_append_new(rows, row_json(report, section, row));
 	}
-	return json_pack("{so sI sI sI so so so}", "event", text_json(section->event->name),
+	return json_pack("{s:o, s:I, s:I, s:I, s:o, s:o, s:o}",
+			 "event", text_json(section->event->name),
 			 "samples", (json_int_t)section->total.samples,
 			 "weight", (json_int_t)section->total.weight,
 			 "by_timer", (json_int_t)section->by_timer,
@@ -254,7 +259,7 @@ static void print_json(const struct report *report)
 		if (report->sections[i].total.samples)
 			json_array_append_new(events, section_json(report, &report->sections[i]));
 	}
-	all = json_pack("{sb sI so so}", "complete", !reader->incomplete,
+	all = json_pack("{s:b, s:I, s:o, s:o}", "complete", !reader->incomplete,
 			"lost", (json_int_t)MIN(reader->lost, INT64_MAX),
 			"notes", report_file_notes(report), "events", events);
 	if (!all)

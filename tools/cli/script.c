@@ -75,7 +75,8 @@ static enum field find_field(const char *name)
 		if (!strcasecmp(name, fields[field].name))
 			return field;
 	}
-	usage_error("'%s' is not a field; choose from comm,pid,tid,cpu,time,period,event,ip,sym,symoff,dso,srcline",
+	usage_error("'%s' is not a field; choose from "
+		    "comm,pid,tid,cpu,time,period,event,ip,sym,symoff,dso,srcline",
 		    text_safe(name));
 }
 
@@ -102,7 +103,9 @@ static bool parse_options(struct script *script, int argc, char **argv)
 {
 	enum { OPTION_NS = OPTION_PROFILE_END };
 	static const struct option options[] = {
-		PROFILE_LONG_OPTIONS,
+		{ "input", required_argument, NULL, 'i' },
+		{ "symfs", required_argument, NULL, OPTION_SYMFS },
+		{ "kallsyms", required_argument, NULL, OPTION_KALLSYMS },
 		{ "fields", required_argument, NULL, 'F' },
 		{ "hide-call-graph", no_argument, NULL, 'G' },
 		{ "ns", no_argument, NULL, OPTION_NS },

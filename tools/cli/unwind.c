@@ -176,7 +176,7 @@ static uint64_t without_signature(const struct address_space *space, uint64_t ad
 {
 	uint64_t top = space ? space->mappings[space->nr - 1].start | 1 : UINT64_MAX;
 
-	return address & UINT64_MAX >> __builtin_clzll(top);
+	return address & (UINT64_MAX >> __builtin_clzll(top));
 }
 
 static enum cut add_caller(struct walk *walk, uint64_t address)
@@ -268,7 +268,9 @@ static enum cut follow_chain(struct walk *walk, const uint64_t *chain, size_t nr
 
 static void load_registers(const struct walk *walk, struct registers *regs)
 {
-	static const uint8_t x86_numbers[] = { 0, 3, 2, 1, 4, 5, 6, 7, 16, 17, 18, 19, 20, 21, 22, 23 };
+	static const uint8_t x86_numbers[] = {	/* perf's, in DWARF's order */
+		0, 3, 2, 1, 4, 5, 6, 7, 16, 17, 18, 19, 20, 21, 22, 23,
+	};
 	unsigned int machine = walk->image->machine;
 
 	regs->valid = 0;
@@ -311,9 +313,11 @@ static enum cut apply_rule(const struct walk *walk, unsigned int sp, uint64_t ba
 		if (saved == SAVED_IN_PLACE)
 			continue;
 		regs->valid &= ~(1U << reg);
-		if (saved != SAVED_NOWHERE && read_stack(walk, cfa + saved - base, &regs->value[reg]))
+		if (saved == SAVED_NOWHERE)
+			continue;
+		if (read_stack(walk, cfa + saved - base, &regs->value[reg]))
 			regs->valid |= 1U << reg;
-		else if (saved != SAVED_NOWHERE && reg == rule->return_reg)
+		else if (reg == rule->return_reg)
 			return CUT_STACK_COPY;
 	}
 	if (!(regs->valid >> rule->return_reg & 1))
