@@ -10,6 +10,7 @@
 #define CPUS		6
 #define CYCLES_ONLY	(MINIPMU_CORE_TESTED | MINIPMU_CORE_CYCLES_COUNT)
 #define EVENTS_ONLY	(MINIPMU_CORE_TESTED | MINIPMU_CORE_EVENTS_COUNT)
+#define SECURE_USER	(MINIPMU_CORE_SECURE_ACCESS | MINIPMU_CORE_USER_EVENTS_ONLY)
 #define COUNTS		(CYCLES_ONLY | EVENTS_ONLY)
 
 static const struct minipmu_core healthy_a53 = {
@@ -145,6 +146,9 @@ TEST_F(machine, each_state_of_one_core)
 		{ CYCLES_ONLY, 1, 6, 0, 0, "events-need-secure-access", "SDER", false },
 		{ CYCLES_ONLY | MINIPMU_CORE_SECURE_ACCESS, 2, 6, 0, 0, "events-need-debug-signal",
 		  "DBGEN", false },
+		{ CYCLES_ONLY | SECURE_USER, 1, 6, 0, 0, "events-need-debug-signal",
+		  "fuse", false },
+		{ COUNTS | SECURE_USER, 1, 6, 0, 0, "events-user-only", "count in user", true },
 		{ CYCLES_ONLY, 3, 6, 0, 0, "events-forbidden", "MDCR_EL3.SPME", false },
 		{ CYCLES_ONLY, 3, 0, 0, 0, "no-counters", "hypervisor", false },
 		{ CYCLES_ONLY | MINIPMU_CORE_BORROWED, 3, 1, 0, 0, "no-counters", "0 of 1", false },

@@ -11,14 +11,17 @@ const struct finding findings[NR_FINDINGS] = {
 	[FINDING_NOT_LOADED] = {
 		"not-loaded", true,
 		"The minipmu module is not loaded.",
-		"Nothing has loaded it since boot, or it refused to load because the cores have no PMU.",
-		"As root, run 'modprobe minipmu' or 'insmod minipmu.ko'. If that fails, 'dmesg' says why.",
+		"Nothing has loaded it since boot, or it refused to load because the cores "
+			"have no PMU.",
+		"As root, run 'modprobe minipmu' or 'insmod minipmu.ko'. If that fails, "
+			"'dmesg' says why.",
 	},
 	[FINDING_NO_DEVICE] = {
 		"no-device", true,
 		"The module is loaded, but " MINIPMU_DEVICE " is missing or leads nowhere.",
 		"This is a container or a chroot, or /dev is not a devtmpfs.",
-		"Pass the device in, or make it with mknod from the numbers in /sys/class/misc/minipmu/dev.",
+		"Pass the device in, or make it with mknod from the numbers in "
+			"/sys/class/misc/minipmu/dev.",
 	},
 	[FINDING_NOT_PERMITTED] = {
 		"not-permitted", true,
@@ -48,12 +51,14 @@ const struct finding findings[NR_FINDINGS] = {
 		"no-threads", false,
 		"Whole CPUs can be measured, but not programs or threads.",
 		"This arm64 kernel has no tracepoints, so the driver cannot see task switches.",
-		"Use -a or -C, or build the kernel with CONFIG_FTRACE and CONFIG_ENABLE_DEFAULT_TRACERS.",
+		"Use -a or -C, or build the kernel with CONFIG_FTRACE and "
+			"CONFIG_ENABLE_DEFAULT_TRACERS.",
 	},
 	[FINDING_PERF_USER_ACCESS] = {
 		"perf-user-access", false,
 		"Results will be marked as disturbed.",
-		"With kernel.perf_user_access on, the kernel's driver may zero the borrowed counters at any time.",
+		"With kernel.perf_user_access on, the kernel's driver may zero the borrowed "
+			"counters at any time.",
 		"Run 'sysctl kernel.perf_user_access=0', or " BOOT_TO_OWN,
 	},
 	[FINDING_UNPRIVILEGED] = {
@@ -72,7 +77,9 @@ const struct finding findings[NR_FINDINGS] = {
 		"cycles-dead", true,
 		"The cycle counter does not count.",
 		"The debug power domain is off, or firmware or a hypervisor has stopped the PMU.",
-		"On OMAP and AM335x the PMU node must be enabled and in its stock place, so that runtime PM can power it. Some i.MX6 boards need JTAG_TCK clocked after power-on. In a virtual machine, turn the virtual PMU on.",
+		"On OMAP and AM335x the PMU node must be enabled and in its stock place, so "
+			"that runtime PM can power it. Some i.MX6 boards need JTAG_TCK clocked "
+			"after power-on. In a virtual machine, turn the virtual PMU on.",
 	},
 	[FINDING_NO_COUNTERS] = {
 		"no-counters", true,
@@ -83,26 +90,41 @@ const struct finding findings[NR_FINDINGS] = {
 	[FINDING_EVENTS_NEED_SECURE_ACCESS] = {
 		"events-need-secure-access", true,
 		"The event counters stay at zero.",
-		"Debug authentication forbids counting: DBGEN and NIDEN are low, or Linux runs in the Secure state and SDER does not allow it.",
-		"If Linux runs in the Secure state, as is usual on i.MX, add secure-reg-access to the PMU node (the overlay minipmu-imx6q-secure does). Otherwise the boot loader or firmware must raise DBGEN or NIDEN.",
+		"Debug authentication forbids counting: DBGEN and NIDEN are low, or Linux "
+			"runs in the Secure state and SDER does not allow it.",
+		"If Linux runs in the Secure state, as is usual on i.MX, add "
+			"secure-reg-access to the PMU node (the overlay minipmu-imx6q-secure does). "
+			"Otherwise the boot loader or firmware must raise DBGEN or NIDEN.",
 	},
 	[FINDING_EVENTS_NEED_DEBUG_SIGNAL] = {
 		"events-need-debug-signal", true,
 		"The event counters stay at zero, although the PMU node has secure-reg-access.",
 		"The SoC holds DBGEN and NIDEN low, by a fuse or a register.",
-		"The boot loader or firmware must raise DBGEN or NIDEN. On i.MX51 and i.MX53 the kernel does so, given CONFIG_ARM_PMU and the stock compatible.",
+		"The boot loader or firmware must raise DBGEN or NIDEN. On i.MX51 and "
+			"i.MX53 the kernel does so, given CONFIG_ARM_PMU and the stock compatible.",
 	},
 	[FINDING_EVENTS_FORBIDDEN] = {
 		"events-forbidden", true,
 		"The event counters stay at zero.",
-		"Firmware or a hypervisor forbids counting; it does by default if Linux runs in the Secure state.",
-		"Have the firmware start Linux in the Non-secure state or set MDCR_EL3.SPME, or the hypervisor clear MDCR_EL2.HPMD.",
+		"Firmware or a hypervisor forbids counting; it does by default if Linux "
+			"runs in the Secure state.",
+		"Have the firmware start Linux in the Non-secure state or set "
+			"MDCR_EL3.SPME, or the hypervisor clear MDCR_EL2.HPMD.",
+	},
+	[FINDING_EVENTS_USER_ONLY] = {
+		"events-user-only", false,
+		"Events are counted in user mode only; results that ask for more are marked.",
+		"In the Secure state, secure-reg-access allows no more than that.",
+		"For events in the kernel too, the boot loader or firmware must raise "
+			"SPNIDEN or SPIDEN.",
 	},
 	[FINDING_IRQ_NO_NODE] = {
 		"irq-no-node", false,
 		"The overflow interrupt is not known." TIMER_PACES,
-		"The machine uses ACPI, or its device tree has no enabled PMU node for these cores.",
-		"With a device tree, add the node by an overlay, as minipmu-qemu-virt does. Under ACPI, nothing.",
+		"The machine uses ACPI, or its device tree has no enabled PMU node for "
+			"these cores.",
+		"With a device tree, add the node by an overlay, as minipmu-qemu-virt does. "
+			"Under ACPI, nothing.",
 	},
 	[FINDING_IRQ_NONE] = {
 		"irq-none", false,
@@ -113,37 +135,47 @@ const struct finding findings[NR_FINDINGS] = {
 	[FINDING_IRQ_SHARED] = {
 		"irq-shared", false,
 		"The overflow interrupt is left off." TIMER_PACES,
-		"One line serves several cores, as on i.MX6 and Ux500; enabling it could lock the board.",
-		"Nothing, unless the SoC does have a line for each core: then list them all by an overlay.",
+		"One line serves several cores, as on i.MX6 and Ux500; enabling it could "
+			"lock the board.",
+		"Nothing, unless the SoC does have a line for each core: then list them all "
+			"by an overlay.",
 	},
 	[FINDING_IRQ_UNAVAILABLE] = {
 		"irq-unavailable", false,
 		"The overflow interrupt cannot be had." TIMER_PACES,
-		"Another driver has the line (see /proc/interrupts), it cannot be routed to these cores, or it is the kernel PMU driver's and the kernel has no tracepoints.",
+		"Another driver has the line (see /proc/interrupts), it cannot be routed to "
+			"these cores, or it is the kernel PMU driver's and the kernel has no "
+			"tracepoints.",
 		"Correct the PMU node by an overlay. If arm-pmu has the line, " BOOT_TO_OWN,
 	},
 	[FINDING_IRQ_SILENT] = {
 		"irq-silent", false,
 		"The overflow interrupt does not arrive." TIMER_PACES,
-		"The PMU node gives a wrong number or a wrong interrupt-affinity, or the line is not connected.",
-		"Compare the node with the SoC's manual, and correct it by an overlay.",
+		"The PMU node gives a wrong number or a wrong interrupt-affinity, or the "
+			"line is not connected. A borrowed one is also hidden by pseudo-NMIs, and "
+			"by the 32-bit PMUv3 driver.",
+		"Compare the node with the SoC's manual, and correct it by an overlay. If "
+			"it is right and the PMU is borrowed, " BOOT_TO_OWN,
 	},
 	[FINDING_IRQ_STUCK] = {
 		"irq-stuck", false,
 		"The overflow interrupt was turned off, as it fired with no overflow." TIMER_PACES,
-		"The PMU node names another device's line or another core's, or the wrong trigger type.",
+		"The PMU node names another device's line or another core's, or the wrong "
+			"trigger type.",
 		"Compare the node with the SoC's manual, and correct it by an overlay.",
 	},
 	[FINDING_READS_NEED_PARAMETER] = {
 		"reads-need-parameter", false,
 		"Each minipmu_read() in a program makes a system call.",
-		"ARMv7 cannot let a thread read the counters without letting it write them, so that is off by default.",
+		"ARMv7 cannot let a thread read the counters without letting it write them, "
+			"so that is off by default.",
 		"For direct reads, load the module with user_access=1.",
 	},
 	[FINDING_READS_BORROWED] = {
 		"reads-borrowed", false,
 		"Each minipmu_read() in a program makes a system call.",
-		"The PMU is borrowed from the kernel's PMUv3 driver, which keeps taking user access away.",
+		"The PMU is borrowed from the kernel's PMUv3 driver, which keeps taking "
+			"user access away.",
 		"For direct reads, hand the PMU to minipmu by an overlay, or " BOOT_TO_OWN,
 	},
 };
@@ -227,6 +259,8 @@ static unsigned int verdict_on_counters(const struct minipmu_core *core)
 		return FOUND(FINDING_CYCLES_DEAD);
 	if (!(core->flags & MINIPMU_CORE_EVENTS_COUNT))
 		return FOUND(why_no_events(core));
+	if (core->flags & MINIPMU_CORE_USER_EVENTS_ONLY)
+		return FOUND(FINDING_EVENTS_USER_ONLY);
 	return 0;
 }
 

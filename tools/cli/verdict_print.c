@@ -133,7 +133,11 @@ static const char *self_test_text(const struct minipmu_core *core, unsigned int 
 {
 	if (!(core->flags & MINIPMU_CORE_TESTED))
 		return "not tested";
-	return core->flags & flag ? "count" : "do not count";
+	if (!(core->flags & flag))
+		return "do not count";
+	if (flag == MINIPMU_CORE_EVENTS_COUNT && (core->flags & MINIPMU_CORE_USER_EVENTS_ONLY))
+		return "count in user mode only";
+	return "count";
 }
 
 static void print_core(FILE *out, const struct minipmu_core *core)
