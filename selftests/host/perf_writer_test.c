@@ -1,0 +1,180 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The perf.data writer leaves a whole file wherever it is killed, and wherever the disk ends. */
+#include <sys/resource.h>
+
+#include "kselftest_harness.h"
+
+#include "../../tools/cli/perf_writer.h"
+
+#define SAMPLE_BYTES 48
+
+static bool watching;
+static unsigned int nr_watched, nr_broken;
+
+/* The number of samples, which must have weights 1, 2, ...; or -1 if the file is not whole. */
+static long count_samples(int fd)
+{
+	static __u64 words[1 << 17];
+	const struct perf_file_header *header = (void *)words;
+	ssize_t size = pread(fd, words, sizeof(words), 0);
+	__u64 at = header->data.offset, end = at + header->data.size;
+	const struct perf_file_section *table = (void *)words + end;
+	int nr_features = __builtin_popcountll(header->features[0]);
+	long nr = 0;
+
+	if (size < (ssize_t)(end + nr_features * sizeof(*table)))
+		return -1;
+	for (int i = 0; i < nr_features; i++)
+		if (!table[i].size || table[i].offset + table[i].size > header->data.offset)
+			return -1;
+	while (at < end) {
+		const struct perf_event_header *record = (void *)words + at;
+
+		if (!record->size ||
+		    (record->type == PERF_RECORD_SAMPLE && words[at / 8 + 5] != (__u64)++nr))
+			return -1;
+		at += record->size;
+	}
+	return at == end ? nr : -1;
+}
+
+/* Stands in for the C library's, to see what a kill after each write would leave. */
+ssize_t pwrite(int fd, const void *data, size_t size, off_t offset)
+{
+	ssize_t written = lseek(fd, offset, SEEK_SET) < 0 ? -1 : write(fd, data, size);
+	int error = errno;
+
+	nr_watched += watching;
+	nr_broken += watching && count_samples(fd) < 0;
+	errno = error;
+	return written;
+}
+
+FIXTURE(file) {
+	char path[32];
+	struct writer_event event;
+	struct writer writer;
+};
+
+FIXTURE_SETUP(file)
+{
+	snprintf(self->path, sizeof(self->path), "/tmp/perf.data.XXXXXX");
+	ASSERT_EQ(0, close(mkstemp(self->path)));
+	self->event.name = "cycles";
+}
+
+FIXTURE_TEARDOWN(file)
+{
+	EXPECT_EQ(0, unlink(self->path));
+}
+
+static void begin(FIXTURE_DATA(file) *self, enum call_graph call_graph)
+{
+	static char *command_line[] = { "test", NULL };
+
+	self->writer = (struct writer){
+		.path = self->path,
+		.command_line = command_line,
+		.cpu_description = "test",
+		.call_graph = call_graph,
+		.events = &self->event,
+		.nr_events = 1,
+	};
+	unlink(self->path);
+	writer_open(&self->writer);
+	writer_publish(&self->writer);
+}
+
+static void write_samples(struct writer *writer, unsigned int nr)
+{
+	watching = true;
+	for (unsigned int i = 1; i <= nr; i++) {
+		writer_add_sample(writer, 0, &(struct minipmu_sample){ .weight = i });
+		if (i % 2000 == 100) {
+			writer_end_round(writer);
+			writer_flush(writer);
+		}
+	}
+	writer_close(writer);
+	watching = false;
+}
+
+static long samples_in(const char *path)
+{
+	FILE *file = fopen(path, "r");
+	long nr = count_samples(fileno(file));
+
+	fclose(file);
+	return nr;
+}
+
+static void read_at(const char *path, void *data, size_t size, long offset)
+{
+	FILE *file = fopen(path, "r");
+
+	if (fseek(file, offset, SEEK_SET) || !fread(data, size, 1, file))
+		memset(data, 0, size);
+	fclose(file);
+}
+
+TEST_F(file, is_whole_after_every_write)
+{
+	begin(self, CALL_GRAPH_NONE);
+	write_samples(&self->writer, 10000);
+	EXPECT_EQ(10000, samples_in(self->path));
+	EXPECT_GT(nr_watched, 30);
+	EXPECT_EQ(0, nr_broken);
+}
+
+TEST_F(file, keeps_all_that_fits)
+{
+	struct perf_file_minipmu ours;
+	struct rlimit unlimited;
+
+	getrlimit(RLIMIT_FSIZE, &unlimited);
+	for (size_t room = 0; room < 9000; room += 13) {
+		struct rlimit limit = unlimited;
+
+		begin(self, CALL_GRAPH_NONE);
+		limit.rlim_cur = writer_file_bytes(&self->writer) + room;
+		setrlimit(RLIMIT_FSIZE, &limit);
+		write_samples(&self->writer, 200);
+		setrlimit(RLIMIT_FSIZE, &unlimited);
+
+		ASSERT_EQ(EFBIG, self->writer.error);
+		ASSERT_EQ(self->writer.nr_samples, samples_in(self->path));
+		ASSERT_GE(self->writer.nr_samples + 1, room / SAMPLE_BYTES);
+		read_at(self->path, &ours, sizeof(ours), sizeof(struct perf_file_header));
+		ASSERT_EQ(PERF_FILE_FINISHED | PERF_FILE_WRITE_FAILED, ours.flags);
+	}
+	EXPECT_EQ(0, nr_broken);
+}
+
+TEST_F(file, cuts_a_stack_to_the_largest_record)
+{
+	struct minipmu_sample *sample = calloc(1, sizeof(*sample) + 2 * UINT16_MAX);
+	struct perf_event_header record;
+	__u64 stack_bytes, dynamic_bytes;
+	long start, stack;
+
+	sample->weight = 1;
+	sample->nr_regs = PERF_FILE_ARM64_PC + 1;
+	sample->stack_bytes = UINT16_MAX + 1;
+	begin(self, CALL_GRAPH_DWARF);
+	writer_add_sample(&self->writer, 0, sample);
+	writer_close(&self->writer);
+	ASSERT_EQ(1, samples_in(self->path));
+
+	/* After the plain fields come an empty chain, the ABI, the registers and the size. */
+	start = self->writer.header.data.offset;
+	stack = start + SAMPLE_BYTES + (3 + sample->nr_regs) * 8;
+	free(sample);
+	read_at(self->path, &record, sizeof(record), start);
+	read_at(self->path, &stack_bytes, 8, stack - 8);
+	read_at(self->path, &dynamic_bytes, 8, stack + stack_bytes);
+	EXPECT_EQ(UINT16_MAX & ~7, record.size);
+	EXPECT_EQ(start + record.size, stack + stack_bytes + 8);
+	EXPECT_EQ(stack_bytes, dynamic_bytes);
+}
+
+TEST_HARNESS_MAIN

@@ -1,0 +1,97 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=sh
+# For the tests of `minipmu record`, in place of lib.sh.
+
+. ./lib.sh
+
+DATA=$TMP/perf.data
+# shellcheck disable=SC2034
+SHAPES=$PWD/workloads/shapes NOPLOOP=$PWD/workloads/noploop
+
+# record ARG...: into $DATA. Sets $status, and $said to its messages.
+record()
+{
+	${RECORD_AS:-} minipmu record -o "$DATA" "$@" 2>"$TMP/said"
+	recorded $?
+}
+
+# recorded STATUS: the same, for a recording that was started by other means.
+recorded()
+{
+	# shellcheck disable=SC2034
+	status=$1
+	said=$(cat "$TMP/said")
+}
+
+# account MEANING: the figure in that row of the accounts.
+account()
+{
+	printf '%s\n' "$said" | sed -n "s/^ *\([0-9][0-9]*\)  $1\$/\1/p" | head -n 1
+}
+
+running_ms()
+{
+	printf '%s\n' "$said" | awk '/s of running time/ { printf "%d\n", $(NF - 4) * 1000; exit }'
+}
+
+# samples FIELDS: a line for each sample in $DATA.
+samples()
+{
+	minipmu script -i "$DATA" -F "$1" 2>"$TMP/reader-said"
+}
+
+nr_samples()
+{
+	samples period | grep -c .
+}
+
+# share FIELDS EXTENDED_REGEX: the percentage of samples that match, rounded down.
+share()
+{
+	samples "$1" | awk -v wanted="$2" '$0 ~ wanted { n++ } END { if (NR) print int(100 * n / NR) }'
+}
+
+# The accounts agree with each other, and with the file.
+books_balance()
+{
+	[ -n "$(account 'events counted')" ] &&
+	[ "$(account 'samples expected')" = $(($(account delivered) + $(account throttled) +
+		$(account 'lost to a full ring') + $(account late))) ] &&
+	[ "$(account 'events counted')" = $(($(account 'events in delivered samples') +
+		$(account 'events in lost samples') + $(account 'events left unsampled'))) ] &&
+	[ "$(samples period | awk '/[0-9]/ { sum += $1; n++ } END { printf "%d %.0f", n, sum }')" = \
+		"$(account delivered) $(account 'events in delivered samples')" ]
+}
+
+# check_books DESCRIPTION
+check_books()
+{
+	if books_balance; then ktap_test_pass "$1: the books balance"; else fail "$1" "$said"; fi
+}
+
+# check_near DESCRIPTION VALUE EXPECTED MARGIN
+check_near()
+{
+	check_range "$1" "$2" $(($3 - $4)) $(($3 + $4))
+}
+
+# wait_for COMMAND...: until it succeeds, for up to a minute.
+wait_for()
+{
+	for _ in $(seq 600); do
+		"$@" && return
+		sleep 0.1
+	done
+	return 1
+}
+
+# run_sections DEFAULT_LIST [SECTION...]
+run_sections()
+{
+	sections=$1
+	shift
+	for section in ${*:-$sections}; do
+		"test_$section"
+	done
+	finish
+}

@@ -1,0 +1,132 @@
+#!/bin/sh
+# SPDX-License-Identifier: GPL-2.0
+# record_rate_test.sh [SECTION...]: record takes the samples asked for, and accounts for them.
+
+. ./record_lib.sh
+
+test_period()
+{
+	record -e cycles -c 1000000 "$SHAPES" loop 5e8
+	check_near "a sample every million cycles" "$(account delivered)" \
+		$(($(account 'events counted') / 1000000)) 1
+	! has exact || check_near "500 million cycles give about 500" "$(account delivered)" 505 5
+	check_range "98 % of them are in the loop" "$(share ip,sym ' spin$')" 98 100
+	check_books "cycles"
+
+	if has irq; then
+		check_range "the interrupt placed them" "$(account 'placed by timer')" 0 5
+	elif has emulated; then
+		check_equal "the timer placed them" "$(account 'placed by timer')" "$(account delivered)"
+	fi
+	if command -v perf >/dev/null; then
+		check_equal "perf script prints the same addresses" \
+			"$(perf script -i "$DATA" -F ip | xargs)" "$(samples ip | xargs)"
+	fi
+}
+
+# The emulated Cortex-A8 and A9 count instructions only under this number.
+instructions()
+{
+	if has emulated && ! has filter; then echo r08; else echo instructions; fi
+}
+
+test_instructions()
+{
+	has instructions || { skip "a period of instructions" instructions "it samples them"; return; }
+	record -e "$(instructions)" -c 100000 "$SHAPES" loop 1e8
+	check_range "100 million instructions give at least 950 samples" "$(account delivered)" \
+		950 $(($(account 'events counted') / 100000))
+	check_books "instructions"
+	[ "$(account 'placed by timer')" = 0 ] ||
+		check_match "the timer's part is told" "$said" 'a timer placed [0-9]+ samples, by time'
+}
+
+test_long_period()
+{
+	has filter || { skip "a long period" filter "it counts user instructions"; return; }
+	record -e instructions:u -c 100000000 "$SHAPES" loop 1.05e9
+	check_equal "1.05 billion instructions give 10 addresses" "$(samples ip | grep -c .)" 10
+	check_range "sample k is within 1 % of a period after k periods" "$(samples period | awk '
+		{ sum += $1; skid = sum - NR * 1e8; if (skid < 0) skid = 1e8; if (skid > most) most = skid }
+		END { print most + 0 }')" 0 1000000
+	check_books "a long period"
+}
+
+test_frequency()
+{
+	has exact || { skip "a rate" exact "the loop must have the CPU to itself"; return; }
+	record -e cycles -F 1000 "$NOPLOOP" 0.5
+	check_near "1000 Hz for half a second" "$(account delivered)" 500 3
+	check_books "a rate"
+
+	record -e cycles -F 1000 "$SHAPES" naps 2500000 40
+	check_near "a load that sleeps for half of 200 ms" "$(account delivered)" 105 5
+	check_near "and that is the rate per running time" "$(account delivered)" "$(running_ms)" 2
+}
+
+test_ten_seconds()
+{
+	has exact || { skip "ten seconds" exact "the loop must have the CPU to itself"; return; }
+	record -e cycles -F 100 "$NOPLOOP" 10
+	check_near "100 Hz for ten seconds" "$(account delivered)" 1000 5
+	check_near "100 of them in the first second" \
+		"$(samples time | awk 'NR == 1 { first = $1 + 0 } $1 - first < 0.995' | grep -c .)" 100 1
+	check_books "ten seconds"
+}
+
+# The command stops its parent, which is the reader, while it works.
+test_full_ring()
+{
+	# shellcheck disable=SC2016
+	record -e cycles -c 200000 -m 1 \
+		sh -c 'kill -STOP $PPID; "$0" loop 5e7; kill -CONT $PPID' "$SHAPES"
+	check_range "a one-page ring loses samples" "$(account 'lost to a full ring')" 1 1000000
+	! has exact || check_equal "delivered and lost make up the expected" \
+		$(($(account delivered) + $(account 'lost to a full ring'))) "$(account 'samples expected')"
+	check_match "the loss is told" "$said" 'lost to a full ring; raise -m'
+	check_books "a full ring"
+}
+
+test_half_periods()
+{
+	has filter || { skip "half periods" filter "it counts user instructions"; return; }
+	record -e instructions:u -c 20000 "$SHAPES" children 10000 1000
+	check_range "1,000 children of half a period are left unsampled" \
+		"$(account 'events left unsampled')" 10000000 11500000
+	check_books "half periods"
+}
+
+test_phases()
+{
+	has filter || { skip "two phases" filter "it counts user instructions"; return; }
+	record -e instructions:u -F 2000 "$SHAPES" phases 3e7
+	check_near "the rate holds through both phases" "$(account delivered)" $((2 * $(running_ms))) \
+		$(($(running_ms) / 25 + 3))
+	check_books "two phases at a rate"
+
+	record -e instructions:u -c 200000 "$SHAPES" phases 3e7
+	check_near "the period holds through both phases" "$(account 'samples expected')" \
+		$(($(account 'events counted') / 200000)) 1
+	check_books "two phases with a period"
+}
+
+test_limits()
+{
+	record -e cycles -c 100 "$SHAPES" loop 5e6
+	check_range "a tiny period is throttled" "$(account throttled)" 1000 1000000000000
+	check_match "and that is told, with the limit" "$said" 'throttled to stay within [0-9]+ a second'
+	check_books "throttling"
+
+	record -e cycles -c 9223372036854775808 "$SHAPES" loop 1e5
+	check_equal "a period of 2^63 leaves everything unsampled" \
+		"$(account 'events left unsampled')" "$(account 'events counted')"
+	check_equal "no samples is a failure" "$status" 1
+	check_match "with its reason" "$said" 'no samples of cycles: .*whole period'
+}
+
+require cycles "there is nothing to sample"
+load_module
+# What is left of the boot would take time from the loops.
+! has exact || sleep 5
+run_sections "period instructions long_period frequency ten_seconds full_ring half_periods phases
+	      limits" "$@"
