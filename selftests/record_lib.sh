@@ -90,7 +90,8 @@ run_sections()
 {
 	sections=$1
 	shift
-	for section in ${*:-$sections}; do
+	sections=${*:-$sections}
+	for section in $sections; do
 		"test_$section"
 	done
 	finish

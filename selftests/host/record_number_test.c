@@ -4,7 +4,6 @@
 
 #include "kselftest_harness.h"
 
-#include "../../tools/cli/cli.h"
 #include "../../tools/cli/record.h"
 
 TEST(spellings_of_one_number)
@@ -32,9 +31,10 @@ TEST(not_whole_numbers)
 	};
 	uint64_t number;
 
-	for (size_t i = 0; i < ARRAY_SIZE(texts); i++)
+	for (size_t i = 0; i < ARRAY_SIZE(texts); i++) {
 		EXPECT_FALSE(record_parse_number(texts[i], &number))
 			TH_LOG("'%s' gave %" PRIu64, texts[i], number);
+	}
 }
 
 TEST(every_bit_survives)
