@@ -46,9 +46,10 @@ test_long_period()
 	has filter || { skip "a long period" filter "it counts user instructions"; return; }
 	record -e instructions:u -c 100000000 "$SHAPES" loop 1.05e9
 	check_equal "1.05 billion instructions give 10 addresses" "$(samples ip | grep -c .)" 10
-	check_range "sample k is within 1 % of a period after k periods" "$(samples period | awk '
+	# An emulated event counter's interrupt can be as late as the next 4 ms tick.
+	check_range "sample k follows k periods, with a skid that does not grow" "$(samples period | awk '
 		{ sum += $1; skid = sum - NR * 1e8; if (skid < 0) skid = 1e8; if (skid > most) most = skid }
-		END { print most + 0 }')" 0 1000000
+		END { print most + 0 }')" 0 4500000
 	check_books "a long period"
 }
 

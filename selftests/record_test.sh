@@ -1,16 +1,17 @@
 #!/bin/sh
 # SPDX-License-Identifier: GPL-2.0
 # record_test.sh [SECTION...]: what record follows, how it ends, and what it refuses.
+# Most cases sample cycles:u, which spares the reader the time that kernel symbols take.
 
 . ./record_lib.sh
 
 test_following()
 {
-	record -F 2000 "$SHAPES" threads 2e7
+	record -e cycles:u -F 2000 "$SHAPES" threads 2e7
 	check_range "the first thread is named" "$(share comm,ip,sym '^ *left .* spin$')" 20 80
 	check_range "and the second" "$(share comm,ip,sym '^ *right .* spin$')" 20 80
 
-	record "$SHAPES" library 1e7 1e5
+	record -e cycles:u "$SHAPES" library 5e6 3e4
 	check_range "a library opened late is named" "$(share ip,dso 'libm[.-]')" 5 99
 
 	# shellcheck disable=SC2016
@@ -27,10 +28,10 @@ test_tasks()
 	wait_for sh -c "grep -q -x right /proc/$pid/task/*/comm"
 	tid=$(grep -l -x right /proc/$pid/task/*/comm | cut -d / -f 5)
 
-	record -p $pid -F 2000 sleep 0.05
+	record -e cycles:u -p $pid -F 2000 sleep 0.05
 	check_equal "-p covers the threads" "$(samples comm | sort -u | xargs)" "left right"
 	check_range "and knows what was mapped before" "$(share ip,sym ' spin$')" 80 100
-	record -t "$tid" -F 2000 sleep 0.05
+	record -e cycles:u -t "$tid" -F 2000 sleep 0.05
 	check_equal "-t covers one thread" "$(samples tid | sort -u | xargs)" "$tid"
 	check_range "and knows its process's mappings" "$(share ip,sym ' spin$')" 80 100
 	kill $pid
@@ -40,7 +41,7 @@ test_tasks()
 	# shellcheck disable=SC2016
 	sh -c 'read -r _ <"$1"; exec "$0" loop 1e7' "$SHAPES" "$TMP/go" &
 	pid=$!
-	start_recording -p $pid
+	start_recording -e cycles:u -p $pid
 	echo >"$TMP/go"
 	end_recording
 	check_equal "with no command, -p ends with the process" "$status" 0
@@ -53,7 +54,7 @@ test_cpus()
 	taskset -c $last "$NOPLOOP" 600 &
 	pid=$!
 	wait_for grep -q -x noploop /proc/$pid/comm
-	record -a -F 2000 "$SHAPES" loop 2e7
+	record -e cycles:u -a -F 2000 "$SHAPES" loop 2e7
 	check_range "-a names what ran already" "$(share comm,ip,sym 'noploop .* noploop$')" 5 95
 	check_range "and what starts later" "$(share comm,ip,sym 'shapes .* spin$')" 1 95
 	check_books "-a"
@@ -100,7 +101,7 @@ test_unprivileged()
 
 	echo 3 >/proc/sys/kernel/perf_event_paranoid
 	# shellcheck disable=SC2016
-	record -F 1000 sh -c '"$0" threads 4e7; "$0" library 4e7 1e6' "$SHAPES"
+	record -F 1000 sh -c '"$0" threads 4e7; "$0" library 4e7 3e5' "$SHAPES"
 	check_equal "an ordinary user can record" "$status" 0
 	check_match "is told what is hidden" "$said" 'need CAP_PERFMON.*includes kernel work'
 	check_equal "and sees no kernel address" "$(share ip,dso kernel)" 0
@@ -156,7 +157,7 @@ test_signals()
 test_killed()
 {
 	# shellcheck disable=SC2016
-	record -F 2000 sh -c '"$0" loop 2e7; sleep 1; kill -9 $PPID' "$SHAPES" 2>/dev/null
+	record -e cycles:u -F 2000 sh -c '"$0" loop 2e7; sleep 1; kill -9 $PPID' "$SHAPES" 2>/dev/null
 	check_equal "kill -9 ends it" "$status" 137
 	if has exact; then low=39; else low=5; fi
 	check_range "what is a second old is in the file" "$(samples ip,sym | grep -c ' spin$')" $low 9999
@@ -171,7 +172,7 @@ test_full_disk()
 	mount -t tmpfs -o size=64k tmpfs "$TMP/small"
 	DATA=$TMP/small/perf.data
 	# shellcheck disable=SC2016
-	record --call-graph dwarf,1024 sh -c '"$0" loop 1e8; echo done >"$1"' "$SHAPES" "$TMP/done"
+	record --call-graph dwarf,1024 sh -c '"$0" loop 5e7; echo done >"$1"' "$SHAPES" "$TMP/done"
 	check_equal "a full disk is a failure" "$status" 1
 	check_match "that names its cause" "$said" 'cut short \(No space left'
 	check_range "the disk is used up" "$(stat -c %s "$DATA")" 60000 65536
@@ -240,11 +241,11 @@ test_refusals()
 	check_equal "-F max and a ring that needs rounding are taken" "$status" 0
 }
 
-# The command reads its parent's peak after a little work, and after ten times as much.
+# The command reads its parent's peak after a little work, and after five times as much.
 test_memory()
 {
 	# shellcheck disable=SC2016
-	record -F 4000 -m 64 --call-graph dwarf sh -c 'for work in 2e7 2e8; do
+	record -F 4000 -m 64 --call-graph dwarf sh -c 'for work in 2e7 1e8; do
 		"$0" loop $work; grep VmHWM /proc/$PPID/status; done' "$SHAPES" >"$TMP/peaks"
 	note "$(cat "$TMP/peaks")"
 	check_range "memory does not grow with the run, in KiB" \

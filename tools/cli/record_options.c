@@ -141,19 +141,13 @@ static void parse_call_graph(struct record_options *options, const char *text)
 			    text_safe(text));
 }
 
-static void parse_events(struct record_options *options, const char *text)
+static void take_option(struct record_options *options, int option, char **argv)
 {
-	if (minipmu_event_list_parse(&options->events, text))
-		usage_error("%s", text_safe(minipmu_error()));
-	if (options->events.nr > MINIPMU_MAX_EVENTS)
-		usage_error("at most %d events can be sampled together", MINIPMU_MAX_EVENTS);
-}
+	const char *argument = optarg;
 
-static void take_option(struct record_options *options, int option, const char *argument)
-{
 	switch (option) {
 	case 'e':
-		parse_events(options, argument);
+		event_option(&options->events, argv);
 		break;
 	case 'F':
 		options->frequency = parse_frequency(argument);
@@ -194,10 +188,12 @@ void record_parse_options(struct record_options *options, int argc, char **argv)
 
 	options->output = PERF_FILE_DEFAULT;
 	while ((option = getopt_long(argc, argv, letters, long_options, NULL)) != -1)
-		take_option(options, option, optarg);
+		take_option(options, option, argv);
 	if (options->frequency && options->period)
 		usage_error("choose either a rate (-F) or a period (-c)");
-	if (!options->events.nr)
-		parse_events(options, "cycles");
+	if (options->events.nr > MINIPMU_MAX_EVENTS)
+		usage_error("at most %d events can be sampled together", MINIPMU_MAX_EVENTS);
+	if (!options->events.nr && minipmu_event_list_parse(&options->events, "cycles"))
+		library_error();
 	target_set_command(&options->target, argv + optind);
 }
