@@ -32,13 +32,9 @@ check_match "it names the program's code" "$(cat "$TMP/script")" '^ *shapes .* s
 check_match "and the kernel's" "$(cat "$TMP/script")" 'sched|svc|swi'
 check_match "perf report agrees" "$(perf report -i "$DATA" --stdio --sort sym 2>&1 |
 				    grep -v '^#' | grep -m 1 .)" '% +\[\.\] spin'
-if has arm && perf version | grep -q ' 6\.1\.'; then
-	skip "perf data convert" arm64 "a 32-bit perf 6.1 crashes there, on its own files too"
-else
-	perf data convert -i "$DATA" --to-json "$TMP/json" >/dev/null 2>&1
-	check_equal "perf data convert has every sample" "$(grep -c '"timestamp"' "$TMP/json")" \
-		"$(account delivered)"
-fi
+perf data convert -i "$DATA" --to-json "$TMP/json" >/dev/null 2>&1
+check_equal "perf data convert has every sample" "$(grep -c '"timestamp"' "$TMP/json")" \
+	"$(account delivered)"
 uname -m >"$kept/arch"
 tail -c 4096 /sys/kernel/notes | od -A n -v -t x1 | tr -d ' \n' >"$kept/kernel-notes"
 

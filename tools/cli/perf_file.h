@@ -89,6 +89,7 @@ enum perf_feature {
 	PERF_FEATURE_ARCH	= 6,
 	PERF_FEATURE_NRCPUS	= 7,	/* __u32 available, online */
 	PERF_FEATURE_CPUDESC	= 8,	/* a string */
+	PERF_FEATURE_CPUID	= 9,	/* a string: the first kind of core's MIDR, in hex */
 	PERF_FEATURE_CMDLINE	= 11,	/* a __u32 count, then strings */
 	/*
 	 * __u32 events, attr size; then for each event its attr, a __u32 count

@@ -21,13 +21,14 @@ struct writer_event {
 	uint64_t lost_written;
 };
 
-#define WRITER_FEATURES 8
+#define WRITER_FEATURES 9
 
 /* The caller sets the first group, and may update @events and @ours until the end. */
 struct writer {
 	const char *path;
 	char **command_line;
 	const char *cpu_description;
+	uint32_t midr;
 	enum call_graph call_graph;
 	struct writer_event *events;
 	unsigned int nr_events;

@@ -138,14 +138,19 @@ static void put_event_names(struct head *head)
 	end_feature(head);
 }
 
+/* perf data convert crashes if one of the strings is missing. */
 static void put_features(struct head *head, const struct utsname *system)
 {
+	char midr[32];
+
+	snprintf(midr, sizeof(midr), "0x%016x", head->writer->midr);
 	put_string_feature(head, PERF_FEATURE_HOSTNAME, system->nodename);
 	put_string_feature(head, PERF_FEATURE_OSRELEASE, system->release);
 	put_string_feature(head, PERF_FEATURE_VERSION, "minipmu " PACKAGE_VERSION);
 	put_string_feature(head, PERF_FEATURE_ARCH, head->writer->ours.arch);
 	put_nr_cpus(head);
 	put_string_feature(head, PERF_FEATURE_CPUDESC, head->writer->cpu_description);
+	put_string_feature(head, PERF_FEATURE_CPUID, midr);
 	put_command_line(head);
 	put_event_names(head);
 }

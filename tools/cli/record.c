@@ -14,17 +14,21 @@
 /* /proc forgets a process when it exits, so it must be asked soon after a sample. */
 #define POLLING_MS	10
 
-static const char *describe_cpus(const struct minipmu_machine *machine)
+static void describe_cpus(struct writer *writer, const struct minipmu_machine *machine)
 {
 	static char text[MINIPMU_MAX_KINDS * MINIPMU_NAME_BYTES];
 	size_t length = 0;
 
-	for (unsigned int kind = 0; kind < MINIPMU_MAX_KINDS; kind++)
-		if (machine->kinds[kind].midr)
-			length += snprintf(text + length, sizeof(text) - length, "%s%s",
-					   length ? ", " : "",
-					   minipmu_core_name(machine->kinds[kind].midr));
-	return text;
+	for (unsigned int kind = 0; kind < MINIPMU_MAX_KINDS; kind++) {
+		uint32_t midr = machine->kinds[kind].midr;
+
+		if (!midr)
+			continue;
+		length += snprintf(text + length, sizeof(text) - length, "%s%s", length ? ", " : "",
+				   minipmu_core_name(midr));
+		writer->midr = writer->midr ?: midr;
+	}
+	writer->cpu_description = text;
 }
 
 static bool has_kernel_addresses(const struct writer *writer)
@@ -42,8 +46,8 @@ static void open_file(struct recording *recording, char **command_line)
 
 	writer->path = options->output;
 	writer->command_line = command_line;
-	writer->cpu_description = describe_cpus(&recording->machine);
 	writer->call_graph = options->call_graph;
+	describe_cpus(writer, &recording->machine);
 	tracker_open(&recording->tracker, writer, &options->target, recording->info.nr_cpus);
 	writer_open(writer);
 
