@@ -8,6 +8,10 @@ DATA=$TMP/perf.data
 # shellcheck disable=SC2034
 SHAPES=$PWD/workloads/shapes NOPLOOP=$PWD/workloads/noploop
 
+# For sh -c: run a command while the parent, which reads the rings, is stopped.
+# shellcheck disable=SC2016,SC2034
+STOP_READER='kill -STOP $PPID; "$0" "$@"; kill -CONT $PPID'
+
 # record ARG...: into $DATA. Sets $status, and $said to its messages.
 record()
 {

@@ -40,4 +40,22 @@ tail -c 4096 /sys/kernel/notes | od -A n -v -t x1 | tr -d ' \n' >"$kept/kernel-n
 
 check_perf fp -e cycles:u -g "$SHAPES" loop 1e7
 check_perf dwarf -e cycles:u --call-graph dwarf,2048 "$SHAPES" loop 1e7
+# An arm64 perf does not unwind 32-bit code.
+[ "${PWD%32}" != "$PWD" ] || check_match "perf unwinds our registers and stack" \
+	"$(perf script -i "$DATA" -F ip,sym --no-inline | xargs)" ' spin [0-9a-f]+ loop [0-9a-f]+ main '
+
+DATA=$TMP/perf.data
+if has instructions; then
+	record -e cycles:u,r08:u -c 200000 -m 1 sh -c "$STOP_READER" "$SHAPES" loop 2e7
+	check_equal "perf tells two events apart" \
+		"$(perf script -i "$DATA" -F event 2>/dev/null | tr -d ' ' | sort | uniq -c | xargs)" \
+		"$(echo "$said" | awk '/^Sampled/ { name = $2 } $2 == "delivered" { print $1, name ":" }' |
+		   xargs)"
+	check_equal "and finds their losses" \
+		"$(perf script -i "$DATA" --show-lost-events -F pid 2>/dev/null |
+		   awk '/PERF_RECORD_LOST/ { sum += $NF } END { print sum }')" \
+		"$(echo "$said" | awk '/[0-9]  lost to/ { sum += $1 } END { print sum }')"
+else
+	skip "two events" instructions "it is the second"
+fi
 finish

@@ -75,12 +75,9 @@ test_ten_seconds()
 	check_books "ten seconds"
 }
 
-# The command stops its parent, which is the reader, while it works.
 test_full_ring()
 {
-	# shellcheck disable=SC2016
-	record -e cycles -c 200000 -m 1 \
-		sh -c 'kill -STOP $PPID; "$0" loop 5e7; kill -CONT $PPID' "$SHAPES"
+	record -e cycles -c 200000 -m 1 sh -c "$STOP_READER" "$SHAPES" loop 5e7
 	check_range "a one-page ring loses samples" "$(account 'lost to a full ring')" 1 1000000
 	! has exact || check_equal "delivered and lost make up the expected" \
 		$(($(account delivered) + $(account 'lost to a full ring'))) "$(account 'samples expected')"

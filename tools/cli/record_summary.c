@@ -155,8 +155,9 @@ void record_summarize(const struct recording *recording)
 	if (!recording->options.quiet) {
 		for (unsigned int i = 0; i < writer->nr_events; i++)
 			print_accounts(&recording->options, &writer->events[i]);
-		fprintf(stderr, "\nWrote %" PRIu64 " samples to %s (%" PRIu64 " KiB).\n",
-			writer->nr_samples, text_safe(writer->path), file_kib(writer));
+		fprintf(stderr, "\nWrote %" PRIu64 " sample%s to %s (%" PRIu64 " KiB).\n",
+			writer->nr_samples, writer->nr_samples == 1 ? "" : "s",
+			text_safe(writer->path), file_kib(writer));
 	}
 	for (unsigned int i = 0; i < writer->nr_events; i++)
 		warn_of_event(recording, i);
