@@ -8,6 +8,9 @@ DATA=$TMP/perf.data
 # shellcheck disable=SC2034
 SHAPES=$PWD/workloads/shapes NOPLOOP=$PWD/workloads/noploop
 
+# An emulator that does not count instructions runs nops a hundred times faster than other code.
+if has emulated && ! has instructions && ! has exact; then export SHAPES_SCALE=100; fi
+
 # For sh -c: run a command while the parent, which reads the rings, is stopped.
 # shellcheck disable=SC2016,SC2034
 STOP_READER='kill -STOP $PPID; "$0" "$@"; kill -CONT $PPID'

@@ -40,8 +40,8 @@ tail -c 4096 /sys/kernel/notes | od -A n -v -t x1 | tr -d ' \n' >"$kept/kernel-n
 
 check_perf fp -e cycles:u -g "$SHAPES" loop 1e7
 check_perf dwarf -e cycles:u --call-graph dwarf,2048 "$SHAPES" loop 1e7
-# An arm64 perf does not unwind 32-bit code.
-[ "${PWD%32}" != "$PWD" ] || check_match "perf unwinds our registers and stack" \
+# Debian's perf unwinds no 32-bit code here, in its own files either.
+has arm || [ "${PWD%32}" != "$PWD" ] || check_match "perf unwinds our registers and stack" \
 	"$(perf script -i "$DATA" -F ip,sym --no-inline | xargs)" ' spin [0-9a-f]+ loop [0-9a-f]+ main '
 
 DATA=$TMP/perf.data

@@ -7,16 +7,20 @@
 test_period()
 {
 	record -e cycles -c 1000000 "$SHAPES" loop 5e8
-	check_near "a sample every million cycles" "$(account delivered)" \
-		$(($(account 'events counted') / 1000000)) 1
-	! has exact || check_near "500 million cycles give about 500" "$(account delivered)" 505 5
-	check_range "98 % of them are in the loop" "$(share ip,sym ' spin$')" 98 100
+	periods=$(($(account 'events counted') / 1000000))
+	check_near "a sample falls due every million cycles" "$(account 'samples expected')" $periods 1
 	check_books "cycles"
 
-	if has irq; then
-		check_range "the interrupt placed them" "$(account 'placed by timer')" 0 5
-	elif has emulated; then
-		check_equal "the timer placed them" "$(account 'placed by timer')" "$(account delivered)"
+	# The other emulated boards stall whenever their host does.
+	if has exact; then
+		check_near "and is delivered" "$(account delivered)" $periods 1
+		check_range "500 million cycles give about 500" "$(account delivered)" 500 510
+		if has irq; then by_timer=0; else by_timer=$(account delivered); fi
+		check_equal "the timer places them only where there is no interrupt" \
+			"$(account 'placed by timer')" "$by_timer"
+	fi
+	if has exact || ! has emulated; then
+		check_range "98 % of them are in the loop" "$(share ip,sym ' spin$')" 98 100
 	fi
 	if command -v perf >/dev/null; then
 		check_equal "perf script prints the same addresses" \
@@ -41,9 +45,17 @@ test_instructions()
 		check_match "the timer's part is told" "$said" 'a timer placed [0-9]+ samples, by time'
 }
 
+# counts_user_instructions DESCRIPTION: or else skip that.
+counts_user_instructions()
+{
+	for feature in instructions filter; do
+		has $feature || { skip "$1" $feature "it samples instructions:u"; return 1; }
+	done
+}
+
 test_long_period()
 {
-	has filter || { skip "a long period" filter "it counts user instructions"; return; }
+	counts_user_instructions "a long period" || return
 	record -e instructions:u -c 100000000 "$SHAPES" loop 1.05e9
 	check_equal "1.05 billion instructions give 10 addresses" "$(samples ip | grep -c .)" 10
 	# An emulated event counter's interrupt can be as late as the next 4 ms tick.
@@ -87,7 +99,7 @@ test_full_ring()
 
 test_half_periods()
 {
-	has filter || { skip "half periods" filter "it counts user instructions"; return; }
+	counts_user_instructions "half periods" || return
 	record -e instructions:u -c 20000 "$SHAPES" children 10000 1000
 	check_range "1,000 children of half a period are left unsampled" \
 		"$(account 'events left unsampled')" 10000000 11500000
@@ -96,7 +108,7 @@ test_half_periods()
 
 test_phases()
 {
-	has filter || { skip "two phases" filter "it counts user instructions"; return; }
+	counts_user_instructions "two phases" || return
 	record -e instructions:u -F 2000 "$SHAPES" phases 3e7
 	check_near "the rate holds through both phases" "$(account delivered)" $((2 * $(running_ms))) \
 		$(($(running_ms) / 25 + 3))

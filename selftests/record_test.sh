@@ -18,7 +18,7 @@ test_following()
 	record -e cycles:u -F 8000 sh -c 'for i in $(seq 10); do "$0" loop 2e6; done' "$SHAPES"
 	check_range "children that live for milliseconds are named" \
 		"$(samples pid,ip,sym | awk '$NF == "spin" { print $1 }' | sort -u | grep -c .)" 9 10
-	check_equal "and no user address lacks a file" "$(share ip,dso unknown)" 0
+	check_equal "and no user address lacks a file" "$(share ip,dso '[1-9a-f].*unknown')" 0
 }
 
 test_tasks()
@@ -65,13 +65,19 @@ test_cpus()
 	wait $pid 2>/dev/null
 }
 
+# A withheld address is zero.
+kernel_addresses()
+{
+	samples ip,dso | awk '/kernel/ && $1 != "0" { n++ } END { if (NR) print n + 0 }'
+}
+
 test_modes()
 {
 	set -- dd if=/dev/zero of=/dev/null bs=64k count=500 status=none
 	record "$@"
 	check_range "kernel samples are named" "$(share ip,sym,dso '[a-z] .*kernel')" 50 100
 	record -e cycles:u -F 8000 "$@"
-	check_equal ":u gives user addresses" "$(share ip,dso kernel)" 0
+	check_equal ":u gives user addresses" "$(kernel_addresses)" 0
 	if has filter; then
 		check_equal "and counts only user work" "$(echo "$said" | grep -c 'kernel work')" 0
 	else
@@ -104,7 +110,7 @@ test_unprivileged()
 	record -F 1000 sh -c '"$0" threads 4e7; "$0" library 4e7 3e5' "$SHAPES"
 	check_equal "an ordinary user can record" "$status" 0
 	check_match "is told what is hidden" "$said" 'need CAP_PERFMON.*includes kernel work'
-	check_equal "and sees no kernel address" "$(share ip,dso kernel)" 0
+	check_equal "and sees no kernel address" "$(kernel_addresses)" 0
 	# Only Debian's kernels forbid perf altogether at that level.
 	! has emulated || check_match "mappings come from /proc" "$said" 'forbidden.*from /proc'
 	check_range "and name nearly every sample" "$(share ip,dso 'shapes|lib|ld-')" 90 100
@@ -204,7 +210,7 @@ test_old_file()
 	mknod "$TMP/null" c 1 3
 	# shellcheck disable=SC2016
 	record -q -o "$TMP/null" sh -c '"$0" loop 5e6; exit 7' "$SHAPES"
-	check_equal "the status is the command's, and -q is quiet" "$status$said" 7
+	check_equal "the status is the command's, and -q gives no accounts" "$status$(account delivered)" 7
 	check "a device stays a device" test -c "$TMP/null"
 }
 

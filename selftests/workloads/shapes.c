@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Loads of different shapes for sampling. Their work is done in spin(). */
 #include <dlfcn.h>
+#include <limits.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -13,7 +14,7 @@
 
 #define PASS_INSTRUCTIONS 100
 
-static unsigned long long instructions;
+static unsigned long nr_passes;
 static int repeats;
 
 /* 98 nops, a subtraction and a branch in each pass. */
@@ -25,7 +26,7 @@ static __attribute__((__noipa__)) void spin(unsigned long passes)
 
 static __attribute__((__noipa__)) void loop(void)
 {
-	spin(instructions / PASS_INSTRUCTIONS);
+	spin(nr_passes);
 	/* Not a tail call, so that this function is on the stack. */
 	asm volatile("");
 }
@@ -119,16 +120,20 @@ static const struct shape {
 
 int main(int argc, char **argv)
 {
-	instructions = argc > 2 ? strtod(argv[2], NULL) : 0;
-	repeats = argc > 3 ? strtod(argv[3], NULL) : 0;
+	double instructions = argc > 2 ? atof(argv[2]) * atof(getenv("SHAPES_SCALE") ?: "1") : 0;
+	double passes = instructions / PASS_INSTRUCTIONS;
+
+	nr_passes = passes < UINT_MAX ? passes : UINT_MAX;
+	repeats = argc > 3 ? atof(argv[3]) : 0;
 	for (const struct shape *shape = shapes; shape->name; shape++) {
-		if (instructions >= PASS_INSTRUCTIONS && !strcmp(argv[1], shape->name)) {
+		if (nr_passes && !strcmp(argv[1], shape->name)) {
 			shape->run();
 			return 0;
 		}
 	}
 
-	fputs("usage: shapes SHAPE INSTRUCTIONS [REPEATS]; run that many instructions:\n", stderr);
+	fputs("usage: shapes SHAPE INSTRUCTIONS [REPEATS]\n"
+	      "Run that many instructions, times $SHAPES_SCALE:\n", stderr);
 	for (const struct shape *shape = shapes; shape->name; shape++)
 		fprintf(stderr, "  %-9s %s\n", shape->name, shape->meaning);
 	return 2;
