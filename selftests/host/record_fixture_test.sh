@@ -1,0 +1,31 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# A file from release 1.0 must open in every later one, so never renew it. It is from the a9 board:
+#
+#   minipmu record -e r08:u -g -c 1M shapes threads 1e7
+#
+# whose accounts gave 20 samples, all placed by timer, with 20034159 of 21106866 events.
+
+. ../lib.sh
+
+FILE=data/record-1.0.data
+
+samples=$(minipmu script -i $FILE -G -F comm,tid,period,ip,dso 2>/dev/null)
+check_equal "every sample is there, with its weight" \
+	"$(awk '{ sum += $3 } END { print NR, sum }' <<<"$samples")" "20 20034159"
+check_equal "each thread has its name, its file and ten periods" \
+	"$(awk '{ print $1, $5 }' <<<"$samples" | sort | uniq -c | xargs)" \
+	"10 left (/selftests/workloads/shapes) 10 right (/selftests/workloads/shapes)"
+for perf in perf-6.1 perf-6.12; do
+	check_equal "$perf sees the same" \
+		"$($perf script -f -i $FILE -G -F comm,tid,period,ip,dso 2>/dev/null | xargs)" \
+		"$(xargs <<<"$samples")"
+done
+
+report=$(minipmu report -i $FILE --sort comm --json 2>/dev/null)
+check_match "the file is whole" "$report" '"complete": true'
+check_match "the event has its name" "$report" '"event": "r08:u"'
+check_match "the timer's samples are known" "$report" '"by_timer": 20,'
+check_match "so is the kernel's part in the period" "$report" 'include kernel work'
+check_match "and the accounts' unsampled share" "$report" '5\.1% of the events'
+finish
