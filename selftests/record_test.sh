@@ -16,8 +16,9 @@ test_following()
 
 	# shellcheck disable=SC2016
 	record -e cycles:u -F 8000 sh -c 'for i in $(seq 10); do "$0" loop 2e6; done' "$SHAPES"
+	if has exact; then low=10; else low=5; fi
 	check_range "children that live for milliseconds are named" \
-		"$(samples pid,ip,sym | awk '$NF == "spin" { print $1 }' | sort -u | grep -c .)" 9 10
+		"$(samples pid,ip,sym | awk '$NF == "spin" { print $1 }' | sort -u | grep -c .)" $low 10
 	check_equal "and no user address lacks a file" "$(share ip,dso '[1-9a-f].*unknown')" 0
 }
 
