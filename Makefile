@@ -88,4 +88,4 @@ bench: packages
 clean:
 	rm -rf build
 
--include $(shell find $(BUILD)/tools $(BUILD)/selftests -name '*.d' 2>/dev/null)
+-include $(shell find $(addprefix $(BUILD)/,packaging selftests tools) -name '*.d' 2>/dev/null)

@@ -70,9 +70,10 @@ uninstall:
 deb: tools dtbs
 	$(Q)MAKE='$(MAKE)' packaging/debian/build $(VERSION) "$$($(CC) -dumpmachine)" $(BUILD)
 
-$(BUILD)/static/minipmu: $(CLI_OBJECTS) $(STATIC_LIB)
+$(BUILD)/static/minipmu: $(CLI_OBJECTS) $(BUILD)/packaging/static.o $(STATIC_LIB)
 	$(call show,LD)
-	$(Q)$(LINK) -static -s -o $@ $^ $(CLI_LIBS) -lbz2 -llzma -lz -lzstd
+	$(Q)$(LINK) -static -s -o $@ $^ $(CLI_LIBS) -lbz2 -llzma -lz -lzstd \
+		-Wl,--wrap=dlopen,--wrap=dlsym -l:libstdc++.a
 
 DIST = minipmu-$(VERSION)-$(MACHINE)
 

@@ -14,14 +14,13 @@ debian()
 	PATH=/usr/local/bin:/usr/sbin:/usr/bin /sbin/chroot $root sh -c "cd /files && $1"
 }
 
-# step DESCRIPTION COMMAND
+# step DESCRIPTION COMMAND: these take minutes, so their output shows as it comes.
 step()
 {
-	if debian "$2" >"$TMP/log" 2>&1; then
-		ktap_test_pass "$1"
-	else
-		fail "$1" "$(tail -n 20 "$TMP/log")"
-	fi
+	{ debian "$2" 2>&1; echo $? >"$TMP/status"; } | while read -r line; do
+		echo "# $line"
+	done
+	check_equal "$1" "$(cat "$TMP/status")" 0
 }
 
 set_up()
@@ -49,14 +48,14 @@ check_stat()
 check_example()
 {
 	step "$1: an example compiles through pkg-config" \
-		"cp clone/tools/examples/$EXAMPLE /tmp && cd /tmp &&
-		 cc -o example $EXAMPLE \$(pkg-config --cflags --libs minipmu)"
+		"cp clone/tools/examples/region.c /tmp && cd /tmp &&
+		 cc -o example region.c \$(pkg-config --cflags --libs minipmu)"
 	step "$1: it runs on the shared library" 'ldd /tmp/example | grep libminipmu.so.0 && /tmp/example'
 }
 
 check_udev()
 {
-	step "$1: udev takes the rule" 'udevadm test /sys/class/misc/minipmu'
+	step "$1: udev takes the rule" 'udevadm test /sys/class/misc/minipmu >/dev/null 2>&1'
 	check_equal "$1: the device opens to the group" \
 		"$(debian 'stat -c %G:%a /dev/minipmu')" minipmu:660
 }
@@ -77,7 +76,7 @@ rmmod minipmu
 step "packages: purge" 'dpkg -P minipmu minipmu-dkms libminipmu-dev libminipmu0 && groupdel minipmu'
 check_equal "packages: nothing is left" "$(ours)" ""
 
-step "clone: make install" 'cd clone && make && make install'
+step "clone: make install" 'cd clone && make -j2 CFLAGS=-O0 && make install'
 check_installed clone
 step "clone: make uninstall" 'make -C clone uninstall'
 check_equal "clone: nothing is left" "$(ours)" ""

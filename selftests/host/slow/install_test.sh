@@ -14,6 +14,6 @@ mv "$files"/packaging/build/*/*.deb "$files"/packaging/build/*/*.tar.gz "$files"
 rm -rf "$files/packaging"
 ln -s "$(../qemu/fetch system)/root.tar" "$files"
 
-# Without the exact count, the guest's compiler runs twice as fast.
-BOARD=a53 FEATURES=-exact,-instructions MEMORY=4096 TIMEOUT=3400 FILES=$files \
+# Without the instruction count, the guest's compiler runs twice as fast.
+BOARD=a53-smp FEATURES=-instructions MEMORY=4096 TIMEOUT=3400 FILES=$files \
 	SCRIPT=slow/install_guest.sh ../qemu/boot
