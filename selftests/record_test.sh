@@ -22,6 +22,24 @@ test_following()
 	check_equal "and no user address lacks a file" "$(share ip,dso '[1-9a-f].*unknown')" 0
 }
 
+test_replaced()
+{
+	cp "$SHAPES" "$TMP/program"
+	# shellcheck disable=SC2016
+	record -e cycles:u sh -c '"$0" loop 5e6; cat "$1" >"$0"' "$TMP/program" "$NOPLOOP"
+	check_equal "a program replaced during the run does not get the newcomer's names" \
+		"$(share ip,sym,dso ' (noploop|main|leave) .*program')" 0
+	check_match "and the reader says why" "$(cat "$TMP/reader-said")" 'program.*(build|changed)'
+}
+
+# The news of 3,000 children is more than the ring for it holds.
+test_storm()
+{
+	record -e cycles:u sh -c "$STOP_READER" "$SHAPES" children 100 3000
+	check_match "news that was dropped is told" "$said" 'faster than we could follow'
+	check_books "a fork storm"
+}
+
 test_tasks()
 {
 	"$SHAPES" threads 1e11 &
@@ -271,5 +289,5 @@ test_progress()
 
 require cycles "there is nothing to sample"
 load_module
-run_sections "following tasks cpus modes two_events unprivileged signals killed full_disk old_file
-	      refusals memory progress" "$@"
+run_sections "following replaced storm tasks cpus modes two_events unprivileged signals killed
+	      full_disk old_file refusals memory progress" "$@"

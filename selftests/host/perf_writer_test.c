@@ -30,8 +30,9 @@ static long count_samples(int fd)
 	while (at < end) {
 		const struct perf_event_header *record = (void *)words + at;
 
+		nr += record->type == PERF_RECORD_SAMPLE;
 		if (!record->size ||
-		    (record->type == PERF_RECORD_SAMPLE && words[at / 8 + 5] != (__u64)++nr))
+		    (record->type == PERF_RECORD_SAMPLE && words[at / 8 + 5] != (__u64)nr))
 			return -1;
 		at += record->size;
 	}
@@ -68,10 +69,11 @@ FIXTURE_TEARDOWN(file)
 	EXPECT_EQ(0, unlink(self->path));
 }
 
-static void begin(FIXTURE_DATA(file) *self, enum call_graph call_graph)
+static void begin(FIXTURE_DATA(file) * self, enum call_graph call_graph)
 {
-	static char *command_line[] = { "test", NULL };
+	static char *command_line[2];
 
+	command_line[0] = self->path;
 	self->writer = (struct writer){
 		.path = self->path,
 		.command_line = command_line,

@@ -22,6 +22,15 @@ for perf in perf-6.1 perf-6.12; do
 		"$(xargs <<<"$samples")"
 done
 
+# A kill in the middle of a write leaves the feature bits, from offset 72, clear.
+cp $FILE "$TMP/killed.data"
+dd if=/dev/zero of="$TMP/killed.data" bs=1 seek=72 count=32 conv=notrunc status=none
+for reader in minipmu perf-6.1 perf-6.12; do
+	check_equal "$reader reads it without its features too" \
+		"$($reader script -i "$TMP/killed.data" -G -F comm,tid,period,ip,dso 2>/dev/null | xargs)" \
+		"$(xargs <<<"$samples")"
+done
+
 report=$(minipmu report -i $FILE --sort comm --json 2>/dev/null)
 check_match "the file is whole" "$report" '"complete": true'
 check_match "the event has its name" "$report" '"event": "r08:u"'

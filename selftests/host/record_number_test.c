@@ -26,8 +26,8 @@ TEST(not_whole_numbers)
 {
 	static const char *const texts[] = {
 		"", " ", "M", ".", "e8", "-1", "1.5", "1,5M", "1,0000", ",100", "1e-3", "1e", "1MM",
-		"1 000", "0x", "0x-1", "0xg", "1.0001k", "nan", "inf", "18446744073709551616", "1e20",
-		"19e18", "1e9999", "0x10000000000000000",
+		"1 000", "0x", "0x-1", "0xg", "1.0001k", "nan", "inf", "18446744073709551616",
+		"1e20", "19e18", "1e9999", "0x10000000000000000",
 	};
 	uint64_t number;
 
@@ -46,7 +46,8 @@ TEST(every_bit_survives)
 		uint64_t wanted = (high << 32 | low) >> i % 64, number;
 		char text[32];
 
-		snprintf(text, sizeof(text), "%" PRIu64 ".%03" PRIu64 "k", wanted / 1000, wanted % 1000);
+		snprintf(text, sizeof(text), "%" PRIu64 ".%03" PRIu64 "k",
+			 wanted / 1000, wanted % 1000);
 		ASSERT_TRUE(record_parse_number(text, &number));
 		ASSERT_EQ(wanted, number);
 	}

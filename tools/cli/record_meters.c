@@ -18,8 +18,6 @@
 
 #define DEFAULT_RING_MIN	(64 << 10)
 #define DEFAULT_RING_MAX	(4 << 20)
-/* Half of what the driver allows an ordinary user. */
-#define DEFAULT_RINGS_TOTAL	(128 << 20)
 
 static void settle_rate(struct record_options *options, const struct minipmu_info *info)
 {
@@ -60,14 +58,17 @@ static uint64_t round_ring(uint64_t bytes)
 	return ring;
 }
 
-/* A second's worth of samples, as a write to an SD card can take that long. */
+/*
+ * A second's worth of samples, as a write to an SD card can take that long; but
+ * in all, no more than half of what an ordinary user may have.
+ */
 static uint64_t default_ring(const struct record_options *options, const struct minipmu_info *info)
 {
 	uint64_t rate = options->frequency ?: USUAL_PERIOD_RATE;
 	uint64_t bytes = round_ring(rate * sample_bytes(options, USUAL_CALLERS));
 
 	while (bytes > DEFAULT_RING_MAX || bytes > info->max_ring_bytes ||
-	       bytes * info->nr_cpus * options->events.nr > DEFAULT_RINGS_TOTAL)
+	       bytes * info->nr_cpus * options->events.nr > info->max_user_bytes / 2)
 		bytes /= 2;
 	return bytes > DEFAULT_RING_MIN ? bytes : DEFAULT_RING_MIN;
 }
