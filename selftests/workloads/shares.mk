@@ -1,9 +1,10 @@
 # SPDX-License-Identifier: GPL-2.0
 # shares, libshares and chain, once for each way of finding callers.
 
-# debug: the defaults and -g. bare: nothing to unwind by. tables: those that survive strip.
+# debug: -g, and signed return addresses on cores that have them. bare: nothing to unwind by.
+# tables: those that survive strip. frames and apcs: frame pointers.
 FLAVOURS := debug bare frames
-FLAVOUR_debug := -g
+FLAVOUR_debug := -g $(if $(filter aarch64,$(MACHINE)),-mbranch-protection=pac-ret)
 FLAVOUR_bare := -g0 -fomit-frame-pointer -fno-unwind-tables -fno-asynchronous-unwind-tables
 FLAVOUR_tables := -g0 -funwind-tables
 FLAVOUR_frames := -g0 -fno-omit-frame-pointer $(if $(filter arm,$(MACHINE)),-marm)

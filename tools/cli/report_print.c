@@ -48,9 +48,10 @@ static void measure_columns(const struct report *report, const struct section *s
 		size_t width = strlen(key_name(report->keys[column]));
 
 		for (size_t i = 0; i < section->rows.nr; i++) {
-			size_t length = strlen(cell(report, section->rows.values[i], column));
+			const struct tally *row = section->rows.values[i];
+			size_t length = strlen(cell(report, row, column));
 
-			if (length <= MAX_COLUMN_WIDTH)
+			if (length <= MAX_COLUMN_WIDTH && is_shown(report, section, row))
 				width = MAX(width, length);
 		}
 		widths[column] = width;
