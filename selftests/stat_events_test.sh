@@ -33,7 +33,11 @@ check_equal "each counts, or says why not" "$(grep -v -E -e '^[0-9.]+,' -e '^<no
 
 check_match "ref-cycles is not supported" "$(line ref-cycles)" '^<not supported>,,ref-cycles,0,'
 check_refused "with nothing left, the command never starts" '<not supported>' -e ref-cycles
-check_match "a number that the core lacks is no count" "$(line r3fe)" '^<not (supported|counted)>'
+if minipmu list cycles | grep -q '^Events of Cortex'; then
+	check_match "a number that the core lacks is no count" "$(line r3fe)" '^<not supported>'
+else
+	check_match "an unknown core takes any number" "$(line rfe)" '^[0-9]+,,rfe,'
+fi
 check_match "cycles count" "$(line cycles)" '^[1-9][0-9]+,,cycles,[1-9][0-9]*,100.00,[0-9.]+,GHz$'
 
 case $part in

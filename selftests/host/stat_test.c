@@ -5,6 +5,7 @@
  */
 #include <jansson.h>
 #include <kselftest_harness.h>
+#include <pty.h>
 
 #include <minipmu.h>
 
@@ -239,6 +240,29 @@ TEST(every_status_bit_shows_in_every_form)
 TEST(the_commands_failure_outranks_strict)
 {
 	EXPECT_EQ(7, STAT("--strict", "-e", "cycles,ref-cycles", "sh", "-c", "exit 7"));
+}
+
+TEST(ctrl_c_ends_the_command_and_the_repeats)
+{
+	char *argv[] = { "stat", "-r9", "-ecycles", "sh", "-c", "echo go; exec sleep 20", NULL };
+	int terminal, status;
+	ssize_t got, length = 0;
+
+	fflush(NULL);
+	if (!forkpty(&terminal, NULL, NULL, NULL)) {
+		signal(SIGINT, SIG_DFL);
+		optind = 0;
+		exit(cmd_stat(ARRAY_SIZE(argv) - 1, argv));
+	}
+	ASSERT_GT(read(terminal, said, sizeof(said)), 0);
+	ASSERT_EQ(1, write(terminal, "\003", 1));
+	while ((got = read(terminal, said + length, sizeof(said) - 1 - length)) > 0)
+		length += got;
+	said[length] = '\0';
+	wait(&status);
+	EXPECT_EQ(W_EXITCODE(128 + SIGINT, 0), status);
+	EXPECT_SAID("(1 run)");
+	EXPECT_SAID("17,000");
 }
 
 TEST(time_lost_to_other_meters_is_made_up_and_marked)

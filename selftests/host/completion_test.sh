@@ -1,0 +1,38 @@
+#!/bin/sh
+# SPDX-License-Identifier: GPL-2.0
+# Bash completion, and that the man pages have every command and option of the help.
+
+. ../lib.sh
+
+# offers WORD...: the completions of the last one.
+offers()
+{
+	# shellcheck disable=SC2016
+	bash -c '. "$TOP/tools/cli/minipmu.bash"
+		COMP_WORDS=(minipmu "$@") COMP_CWORD=$#
+		_minipmu minipmu
+		echo "${COMPREPLY[*]}"' bash "$@"
+}
+
+check_equal "commands" "$(offers re)" "record report"
+check_equal "options" "$(offers stat --str)" --strict
+check_equal "options after an event's modifier" "$(offers stat -e cycles : u --rep)" --repeat
+check_equal "events" "$(offers stat -e cycles,Cache-m)" cycles,cache-misses
+check_equal "events after =" "$(offers record --event = bus_cy)" BUS_CYCLES
+check_equal "cores" "$(offers list --core cortex-a3)" cortex-a35
+check_equal "sort keys" "$(offers report --sort dso,sr)" dso,srcline
+check_equal "fields" "$(offers script -F ip,per)" ip,period
+check_match "the command to measure" "$(offers stat -a -r 3 minipm)" '^minipmu'
+check_equal "whose arguments are files" "$(offers record gzip -e completion_t)" completion_test.sh
+
+for command in $(offers '' | sed 's/ --.*//'); do
+	page=$TOP/Documentation/man/minipmu-$command.1
+	missing=
+	grep -q "minipmu-$command" "$TOP/Documentation/man/minipmu.1" || missing=$command
+	for option in $(offers "$command" -); do
+		tr -d '\134' <"$page" | grep -q -w -e "$option" || missing="$missing $option"
+	done
+	check_equal "the manual covers $command" "$missing" ""
+done
+
+finish
