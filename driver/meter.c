@@ -23,7 +23,7 @@ u32 mp_meter_quota(void)
 {
 	u64 room = min_t(u64, (u64)totalram_pages() * PAGE_SIZE, VMALLOC_END - VMALLOC_START);
 
-	return min_t(u64, room / 4, MP_QUOTA_BYTES);
+	return min_t(u64, room / 8, MP_QUOTA_BYTES);
 }
 
 static int mp_meter_charge(struct mp_meter *meter)
@@ -31,22 +31,28 @@ static int mp_meter_charge(struct mp_meter *meter)
 	const struct minipmu_config *config = &meter->config;
 	u32 quota = mp_meter_quota();
 	struct mp_meter *other;
-	u64 bytes;
+	u64 bytes, all_bytes;
+	bool fits;
 
 	if (!meter->owner)
 		return 0;
 	meter->charged_bytes = MP_MIN_CHARGE_BYTES + config->max_threads * mp_thread_bytes(meter) +
 			       (u64)num_possible_cpus() * config->sampling.ring_bytes;
 	bytes = meter->charged_bytes;
+	all_bytes = bytes;
 
 	mutex_lock(&mp_quota_lock);
-	list_for_each_entry(other, &mp_charged_meters, owner_node)
+	list_for_each_entry(other, &mp_charged_meters, owner_node) {
+		all_bytes += other->charged_bytes;
 		if (uid_eq(other->owner->uid, meter->owner->uid))
 			bytes += other->charged_bytes;
-	if (bytes <= quota)
+	}
+	/* One person may have many user ids, so all of them together have two quotas. */
+	fits = bytes <= quota && all_bytes <= 2 * quota;
+	if (fits)
 		list_add(&meter->owner_node, &mp_charged_meters);
 	mutex_unlock(&mp_quota_lock);
-	return bytes <= quota ? 0 : -EDQUOT;
+	return fits ? 0 : -EDQUOT;
 }
 
 static void mp_reseat_here(void *meter)

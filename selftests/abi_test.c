@@ -176,7 +176,7 @@ TEST(info_gives_the_documented_limits)
 	EXPECT_EQ(65536U, info->max_threads);
 	EXPECT_EQ(128U, info->max_meters);
 	EXPECT_WITHIN(info->max_user_bytes, 1 << 20, 256 << 20);
-	EXPECT_LE(info->max_user_bytes / getpagesize(), sysconf(_SC_PHYS_PAGES) / 4UL);
+	EXPECT_LE(info->max_user_bytes / getpagesize(), sysconf(_SC_PHYS_PAGES) / 8UL);
 	EXPECT_TRUE(IS_ZERO(info->reserved));
 }
 

@@ -495,10 +495,29 @@ TEST_F(access, each_user_has_a_quota)
 		ASSERT_EQ(0, seteuid(0));
 		EXPECT_EQ(0, verdict_on(config));
 		ASSERT_TRUE(become(NOT_ROOT + 1, 0));
-		EXPECT_EQ(0, verdict_on(config));
+		EXPECT_EQ(meters, hoard(config, &last));
 	}
 	close(last);
 	EXPECT_EQ(0, verdict_on(config));
+}
+
+TEST_F(access, all_users_together_have_two_quotas)
+{
+	struct minipmu_config config = counting(MINIPMU_SCOPE_THREADS, CYCLES);
+	unsigned int meters[3];
+	int last;
+
+	config.max_threads = driver_info().max_threads;
+	for (size_t i = 0; i < ARRAY_SIZE(meters); i++) {
+		ASSERT_EQ(0, setresuid(NOT_ROOT + i, NOT_ROOT + i, 0));
+		meters[i] = hoard(config, &last);
+		EXPECT_EQ(EDQUOT, errno);
+		ASSERT_EQ(0, seteuid(0));
+	}
+	EXPECT_LT(1U, meters[0]);
+	EXPECT_EQ(meters[0], meters[1]);
+	/* What the first two could not use may add up to one more. */
+	EXPECT_GE(1U, meters[2]);
 }
 
 /* Returns the bytes that the records of an unwrapped ring account for. */

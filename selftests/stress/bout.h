@@ -1,0 +1,73 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A bout is one short go at the driver, which a process of its own repeats. These are its tools. */
+#ifndef STRESS_BOUT_H
+#define STRESS_BOUT_H
+
+#include <linux/capability.h>
+#include <sys/syscall.h>
+
+#include "../device.h"
+
+/* Ends the process, which fails the test. */
+#define CHECK(condition) do {							\
+	if (!(condition)) {							\
+		dprintf(STDERR_FILENO, "# %s:%d: not so: %s (errno: %m)\n",	\
+			__FILE__, __LINE__, #condition);			\
+		_exit(1);							\
+	}									\
+} while (0)
+
+static unsigned int setting(const char *name, unsigned int usual)
+{
+	return getenv(name) ? strtoul(getenv(name), NULL, 0) : usual;
+}
+
+static __thread unsigned int seed;
+
+static uint32_t random_word(void)
+{
+	uint32_t high = rand_r(&seed);
+
+	return high << 16 ^ rand_r(&seed);
+}
+
+static uint32_t below(uint32_t limit)
+{
+	return random_word() % limit;
+}
+
+static bool one_in(uint32_t chances)
+{
+	return !below(chances);
+}
+
+/* Below 2 to the power of @bits, and as likely to have few digits as many. */
+static uint32_t any_size(unsigned int bits)
+{
+	return below(2U << below(bits));
+}
+
+#define ANY_OF(array) ({ __auto_type all = &(array); (*all)[below(ARRAY_SIZE((*all)))]; })
+
+/* Put the calling thread's capabilities into effect, or aside. */
+static void hold_capabilities(bool held)
+{
+	struct __user_cap_header_struct header = { .version = _LINUX_CAPABILITY_VERSION_3 };
+	struct __user_cap_data_struct data[_LINUX_CAPABILITY_U32S_3];
+
+	CHECK(!syscall(SYS_capget, &header, data));
+	for (size_t i = 0; i < ARRAY_SIZE(data); i++)
+		data[i].effective = held ? data[i].permitted : 0;
+	CHECK(!syscall(SYS_capset, &header, data));
+}
+
+static unsigned int nr_cpus(void)
+{
+	static __thread unsigned int count;
+
+	if (!count)
+		count = sysconf(_SC_NPROCESSORS_CONF);
+	return count;
+}
+
+#endif
