@@ -37,7 +37,8 @@
 #define RING_BYTES	(512 << 10)
 #define USER_ACCESS	"/proc/sys/kernel/perf_user_access"
 
-enum step { DIRECT_1, DIRECT_4, READ_1, READ_4, SAMPLE, SWITCH, RECORD, RECORD_KIB, STEPS };
+enum step { DIRECT_1, DIRECT_4, READ_1, READ_4, SAMPLE, SWITCH, SWITCH_DIRECT, RECORD, RECORD_KIB,
+	    STEPS };
 
 static double cycles_per_ns = 1;
 static struct minipmu *meter;
@@ -107,6 +108,25 @@ STEP(perf_direct)
 static double net_cost_of(int (*step)(struct minipmu *, uint64_t *))
 {
 	return cost_of(step) - cost_of(nothing);
+}
+
+static void set_policy(int policy)
+{
+	struct sched_param param = { .sched_priority = policy == SCHED_FIFO };
+
+	if (sched_setscheduler(0, policy, &param))
+		err(1, "cannot change the scheduling policy");
+}
+
+/* Under SCHED_FIFO a round trip is always two switches, by the same path. */
+static double cost_of_trip(void)
+{
+	double cost;
+
+	set_policy(SCHED_FIFO);
+	cost = cost_of(round_trip);
+	set_policy(SCHED_OTHER);
+	return cost;
 }
 
 static double cost_of_work(void)
@@ -233,7 +253,8 @@ static bool measure_perf(double *costs, double trip, double work)
 	costs[READ_1] = net_cost_of(perf_read);
 	open_perf(4, plain);
 	costs[READ_4] = net_cost_of(perf_read);
-	costs[SWITCH] = cost_of(round_trip) - trip;
+	costs[SWITCH] = cost_of_trip() - trip;
+	costs[SWITCH_DIRECT] = costs[SWITCH];
 
 	open_perf(1, sampling);
 	map_perf(getpagesize() + RING_BYTES);
@@ -263,7 +284,11 @@ static const char *measure_ours(double *costs, double trip, double work)
 	open_ours(4, MINIPMU_SCOPE_SELF, 0);
 	costs[DIRECT_4] = minipmu_why_not_direct(meter) ? NAN : net_cost_of(direct_4);
 	costs[READ_4] = net_cost_of(ioctl_4);
-	costs[SWITCH] = cost_of(round_trip) - trip;
+	costs[SWITCH_DIRECT] = minipmu_why_not_direct(meter) ? NAN : cost_of_trip() - trip;
+	open_ours(4, MINIPMU_SCOPE_THREADS, 0);
+	if (minipmu_add_thread(meter, 0, 0))
+		errx(1, "%s", minipmu_error());
+	costs[SWITCH] = cost_of_trip() - trip;
 
 	open_ours(1, MINIPMU_SCOPE_SELF, PERIOD);
 	costs[SAMPLE] = cost_of_work() - work;
@@ -313,9 +338,9 @@ static void measure_bystander(int nr_followed)
 		if (minipmu_add_thread(meter, sleepers[i], 0))
 			errx(1, "%s", minipmu_error());
 	snprintf(step, sizeof(step), "another task's switch, %d followed", nr_followed);
-	followed = cost_of(round_trip);
+	followed = cost_of_trip();
 	close_ours();
-	print_row(step, (followed - cost_of(round_trip)) / 2, NAN);
+	print_row(step, (followed - cost_of_trip()) / 2, NAN);
 
 	for (int i = 0; i < nr_followed; i++) {
 		kill(sleepers[i], SIGKILL);
@@ -336,6 +361,7 @@ static void start_echo(void)
 	if (fork())
 		return;
 	close(ping[1]);
+	set_policy(SCHED_FIFO);
 	while (read(ping[0], &byte, 1) == 1 && write(pong[1], &byte, 1) == 1)
 		;
 	_exit(0);
@@ -373,6 +399,7 @@ int main(int argc, char **argv)
 		[READ_1] = "system call read of 1 counter",
 		[READ_4] = "system call read of 4 counters",
 		[SWITCH] = "switching a task with 4 events out and in",
+		[SWITCH_DIRECT] = "the same, keeping direct reads ready",
 		[RECORD] = "record -F 1000, added to 10^9 instructions",
 		[RECORD_KIB] = "record -F 1000, peak memory in KiB",
 	};
@@ -380,12 +407,12 @@ int main(int argc, char **argv)
 
 	start_echo();
 	if (argc == 2 && !strcmp(argv[1], "round-trip"))
-		return printf("%.0f\n", cost_of(round_trip)) < 0;
+		return printf("%.0f\n", cost_of_trip()) < 0;
 	if (argc != 3)
 		errx(2, "run this through run.sh");
 
 	calibrate();
-	trip = cost_of(round_trip);
+	trip = cost_of_trip();
 	work = cost_of_work();
 	names[SAMPLE] = measure_ours(ours, trip, work);
 
