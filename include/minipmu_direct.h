@@ -6,15 +6,20 @@
 #ifndef MINIPMU_DIRECT_H
 #define MINIPMU_DIRECT_H
 
-/* The start of every struct minipmu. A forked child finds it zeroed. */
+/**
+ * struct minipmu_reader - the start of every struct minipmu
+ * @owner: the token of the thread that may read. Zero if none may, as in a
+ *	   forked child. A token is never reused, unlike a thread's id or address
+ * @token_offset: where each thread has its token, from its thread pointer
+ * @page: the meter's
+ * @nr_events: the meter's
+ */
 struct minipmu_reader {
-	unsigned long thread;	/* the token of the one that may read, or zero */
+	unsigned long owner;
+	uintptr_t token_offset;
 	const struct minipmu_page *page;
 	unsigned int nr_events;
 };
-
-/* Never zero, and never reused: unlike a thread's id or its address. */
-extern __thread unsigned long minipmu_thread_token __attribute__((__tls_model__("initial-exec")));
 
 #if defined(__aarch64__)
 #define MINIPMU_GET_CYCLES	"mrs %0, pmccntr_el0"
@@ -44,6 +49,8 @@ extern __thread unsigned long minipmu_thread_token __attribute__((__tls_model__(
 #define minipmu_asm_get(insn, out)	__asm__ __volatile__(insn : "=r" (out) : : "memory")
 #define minipmu_asm_set(insn, in)	__asm__ __volatile__(insn : : "r" (in) : "memory")
 #define minipmu_asm_isb()		__asm__ __volatile__(MINIPMU_ISB : : : "memory")
+
+#define minipmu_thread_pointer()	((uintptr_t)__builtin_thread_pointer())
 
 #define MINIPMU_INLINE static inline __attribute__((__always_inline__))
 
@@ -93,7 +100,8 @@ MINIPMU_INLINE int minipmu_direct_read(const struct minipmu *meter, uint64_t *co
 	unsigned int i;
 	uint32_t seq;
 
-	if (!reader || reader->thread != minipmu_thread_token)
+	if (!reader ||
+	    reader->owner != *(unsigned long *)(minipmu_thread_pointer() + reader->token_offset))
 		return 0;
 	page = reader->page;
 	seq = __atomic_load_n(&page->seq, __ATOMIC_RELAXED);
@@ -120,7 +128,8 @@ MINIPMU_INLINE int minipmu_direct_read(const struct minipmu *meter, uint64_t *co
 
 #else
 
-#define minipmu_direct_read(meter, counts, nr) 0
+#define minipmu_thread_pointer() 0
+#define minipmu_direct_read(meter, counts, nr) ((void)(meter), (void)(counts), (void)(nr), 0)
 
 #endif
 #endif /* MINIPMU_DIRECT_H */

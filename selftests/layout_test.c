@@ -319,10 +319,10 @@ TEST(struct_reader)
 	const size_t word = sizeof(void *);
 	struct minipmu_reader layout;
 
-	FIELD(thread, 0, word);
-	FIELD(page, word, word);
-	FIELD(nr_events, 2 * word, 4);
-	HAS_TYPE(minipmu_thread_token, unsigned long);
+	FIELD(owner, 0, word);
+	FIELD(token_offset, word, word);
+	FIELD(page, 2 * word, word);
+	FIELD(nr_events, 3 * word, 4);
 }
 
 /* That the shared library exports these is for host/exports_test.sh to say. */

@@ -5,8 +5,7 @@
 . ../lib.sh
 
 released="add_cpu add_thread close create error fd get_core get_info get_result measure next_sample
-	open open_sampler parse_events read_ioctl reset start status_text stop thread_token
-	why_not_direct"
+	open open_sampler parse_events read_ioctl reset start status_text stop why_not_direct"
 
 library=$TMP/libminipmu.so.0
 check "the library builds" make -s -C "$TOP" BUILD="$TMP" CFLAGS=-O0 "$library"
@@ -18,6 +17,5 @@ check_equal "with these symbols and no others" "$exported" \
 	"$(printf 'minipmu_%s@@MINIPMU_1\n' $released | sort)"
 
 declared=$(sed -n 's/^[a-z].*[ *]\(minipmu_[a-z_]*\)(.*/\1@@MINIPMU_1/p' "$TOP/include/minipmu.h")
-check_equal "which are all that the header declares" "$exported" \
-	"$(printf '%s\n' "$declared" minipmu_thread_token@@MINIPMU_1 | sort)"
+check_equal "which are all that the header declares" "$exported" "$(echo "$declared" | sort)"
 finish

@@ -27,7 +27,7 @@ static __attribute__((__noinline__)) int run_calls(const struct run *run, void (
 						   void *arg)
 {
 	uint64_t before[MINIPMU_MAX_EVENTS], after[MINIPMU_MAX_EVENTS];
-	unsigned int nr = run->meter->nr_events, event;
+	unsigned int nr = run->meter->reader.nr_events, event;
 	int call, status = 0;
 
 	/* Hide which routine this is, or the compiler would make a copy for each. */
@@ -38,7 +38,8 @@ static __attribute__((__noinline__)) int run_calls(const struct run *run, void (
 		routine(arg);
 		status |= minipmu_read(run->meter, after, nr);
 		for (event = 0; call >= 0 && event < nr; event++)
-			run->counts[(size_t)event * run->calls + call] = after[event] - before[event];
+			run->counts[(size_t)event * run->calls + call] =
+				after[event] - before[event];
 	}
 	return status;
 }
@@ -78,7 +79,7 @@ int minipmu_measure(struct minipmu *meter, void (*routine)(void *), void *arg,
 	if (!repeats || repeats > MAX_REPEATS)
 		return minipmu_fail(EINVAL, "cannot repeat a routine %u times: ask for 1 to %u",
 				    repeats, MAX_REPEATS);
-	busy.counts = calloc(repeats, meter->nr_events * sizeof(*busy.counts));
+	busy.counts = calloc(repeats, meter->reader.nr_events * sizeof(*busy.counts));
 	if (!busy.counts)
 		return minipmu_fail(errno, "there is no memory for %u repeats: ask for fewer",
 				    repeats);
@@ -89,7 +90,7 @@ int minipmu_measure(struct minipmu *meter, void (*routine)(void *), void *arg,
 	if (status >= 0)
 		status |= run_calls(&busy, routine, arg);
 
-	for (event = 0; status >= 0 && event < meter->nr_events; event++) {
+	for (event = 0; status >= 0 && event < meter->reader.nr_events; event++) {
 		struct minipmu_spread spread = spread_of(&busy, event);
 		uint64_t cost = spread_of(&idle, event).median;
 

@@ -14,7 +14,11 @@
 /* The token of every thread that has not opened a meter. No reader ever holds it. */
 #define NO_TOKEN 1
 
-__thread unsigned long minipmu_thread_token = NO_TOKEN;
+/* This model puts it at the same distance from every thread's pointer. */
+__attribute__((__tls_model__("initial-exec")))
+static __thread unsigned long thread_token = NO_TOKEN;
+
+#define WIPED_BYTES offsetof(struct minipmu, reader.token_offset)
 
 static size_t page_bytes(void)
 {
@@ -22,7 +26,7 @@ static size_t page_bytes(void)
 }
 
 /*
- * A meter straddles two pages. The first, which ends with the reader, is wiped
+ * A meter straddles two pages. The first, which ends with the owner, is wiped
  * in a forked child, however it was forked; so that child uses the ioctl.
  */
 static struct minipmu *meter_alloc(void)
@@ -37,7 +41,7 @@ static struct minipmu *meter_alloc(void)
 		munmap(pages, 2 * page);
 		return NULL;
 	}
-	return (void *)(pages + page - offsetof(struct minipmu, fd));
+	return (void *)(pages + page - WIPED_BYTES);
 }
 
 void minipmu_close(struct minipmu *meter)
@@ -47,11 +51,11 @@ void minipmu_close(struct minipmu *meter)
 	if (!meter)
 		return;
 	minipmu_unmap_rings(meter);
-	if (meter->page)
-		munmap((void *)meter->page, page_bytes());
+	if (meter->reader.page)
+		munmap((void *)meter->reader.page, page_bytes());
 	if (meter->fd >= 0)
 		close(meter->fd);
-	munmap((char *)&meter->fd - page_bytes(), 2 * page_bytes());
+	munmap((char *)meter + WIPED_BYTES - page_bytes(), 2 * page_bytes());
 	errno = error;
 }
 
@@ -61,19 +65,26 @@ static const char *config_advice(int error, const struct minipmu_config *config)
 	case EACCES:
 		return config->scope == MINIPMU_SCOPE_CPUS ?
 		       "measuring whole CPUs needs CAP_PERFMON: run as root" :
-		       "kernel addresses need CAP_PERFMON and no lockdown: sample user addresses only";
+		       "kernel addresses need CAP_PERFMON and no lockdown: "
+		       "sample user addresses only";
 	case EBUSY:
-		return "perf has pinned the PMU: stop the other profiler or the NMI watchdog, or hand the PMU to minipmu";
+		return "perf has pinned the PMU: "
+		       "stop the other profiler or the NMI watchdog, or hand the PMU to minipmu";
 	case ENOSPC:
 		return "the core has too few counters for these events together: ask for fewer";
 	case EIO:
-		return "the counters do not count on this board: 'minipmu check' gives the likely cause";
+		return "the counters do not count on this board: "
+		       "'minipmu check' gives the likely cause";
 	case EOPNOTSUPP:
-		return "the core cannot filter by mode, or has no such event number: drop :u and :k, or see 'minipmu list'";
+		return "the core cannot filter by mode, or has no such event number: "
+		       "drop :u and :k, or see 'minipmu list'";
 	case ENOPROTOOPT:
-		return "this kernel has no tracepoints, so threads cannot be followed: measure CPUs, or build it with CONFIG_FTRACE and CONFIG_ENABLE_DEFAULT_TRACERS";
+		return "this kernel has no tracepoints, so threads cannot be followed: "
+		       "measure CPUs, or build it with CONFIG_FTRACE and "
+		       "CONFIG_ENABLE_DEFAULT_TRACERS";
 	case ERANGE:
-		return "a rate or size is beyond the driver's limits: minipmu_get_info() gives them";
+		return "a rate or size is beyond the driver's limits: "
+		       "minipmu_get_info() gives them";
 	case EMLINK:
 		return "there are too many meters on this thread or on the CPUs: close some";
 	case EDQUOT:
@@ -81,7 +92,8 @@ static const char *config_advice(int error, const struct minipmu_config *config)
 	case ENOMEM:
 		return "there is not enough memory for the meter: use smaller rings";
 	case EINVAL:
-		return "the meter's configuration is not valid: see struct minipmu_config in <linux/minipmu.h>";
+		return "the meter's configuration is not valid: "
+		       "see struct minipmu_config in <linux/minipmu.h>";
 	default:
 		return NULL;
 	}
@@ -108,13 +120,13 @@ static int meter_map_page(struct minipmu *meter)
 
 	if (page == MAP_FAILED)
 		return minipmu_fail(errno, "cannot map the meter's page: %m");
-	meter->page = page;
-	if (meter->page->direct != MINIPMU_DIRECT_ON)
+	meter->reader.page = page;
+	if (meter->reader.page->direct != MINIPMU_DIRECT_ON)
 		return 0;
 
-	if (minipmu_thread_token == NO_TOKEN)
-		minipmu_thread_token = __atomic_add_fetch(&last_token, 1, __ATOMIC_RELAXED);
-	meter->reader = (struct minipmu_reader){ minipmu_thread_token, page, meter->nr_events };
+	if (thread_token == NO_TOKEN)
+		thread_token = __atomic_add_fetch(&last_token, 1, __ATOMIC_RELAXED);
+	meter->reader.owner = thread_token;
 	return 0;
 }
 
@@ -140,7 +152,8 @@ struct minipmu *minipmu_create(const struct minipmu_config *config)
 		minipmu_fail(errno, "cannot allocate a meter: %m");
 		return NULL;
 	}
-	meter->nr_events = config->nr_events;
+	meter->reader.token_offset = (uintptr_t)&thread_token - minipmu_thread_pointer();
+	meter->reader.nr_events = config->nr_events;
 	meter->samples = config->sampling.period != 0;
 	meter->unguarded = minipmu_perf_may_zero_counters();
 
@@ -199,7 +212,8 @@ int minipmu_add_thread(struct minipmu *meter, pid_t tid, unsigned int flags)
 	case ESRCH:
 		return minipmu_fail(errno, "there is no thread %d: it may have exited", tid);
 	case EACCES:
-		return minipmu_fail(errno, "measuring thread %d of another process needs CAP_PERFMON: run as root",
+		return minipmu_fail(errno, "measuring thread %d of another process needs "
+				    "CAP_PERFMON: run as root",
 				    tid);
 	case EEXIST:
 		return minipmu_fail(errno, "thread %d is followed already: add it once", tid);
@@ -209,7 +223,8 @@ int minipmu_add_thread(struct minipmu *meter, pid_t tid, unsigned int flags)
 	case EMLINK:
 		return minipmu_fail(errno, "thread %d has too many meters: close some", tid);
 	default:
-		return minipmu_fail(errno, "cannot follow thread %d (%m): use MINIPMU_SCOPE_THREADS and known flags",
+		return minipmu_fail(errno, "cannot follow thread %d (%m): "
+				    "use MINIPMU_SCOPE_THREADS and known flags",
 				    tid);
 	}
 }
@@ -224,15 +239,18 @@ int minipmu_add_cpu(struct minipmu *meter, unsigned int cpu)
 		return meter->samples ? minipmu_map_ring(meter, cpu) : 0;
 	switch (errno) {
 	case ENXIO:
-		return minipmu_fail(errno, "there is no CPU %u: see /sys/devices/system/cpu/possible",
+		return minipmu_fail(errno, "there is no CPU %u: "
+				    "see /sys/devices/system/cpu/possible",
 				    cpu);
 	case EEXIST:
 		return minipmu_fail(errno, "CPU %u is measured already: add it once", cpu);
 	case ENOMEM:
-		return minipmu_fail(errno, "there is no memory for CPU %u's ring: use a smaller one",
+		return minipmu_fail(errno, "there is no memory for CPU %u's ring: "
+				    "use a smaller one",
 				    cpu);
 	default:
-		return minipmu_fail(errno, "cannot measure CPU %u (%m): use MINIPMU_SCOPE_CPUS", cpu);
+		return minipmu_fail(errno, "cannot measure CPU %u (%m): use MINIPMU_SCOPE_CPUS",
+				    cpu);
 	}
 }
 
@@ -266,7 +284,8 @@ int minipmu_get_result(struct minipmu *meter, unsigned int cpu, struct minipmu_r
 		return -1;
 	*result = (struct minipmu_result){ .cpu = cpu };
 	if (ioctl(meter->fd, MINIPMU_IOC_READ, result))
-		return minipmu_fail(errno, "cannot read the meter on CPU %u (%m): name one that exists",
+		return minipmu_fail(errno, "cannot read the meter on CPU %u (%m): "
+				    "name one that exists",
 				    cpu);
 	if (meter->unguarded || minipmu_perf_may_zero_counters())
 		result->status |= MINIPMU_STATUS_DISTURBED;
@@ -278,10 +297,11 @@ static __attribute__((__cold__, __noinline__)) int read_failed(const struct mini
 {
 	if (minipmu_fd(meter) < 0)
 		return -1;
-	if (!nr || nr > meter->nr_events)
+	if (!nr || nr > meter->reader.nr_events)
 		return minipmu_fail(EINVAL, "cannot read %u counts: ask for 1 to %u", nr,
-				    meter->nr_events);
-	return minipmu_fail(errno, "cannot read the meter (%m): leave its file open, and give room for the counts");
+				    meter->reader.nr_events);
+	return minipmu_fail(errno, "cannot read the meter (%m): "
+			    "leave its file open, and give room for the counts");
 }
 
 int minipmu_read_ioctl(struct minipmu *meter, uint64_t *counts, unsigned int nr)
@@ -300,24 +320,26 @@ const char *minipmu_why_not_direct(struct minipmu *meter)
 {
 	if (!meter)
 		return "there is no meter";
-	if (!meter->page)
+	if (!meter->reader.page)
 		return "only a meter on the calling thread can be read directly";
 
-	switch (meter->page->direct) {
+	switch (meter->reader.page->direct) {
 	case MINIPMU_DIRECT_ON:
 		break;
 	case MINIPMU_DIRECT_NEEDS_PARAMETER:
-		return "on ARMv7 direct reads also allow writes, so they need the module parameter user_access=1";
+		return "on ARMv7 direct reads also allow writes, so they need the module parameter "
+		       "user_access=1";
 	case MINIPMU_DIRECT_BORROWED:
-		return "the kernel's PMUv3 driver keeps taking user access away: hand the PMU to minipmu";
+		return "the kernel's PMUv3 driver keeps taking user access away: "
+		       "hand the PMU to minipmu";
 	default:
 		return "the meter was made without MINIPMU_CONFIG_DIRECT";
 	}
-	if (!meter->reader.thread)
+	if (!meter->reader.owner)
 		return "the meter belongs to the process that this one was forked from";
-	if (meter->reader.thread != minipmu_thread_token)
+	if (meter->reader.owner != thread_token)
 		return "the meter belongs to another thread";
-	if (!__atomic_load_n(&meter->page->seq, __ATOMIC_RELAXED))
+	if (!__atomic_load_n(&meter->reader.page->seq, __ATOMIC_RELAXED))
 		return "the meter is stopped, or its counts are in doubt";
 	return NULL;
 }

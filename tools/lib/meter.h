@@ -16,10 +16,7 @@ struct minipmu_mapping {
 
 struct minipmu {
 	struct minipmu_reader reader;
-	/* A forked child keeps everything from here on. */
 	int fd;
-	const struct minipmu_page *page;
-	unsigned int nr_events;
 	int samples;
 	int unguarded;	/* perf may zero the counters unseen */
 	struct minipmu_mapping *mappings;
