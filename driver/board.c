@@ -105,10 +105,12 @@ static bool mp_irqs_are_shared(struct platform_device *pdev, int nr_irqs)
 	if (num_possible_cpus() == 1)
 		return false;
 	if (nr_irqs == 1)
-		return of_count_phandle_with_args(pdev->dev.of_node, "interrupt-affinity", NULL) != 1;
+		return of_count_phandle_with_args(pdev->dev.of_node, "interrupt-affinity",
+						  NULL) != 1;
 	for (i = 0; i < nr_irqs; i++)
 		for (j = 0; j < i; j++)
-			if (platform_get_irq_optional(pdev, i) == platform_get_irq_optional(pdev, j))
+			if (platform_get_irq_optional(pdev, i) ==
+			    platform_get_irq_optional(pdev, j))
 				return true;
 	return false;
 }

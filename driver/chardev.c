@@ -122,7 +122,8 @@ static noinline int mp_ioctl_counts(struct mp_meter *meter, void __user *arg, si
 	if (!size || size % sizeof(u64) || size > meter->config.nr_events * sizeof(u64))
 		return -EINVAL;
 	mp_meter_read(meter, &result);
-	return mp_copy_answer(arg, result.counts, min(size, sizeof(result.counts))) ?: result.status;
+	return mp_copy_answer(arg, result.counts, min(size, sizeof(result.counts))) ?:
+	       result.status;
 }
 
 /* The ring of a CPU that exists, if the meter has one there. */

@@ -39,7 +39,8 @@ static int mp_check_sampling(const struct minipmu_sampling *sampling)
 		return -ERANGE;
 	if (!is_power_of_2(sampling->ring_bytes) || sampling->ring_bytes < PAGE_SIZE ||
 	    sampling->ring_bytes < 2 * mp_record_max_bytes(sampling) ||
-	    sampling->wakeup_bytes > sampling->ring_bytes / 2 || sampling->stack_bytes % sizeof(u64))
+	    sampling->wakeup_bytes > sampling->ring_bytes / 2 ||
+	    sampling->stack_bytes % sizeof(u64))
 		return -EINVAL;
 	return 0;
 }
@@ -110,7 +111,8 @@ int mp_event_type(const struct minipmu_event *event, const struct minipmu_core *
 		*type |= MP_TYPE_COUNT_EL2;
 
 	/* The hardware would ignore the excess, and count something else. */
-	if (code > max_code || (event->flags & MP_MODE_FLAGS && !(core->flags & MINIPMU_CORE_FILTER)))
+	if (code > max_code ||
+	    (event->flags & MP_MODE_FLAGS && !(core->flags & MINIPMU_CORE_FILTER)))
 		return -EOPNOTSUPP;
 	return 0;
 }
@@ -134,7 +136,8 @@ static int mp_check_core(const struct minipmu_config *config, const struct minip
 	}
 	if (needed && !(core->flags & MP_CORE_HAS_EVENTS))
 		return -EIO;
-	if (needed > core->nr_usable || (spare_cycles && !(core->flags & MINIPMU_CORE_SPARE_CYCLES)))
+	if (needed > core->nr_usable ||
+	    (spare_cycles && !(core->flags & MINIPMU_CORE_SPARE_CYCLES)))
 		return -ENOSPC;
 	return 0;
 }

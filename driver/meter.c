@@ -361,7 +361,8 @@ void mp_meter_read(struct mp_meter *meter, struct minipmu_result *result)
 			continue;
 		reading.seat = per_cpu_ptr(meter->seats, cpu);
 		/* The seat of a stopped meter or an offline CPU stands still. */
-		if (!meter->started || smp_call_function_single(cpu, mp_reading_take, &reading, true))
+		if (!meter->started ||
+		    smp_call_function_single(cpu, mp_reading_take, &reading, true))
 			mp_reading_add(&reading);
 	}
 	cpus_read_unlock();

@@ -141,7 +141,9 @@ static void mp_test_wait(struct mp_cpu *cpu)
 {
 	unsigned int us;
 
-	for (us = 0; us < MP_TEST_WAIT_US && READ_ONCE(cpu->info.irq) == MINIPMU_IRQ_UNTESTED; us++) {
+	for (us = 0; us < MP_TEST_WAIT_US; us++) {
+		if (READ_ONCE(cpu->info.irq) != MINIPMU_IRQ_UNTESTED)
+			break;
 		udelay(1);
 		mp_read_counter(MINIPMU_INDEX_CYCLES);
 	}

@@ -29,7 +29,7 @@
 #define mp_reg(pt, n)		((pt)->regs[n])
 #define mp_strip_lr(lr)		ptrauth_strip_user_insn_pac(lr)
 #else
-#define mp_is_32bit(regs)	true
+#define mp_is_32bit(regs)	((void)(regs), true)
 #define mp_is_thumb(regs)	thumb_mode(regs)
 #define mp_reg(pt, n)		((pt)->uregs[n])
 #define mp_strip_lr(lr)		(lr)
@@ -110,7 +110,8 @@ static unsigned int mp_walk_user64(u64 *chain, unsigned long fp)
 	struct { unsigned long fp, lr; } frame;
 	unsigned int nr = 0;
 
-	while (nr < MINIPMU_MAX_CALLERS - 1 && mp_peek_user(&frame, fp, sizeof(frame)) && frame.lr) {
+	while (nr < MINIPMU_MAX_CALLERS - 1 && mp_peek_user(&frame, fp, sizeof(frame)) &&
+	       frame.lr) {
 		chain[nr++] = mp_strip_lr(frame.lr);
 		if (!mp_frame_follows(frame.fp, fp))
 			break;

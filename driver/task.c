@@ -26,9 +26,25 @@ static struct hlist_head *mp_bucket(const struct task_struct *task)
 	return &mp_tasks[hash_32((unsigned long)task, MP_HASH_BITS)];
 }
 
-#define mp_for_each_thread(thread, next, of)				\
-	hlist_for_each_entry_safe(thread, next, mp_bucket(of), node)	\
-		if (thread->task != (of)) {} else
+/* The first entry of @task from @node on. The loop's body may remove it, hence @next. */
+static __always_inline struct mp_thread *mp_thread_find(const struct task_struct *task,
+							struct hlist_node *node,
+							struct hlist_node **next)
+{
+	struct mp_thread *thread = hlist_entry_safe(node, struct mp_thread, node);
+
+	hlist_for_each_entry_from(thread, node) {
+		if (thread->task == task) {
+			*next = thread->node.next;
+			break;
+		}
+	}
+	return thread;
+}
+
+#define mp_for_each_thread(thread, next, task)						\
+	for (thread = mp_thread_find(task, mp_bucket(task)->first, &(next)); thread;	\
+	     thread = mp_thread_find(task, next, &(next)))
 
 size_t mp_thread_bytes(const struct mp_meter *meter)
 {

@@ -86,7 +86,8 @@ TEST(refusals_come_with_a_remedy)
 	EXPECT_SENTENCE(ESRCH, minipmu_add_thread(meter, 1 << 30, 0), "may have exited");
 	EXPECT_SENTENCE(EINVAL, minipmu_add_cpu(meter, 0), "MINIPMU_SCOPE_CPUS");
 	EXPECT_SENTENCE(ENXIO, minipmu_get_core(99999, &core), "no CPU 99999");
-	EXPECT_SENTENCE(EINVAL, minipmu_measure(meter, known_routine, NULL, 0, &spread), "ask for 1");
+	EXPECT_SENTENCE(EINVAL, minipmu_measure(meter, known_routine, NULL, 0, &spread),
+			"ask for 1");
 	EXPECT_SENTENCE(EINVAL, minipmu_open_sampler("cycles", 0) ? 0 : -1, "period");
 
 	config.nr_events = MINIPMU_MAX_EVENTS;

@@ -142,7 +142,8 @@ TEST_F_TIMEOUT(power, suspend, 120)
 
 TEST_F(power, two_kinds_of_core)
 {
-	struct minipmu_config config = counting(MINIPMU_SCOPE_SELF, EVENT(0, MINIPMU_EVENT_PER_KIND));
+	struct minipmu_config config = counting(MINIPMU_SCOPE_SELF,
+						EVENT(0, MINIPMU_EVENT_PER_KIND));
 	struct minipmu_core big, little;
 	struct minipmu *wide, *absent;
 

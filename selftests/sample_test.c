@@ -101,7 +101,8 @@ TEST(a_full_ring_keeps_the_old_and_counts_the_new)
 	full = result_of(meter).accounts;
 	EXPECT_EQ(fit, full.delivered);
 	EXPECT_WITHIN(full.delivered + full.lost + full.late + full.throttled,
-		      count_of(meter) / PERIOD - (has("exact") ? 1 : 100), count_of(meter) / PERIOD);
+		      count_of(meter) / PERIOD - (has("exact") ? 1 : 100),
+		      count_of(meter) / PERIOD);
 	for (uint64_t i = 0; i < fit; i++) {
 		const struct minipmu_sample *sample = minipmu_next_sample(meter);
 

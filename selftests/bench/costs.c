@@ -90,7 +90,7 @@ STEP(round_trip) { return write(ping[1], to, 1) != 1 || read(pong[0], to, 1) != 
 STEP(perf_direct)
 {
 	const struct perf_event_mmap_page *page = perf_page;
-	uint32_t seq;
+	uint32_t seq, unused;
 	int64_t value;
 
 	do {
@@ -98,7 +98,8 @@ STEP(perf_direct)
 		if (!page->cap_user_rdpmc || page->index != 32)
 			return 1;
 		asm volatile("isb; mrs %0, pmccntr_el0; isb" : "=r" (value) : : "memory");
-		value = (int64_t)((uint64_t)value << (64 - page->pmc_width)) >> (64 - page->pmc_width);
+		unused = 64 - page->pmc_width;
+		value = (int64_t)((uint64_t)value << unused) >> unused;
 		*to = page->offset + value;
 	} while (__atomic_load_n(&page->lock, __ATOMIC_ACQUIRE) != seq);
 	return 0;
@@ -199,7 +200,8 @@ static double cost_of_command(const char *tool, double *kib)
 	int status;
 	pid_t child;
 
-	snprintf(command, sizeof(command), "exec %s ../workloads/insns 1000000000 2>/dev/null", tool);
+	snprintf(command, sizeof(command), "exec %s ../workloads/insns 1000000000 2>/dev/null",
+		 tool);
 	child = fork();
 	if (!child)
 		_exit(execlp("sh", "sh", "-c", command, NULL));
@@ -226,7 +228,9 @@ static double cost_of_perf_direct(void)
 
 	if (read(sysctl, &was, 1) == 1 && pwrite(sysctl, "1", 1, 0) == 1) {
 		/* The two bits ask for a 64-bit counter, and for user access. */
-		if (open_perf(1, (struct perf_event_attr){ .config1 = 3 })) {
+		struct perf_event_attr attr = { .config1 = 3 };
+
+		if (open_perf(1, attr)) {
 			map_perf(getpagesize());
 			cost = net_cost_of(perf_direct);
 			munmap(perf_page, getpagesize());

@@ -244,7 +244,8 @@ TEST(the_commands_failure_outranks_strict)
 
 TEST(ctrl_c_ends_the_command_and_the_repeats)
 {
-	char *argv[] = { "stat", "-r9", "-ecycles", "sh", "-c", "echo go; exec sleep 20", NULL };
+	char script[] = "echo go; exec sleep 20";
+	char *argv[7] = { "stat", "-r9", "-ecycles", "sh", "-c", script };
 	int terminal, status;
 	ssize_t got, length = 0;
 

@@ -22,13 +22,16 @@ int minipmu_open_device(void)
 	case ENOENT:
 	case ENODEV:
 	case ENXIO:
-		return minipmu_fail(errno, "the minipmu module is not loaded: run 'modprobe minipmu' or 'insmod minipmu.ko' as root");
+		return minipmu_fail(errno, "the minipmu module is not loaded: "
+				    "run 'modprobe minipmu' or 'insmod minipmu.ko' as root");
 	case EACCES:
 	case EPERM:
-		return minipmu_fail(errno, "no permission to open %s: run as root, or join the minipmu group",
+		return minipmu_fail(errno, "no permission to open %s: "
+				    "run as root, or join the minipmu group",
 				    MINIPMU_DEVICE);
 	case EMFILE:
-		return minipmu_fail(errno, "too many open files for another meter: close some, or raise 'ulimit -n'");
+		return minipmu_fail(errno, "too many open files for another meter: "
+				    "close some, or raise 'ulimit -n'");
 	default:
 		return minipmu_fail(errno, "cannot open %s: %m", MINIPMU_DEVICE);
 	}
@@ -52,7 +55,8 @@ int minipmu_get_info(struct minipmu_info *info)
 	int error = ask(MINIPMU_IOC_INFO, info);
 
 	if (error > 0)
-		return minipmu_fail(error, "%s does not answer as minipmu (%s): load a matching module",
+		return minipmu_fail(error, "%s does not answer as minipmu (%s): "
+				    "load a matching module",
 				    MINIPMU_DEVICE, strerror(error));
 	return error;
 }
@@ -64,7 +68,7 @@ static void test_user_events(struct minipmu_core *core)
 	uint64_t count = 0;
 
 	for (size_t i = 0; i < sizeof(codes) / sizeof(*codes) && !count; i++) {
-		struct minipmu_config config = { .nr_events = 1, .events = { { .code = codes[i] } } };
+		struct minipmu_config config = { .nr_events = 1, .events[0].code = codes[i] };
 		int fd = minipmu_open_device();
 
 		if (fd < 0)
@@ -96,10 +100,12 @@ int minipmu_get_core(unsigned int cpu, struct minipmu_core *core)
 	case -1:
 		return -1;
 	case ENXIO:
-		return minipmu_fail(error, "there is no CPU %u: see /sys/devices/system/cpu/possible",
+		return minipmu_fail(error, "there is no CPU %u: "
+				    "see /sys/devices/system/cpu/possible",
 				    cpu);
 	case ENODEV:
-		return minipmu_fail(error, "CPU %u is offline: write 1 to /sys/devices/system/cpu/cpu%u/online",
+		return minipmu_fail(error, "CPU %u is offline: "
+				    "write 1 to /sys/devices/system/cpu/cpu%u/online",
 				    cpu, cpu);
 	case ENOENT:
 		return minipmu_fail(error, "CPU %u has no PMU that minipmu can drive: use another",

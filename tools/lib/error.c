@@ -32,7 +32,8 @@ const char *minipmu_status_text(unsigned int status)
 	case 0:
 		return "the counts are exact";
 	case MINIPMU_STATUS_PARTIAL:
-		return "other meters had the counters, or a core lacked the event, for part of the time";
+		return "other meters had the counters, or a core lacked the event, for part of the "
+		       "time";
 	case MINIPMU_STATUS_DISTURBED:
 		return "something else, such as perf, changed the PMU, and counts were dropped";
 	case MINIPMU_STATUS_OVERDUE:
@@ -42,7 +43,8 @@ const char *minipmu_status_text(unsigned int status)
 	case MINIPMU_STATUS_SETUID:
 		return "a setuid program was left out; run as root to measure it";
 	case MINIPMU_STATUS_KERNEL_HIDDEN:
-		return "this board lets event counters count in user mode only, so the kernel's share is missing";
+		return "this board lets event counters count in user mode only, so the kernel's "
+		       "share is missing";
 	default:
 		return "the driver doubts the counts, for a reason newer than this library";
 	}
