@@ -101,20 +101,23 @@ int mp_event_type(const struct minipmu_event *event, const struct minipmu_core *
 							   event->code;
 	u32 max_code = core->pmu_version >= MP_PMU_V3P1 ? MINIPMU_CODE_ABSENT - 1 :
 		       core->pmu_version == MP_PMU_V3 ? 0x3ff : 0xff;
+	u32 modes = event->flags & MP_MODE_FLAGS;
+
+	/* Where events count in user mode only, that takes no filter. */
+	if (core->flags & MINIPMU_CORE_USER_EVENTS_ONLY && !(core->flags & MINIPMU_CORE_FILTER) &&
+	    code != MINIPMU_CODE_CYCLES)
+		modes &= ~MINIPMU_EVENT_USER_ONLY;
 
 	*type = code;
-	if (event->flags & MINIPMU_EVENT_KERNEL_ONLY)
+	if (modes & MINIPMU_EVENT_KERNEL_ONLY)
 		*type |= MP_TYPE_SKIP_USER;
-	if (event->flags & MINIPMU_EVENT_USER_ONLY)
+	if (modes & MINIPMU_EVENT_USER_ONLY)
 		*type |= MP_TYPE_SKIP_KERNEL;
 	else if (mp_kernel_at_el2())
 		*type |= MP_TYPE_COUNT_EL2;
 
 	/* The hardware would ignore the excess, and count something else. */
-	if (code > max_code ||
-	    (event->flags & MP_MODE_FLAGS && !(core->flags & MINIPMU_CORE_FILTER)))
-		return -EOPNOTSUPP;
-	return 0;
+	return code > max_code || (modes && !(core->flags & MINIPMU_CORE_FILTER)) ? -EOPNOTSUPP : 0;
 }
 
 /* Whether the meter would run on @core if it had it to itself. */

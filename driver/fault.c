@@ -30,6 +30,10 @@ static unsigned int little_cpus;
 module_param(little_cpus, uint, 0444);
 MODULE_PARM_DESC(little_cpus, "mask of CPUs that pose as another, smaller kind of core");
 
+static bool user_events_only;
+module_param(user_events_only, bool, 0444);
+MODULE_PARM_DESC(user_events_only, "pose as a board whose events count in user mode only");
+
 int mp_fault_error(void)
 {
 	return fail_step && !--fail_step ? -ENOMEM : 0;
@@ -67,11 +71,13 @@ u64 mp_fault_clock(u64 ns)
 	return step ? div_u64(ns, step) * step : ns;
 }
 
-/* A Cortex-A7 beside an A15, or an A35 beside an A53. */
 void mp_fault_disguise(struct minipmu_core *core)
 {
+	if (user_events_only)
+		core->flags |= MINIPMU_CORE_USER_EVENTS_ONLY;
 	if (core->cpu >= 32 || !(little_cpus & BIT(core->cpu)))
 		return;
+	/* A Cortex-A7 beside an A15, or an A35 beside an A53. */
 	core->midr = IS_ENABLED(CONFIG_ARM64) ? 0x410fd040 : 0x410fc070;
 	core->nr_counters = MP_LITTLE_COUNTERS;
 }
@@ -146,6 +152,14 @@ static int mp_fault_register(enum mp_test_register which)
 	return (value & ~MP_CYCLES) | (value & MP_CYCLES) >> 1;
 }
 
+static void mp_fault_stall(struct mp_cpu *cpu, u32 ms)
+{
+	struct mp_seat *seat;
+
+	list_for_each_entry(seat, &cpu->seats, node)
+		seat->looked_ns -= (u64)ms * NSEC_PER_MSEC;
+}
+
 long mp_fault_ioctl(unsigned int cmd, unsigned long arg)
 {
 	struct mp_cpu *cpu;
@@ -162,6 +176,8 @@ long mp_fault_ioctl(unsigned int cmd, unsigned long arg)
 		ret = mp_fault_tamper(cpu, arg);
 	else if (cmd == MP_TEST_IOC_REGISTER)
 		ret = mp_fault_register(arg);
+	else if (cmd == MP_TEST_IOC_STALL)
+		mp_fault_stall(cpu, arg);
 	else
 		ret = -ENOTTY;
 	local_irq_enable();

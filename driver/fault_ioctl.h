@@ -15,6 +15,8 @@
 #define MP_TEST_IOC_TAMPER	_IO(MINIPMU_IOC_MAGIC, 0x72)
 /* Return a register. */
 #define MP_TEST_IOC_REGISTER	_IO(MINIPMU_IOC_MAGIC, 0x73)
+/* Make the last look seem that many milliseconds older. */
+#define MP_TEST_IOC_STALL	_IO(MINIPMU_IOC_MAGIC, 0x74)
 
 enum mp_test_register {
 	MP_TEST_PMCR,

@@ -366,14 +366,15 @@ void mp_meter_read(struct mp_meter *meter, struct minipmu_result *result)
 			mp_reading_add(&reading);
 	}
 	cpus_read_unlock();
-	mutex_unlock(&meter->lock);
 
 	result->nr_threads = READ_ONCE(meter->nr_threads);
-	/* A thread may migrate between two calls above, and be sampled for events unseen. */
 	if (meter->samples && result->cpu == MINIPMU_ALL_CPUS) {
 		u64 sampled = accounts->delivered_weight + accounts->lost_weight;
 
-		result->counts[0] = max(result->counts[0], sampled);
+		/* A thread that moved between two calls above was sampled for events unseen. */
+		if (meter->started)
+			result->counts[0] = max(result->counts[0], sampled);
 		accounts->unsampled_weight = result->counts[0] - sampled;
 	}
+	mutex_unlock(&meter->lock);
 }

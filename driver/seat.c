@@ -30,6 +30,7 @@ static void mp_seat_set_types(struct mp_cpu *cpu, struct mp_seat *seat)
 /* Choose a counter for every event from those @free. Returns them all, or none. */
 static u32 mp_seat_place(struct mp_cpu *cpu, struct mp_seat *seat, u32 free)
 {
+	const struct minipmu_event *event = seat->meter->config.events;
 	struct mp_slot *slot;
 	u32 taken = 0;
 
@@ -53,8 +54,9 @@ static u32 mp_seat_place(struct mp_cpu *cpu, struct mp_seat *seat, u32 free)
 		slot->index = __ffs(choices);
 		taken |= BIT(slot->index);
 		if (cpu->info.flags & MINIPMU_CORE_USER_EVENTS_ONLY &&
-		    slot->index != MINIPMU_INDEX_CYCLES && !(slot->wanted & MP_TYPE_SKIP_KERNEL))
+		    slot->index != MINIPMU_INDEX_CYCLES && !(event->flags & MINIPMU_EVENT_USER_ONLY))
 			mp_seat_mark(seat, MINIPMU_STATUS_KERNEL_HIDDEN);
+		event++;
 	}
 	return taken;
 }

@@ -19,6 +19,14 @@ SCRIPTS := $(wildcard selftests/*.sh selftests/workloads/*.sh selftests/bench/*.
 
 include $(wildcard selftests/workloads/*.mk)
 
+# The direct read is inline, so it is tested in both instruction sets.
+ifeq ($(MACHINE),arm)
+TESTS += $(BUILD)/selftests/direct_arm_test
+$(BUILD)/selftests/direct_arm_test: selftests/direct_test.c $(BUILD)/libminipmu.a
+	$(call show,CC)
+	$(Q)$(COMPILE) -marm $(LDFLAGS) -o $@ $< $(BUILD)/libminipmu.a -pthread
+endif
+
 $(TESTS) $(HOST_TESTS): private FLAGS += -isystem $(HARNESS)
 
 # A host test may call into the CLI.

@@ -52,6 +52,8 @@ static inline struct minipmu_result close_books(struct __test_metadata *_metadat
 	EXPECT_EQ(0U, result.status);
 	EXPECT_EQ(result.accounts.delivered, books->samples);
 	EXPECT_EQ(result.accounts.by_timer, books->by_timer);
+	EXPECT_EQ(result.accounts.delivered_weight, books->weight);
+	EXPECT_GE(result.counts[0], books->weight + result.accounts.lost_weight);
 	EXPECT_EQ(result.counts[0], books->weight + result.accounts.lost_weight +
 				    result.accounts.unsampled_weight);
 	return result;

@@ -311,7 +311,7 @@ static pid_t start_busy_perf(void)
 	if (child)
 		return child;
 	setpgid(0, 0);
-	execlp("sh", "sh", "-c", "while :; do perf stat -a -I 10 -e cycles,r08,r08 sleep 1; "
+	execlp("sh", "sh", "-c", "while perf stat -a -I 10 -e cycles,r08,r08 sleep 1; do :; "
 	       "done >/dev/null 2>&1", NULL);
 	_exit(127);
 }
@@ -326,7 +326,7 @@ FIXTURE_SETUP(storm)
 	NEED("smp", "the readers are made to migrate");
 	NEED_DIRECT();
 	signal(SIGUSR1, read_in_handler);
-	self->perf = has("perf") ? start_busy_perf() : 0;
+	self->perf = has("perf") && !system("command -v perf >/dev/null") ? start_busy_perf() : 0;
 }
 
 FIXTURE_TEARDOWN(storm)
@@ -367,6 +367,9 @@ TEST_F_TIMEOUT(storm, millions_of_reads, 850)
 		EXPECT_GT(reader->samples, 0U);
 	}
 	EXPECT_GT(moves, 10U);
+	if (self->perf)
+		EXPECT_EQ(0, waitpid(self->perf, NULL, WNOHANG))
+			TH_LOG("perf has stopped");
 }
 
 TEST_HARNESS_MAIN

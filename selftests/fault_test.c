@@ -91,6 +91,36 @@ TEST_F(faults, every_overflow_is_lost)
 	lose_interrupts(_metadata, 1);
 }
 
+/* What the sampled counter itself makes of 100 periods. */
+static uint64_t sampled_instructions(struct __test_metadata *_metadata, int drop_one_in)
+{
+	struct minipmu *meter;
+	uint64_t count;
+
+	EXPECT_TRUE(write_file(PARAMETERS "drop_one_in", "%d", drop_one_in));
+	meter = started(sampling(USER_INSTRUCTIONS, PERIOD, 0));
+	count = count_of(meter);
+	spin(100 * PERIOD);
+	count = count_of(meter) - count;
+	minipmu_close(meter);
+	return count;
+}
+
+TEST_F(faults, the_counter_that_loses_overflows_stays_exact)
+{
+	uint64_t undisturbed;
+
+	NEED("irq", "there is none to lose");
+	NEED("exact", "two runs must agree to the instruction");
+	NEED("filter", "the kernel's work differs between them");
+	/* The first calls also find their way through the PLT. */
+	sampled_instructions(_metadata, 0);
+	undisturbed = sampled_instructions(_metadata, 0);
+	EXPECT_WITHIN(undisturbed, 100 * PERIOD, 100 * PERIOD + 2000);
+	EXPECT_EQ(undisturbed, sampled_instructions(_metadata, 10));
+	EXPECT_EQ(undisturbed, sampled_instructions(_metadata, 1));
+}
+
 TEST_F(faults, power_down_wipes_the_pmu)
 {
 	struct minipmu *meter = start_sampler(PERIOD, 0);
@@ -121,6 +151,33 @@ TEST_F(faults, a_32_khz_clock)
 	result = work(_metadata, meter, &by_frequency, false);
 	EXPECT_WITHIN(by_frequency.samples, result.running_ns / 250000 - 2,
 		      result.running_ns / 250000 + 1);
+}
+
+/* As after a debugger has held the core: the clock is two seconds on. */
+TEST_F(faults, a_look_that_may_have_missed_a_wrap_is_told)
+{
+	struct minipmu *meter = started(counting(MINIPMU_SCOPE_SELF, CYCLES));
+
+	ASSERT_METER(meter);
+	EXPECT_EQ(0U, result_of(meter).status);
+	ASSERT_EQ(0, ioctl(minipmu_fd(meter), MP_TEST_IOC_STALL, 2000));
+	EXPECT_EQ((uint32_t)MINIPMU_STATUS_OVERDUE, result_of(meter).status);
+}
+
+TEST_F(faults, events_that_count_in_user_mode_only)
+{
+	struct minipmu_event events[] = { CYCLES, EVENT(0, MINIPMU_EVENT_USER_ONLY), INCREMENTS };
+	const uint32_t statuses[] = { 0, 0, MINIPMU_STATUS_KERNEL_HIDDEN };
+
+	ASSERT_EQ(0, system(RELOAD " user_events_only=1"));
+	for (size_t i = 0; i < ARRAY_SIZE(events); i++) {
+		struct minipmu *meter = started(counting(MINIPMU_SCOPE_SELF, events[i]));
+
+		ASSERT_METER(meter);
+		EXPECT_EQ(statuses[i], result_of(meter).status);
+		minipmu_close(meter);
+	}
+	ASSERT_EQ(0, system(RELOAD));
 }
 
 TEST_F(faults, increments_stay_exact_across_migration)

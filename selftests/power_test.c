@@ -147,7 +147,7 @@ TEST_F(power, two_kinds_of_core)
 	struct minipmu_core big, little;
 	struct minipmu *wide, *absent;
 
-	ASSERT_EQ(0, system("rmmod minipmu && insmod \"$MODULES/minipmu-test.ko\" little_cpus=2"));
+	ASSERT_EQ(0, system(RELOAD " little_cpus=2"));
 	ASSERT_EQ(0, minipmu_get_core(0, &big) | minipmu_get_core(1, &little));
 	ASSERT_NE(big.kind, little.kind);
 	EXPECT_EQ(3U, little.nr_counters);

@@ -41,6 +41,8 @@ test_instructions()
 	check_range "100 million instructions give at least 950 samples" "$(account delivered)" \
 		950 $(($(account 'events counted') / 100000))
 	check_books "instructions"
+	check_range "the weights make up all but the last periods" \
+		"$(account 'events left unsampled')" 0 300000
 	[ "$(account 'placed by timer')" = 0 ] ||
 		check_match "the timer's part is told" "$said" 'a timer placed [0-9]+ samples, by time'
 }
@@ -91,8 +93,11 @@ test_full_ring()
 {
 	record -e cycles -c 200000 -m 1 sh -c "$STOP_READER" "$SHAPES" loop 5e7
 	check_range "a one-page ring loses samples" "$(account 'lost to a full ring')" 1 1000000
-	! has exact || check_equal "delivered and lost make up the expected" \
-		$(($(account delivered) + $(account 'lost to a full ring'))) "$(account 'samples expected')"
+	if has exact; then
+		taken=$(($(account delivered) + $(account 'lost to a full ring')))
+		check_equal "delivered and lost make up the expected" $taken "$(account 'samples expected')"
+		check_near "which is one for each period" $taken $(($(account 'events counted') / 200000)) 1
+	fi
 	check_match "the loss is told" "$said" 'lost to a full ring; raise -m'
 	check_books "a full ring"
 }

@@ -45,8 +45,7 @@ report()
 record_shares debug dwarf
 check_shares "report" "$(report shares-debug-dwarf)"
 check_callers "dwarf" "$(report shares-debug-dwarf --folded)"
-check_shares "stock perf" "$(perf report -i "$KEPT/shares-debug-dwarf.data" --stdio \
-	--no-children -g none --sort sym 2>/dev/null)"
+record_shares debug fp
 
 record_shares frames fp
 check_callers "frame pointers" "$(report shares-frames-fp --folded)"
@@ -78,11 +77,14 @@ stacks=$(report kernel --folded)
 check_range "the kernel has names and callers" \
 	"$(stack_share "$stacks" 'ksys_read;vfs_read;.*')" 50 100
 
-head -c 300000 "$(command -v perf)" >"$TMP/input"
+head -c 300000 "$(command -v minipmu)" >"$TMP/input"
 record gzip -c 200003 --call-graph dwarf "$(PATH=/usr/bin:/bin && command -v gzip)" -k "$TMP/input"
 check_range "a stripped program's five hottest ranges hold most of its samples" \
 	"$(report gzip --sort sym | awk '/\+0x.*-0x/ && n++ < 5 { sum += $1 } END { print sum }')" 50 100
 
+command -v perf >/dev/null || { skip "the rest" perf "it compares with stock perf"; finish; }
+check_shares "stock perf" "$(perf report -i "$KEPT/shares-debug-dwarf.data" --stdio \
+	--no-children -g none --sort sym 2>/dev/null)"
 perf record -e cpu-clock -c 500009 -m 512 --call-graph dwarf,1024 -N -o "$KEPT/stock.data" \
 	"$WORKLOADS/shares-debug" "$WORKLOADS/libshares-debug" 8000000 >/dev/null 2>&1
 check_shares "perf's own file" "$(report stock)"

@@ -73,7 +73,12 @@ run_entry()
 
 if [ $# = 0 ]; then
 	for test in *_test *_test.sh; do
-		[ ! -e "$test" ] || set -- "$@" "$test"
+		[ -e "$test" ] || continue
+		case $test in
+		borrow_test | direct*_test | fault_test | power_test | stress_test)
+			[ ! -e "$MODULES/minipmu-test.ko" ] || test="MODULE=test $test" ;;
+		esac
+		set -- "$@" "$test"
 	done
 fi
 

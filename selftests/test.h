@@ -24,6 +24,7 @@
 
 #define MILLION		1000000ULL
 #define PARAMETERS	"/sys/module/minipmu/parameters/"
+#define RELOAD		"rmmod minipmu && insmod \"$MODULES/minipmu-test.ko\""
 
 #define EVENT(number, mode) ((struct minipmu_event){ .code = (number), .flags = (mode) })
 #define INCREMENTS		EVENT(0, 0)

@@ -195,6 +195,11 @@ TEST(dead_counters_and_missing_filters_give_their_reasons)
 	EXPECT_EQ(MINIPMU_UNFILTERED, resolved.support);
 	EXPECT_NE(NULL, strstr(resolved.reason, "Cortex-A9 cannot count user and kernel"));
 
+	a9.kinds[0].flags |= MINIPMU_CORE_USER_EVENTS_ONLY;
+	EXPECT_EQ(MINIPMU_SUPPORTED, resolve(a9, "instructions:u").support);
+	EXPECT_EQ(MINIPMU_UNFILTERED, resolve(a9, "instructions:k").support);
+	EXPECT_EQ(MINIPMU_UNFILTERED, resolve(a9, "cycles:u").support);
+
 	a9.kinds[0].flags &= ~MINIPMU_CORE_EVENTS_COUNT;
 	EXPECT_EQ(MINIPMU_SUPPORTED, resolve(a9, "cycles").support);
 	EXPECT_EQ(MINIPMU_DEAD, resolve(a9, "instructions").support);

@@ -58,7 +58,8 @@ check_stock_perf()
 			"$(stock $perf annotate -i "$data" --stdio --objdump $tools-objdump -s sixty)" \
 			'^ +[1-9][0-9]+\.[0-9]+ +: +[0-9a-f]+: +(subs|b\.?hi)'
 		check_match "$perf diff compares two files" \
-			"$(stock $perf diff --sort sym "$data" "$data")" '^ +(5[89]|6[01])\.[0-9]+% .* sixty'
+			"$(stock $perf diff --sort sym "$data" "$kept/shares-debug-fp.data")" \
+			'^ +(5[89]|6[01])\.[0-9]+% +([-+][01]\.[0-9]+%)? +\[\.\] sixty'
 	done
 	check_equal "script agrees with perf script about perf's own file" \
 		"$(minipmu script -i "$kept/stock.data" -G -F tid,time,period,ip | tr -s ' ')" \

@@ -143,12 +143,23 @@ static struct minipmu_sampling choose_sampling(const struct record_options *opti
 	return sampling;
 }
 
+/* perf.data has room for one number: that of the first kind of core with the event. */
+static unsigned int first_code(const struct minipmu_event *event)
+{
+	unsigned int kind = 0;
+
+	if (!(event->flags & MINIPMU_EVENT_PER_KIND))
+		return event->code;
+	while (kind < MINIPMU_MAX_KINDS - 1 && event->kind_code[kind] == MINIPMU_CODE_ABSENT)
+		kind++;
+	return event->kind_code[kind];
+}
+
 static void describe_event(struct writer_event *described, const struct minipmu_config *config)
 {
 	const struct minipmu_event *event = &config->events[0];
 	bool user_ip = config->sampling.flags & MINIPMU_SAMPLING_USER_IP;
-	unsigned int code = event->flags & MINIPMU_EVENT_PER_KIND ? event->kind_code[0] :
-								    event->code;
+	unsigned int code = first_code(event);
 
 	described->attr = (struct perf_event_attr){
 		.type = PERF_TYPE_RAW,

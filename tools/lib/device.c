@@ -33,7 +33,8 @@ int minipmu_open_device(void)
 		return minipmu_fail(errno, "too many open files for another meter: "
 				    "close some, or raise 'ulimit -n'");
 	default:
-		return minipmu_fail(errno, "cannot open %s: %m", MINIPMU_DEVICE);
+		return minipmu_fail(errno, "cannot open %s (%m): look for the cause in dmesg",
+				    MINIPMU_DEVICE);
 	}
 }
 
@@ -61,26 +62,34 @@ int minipmu_get_info(struct minipmu_info *info)
 	return error;
 }
 
-/* Finish the self-test where the driver cannot, in user mode. Every core has one of these. */
+/* Fails if the event could not be tried. */
+static int count_in_user_mode(uint16_t code, uint64_t *count)
+{
+	struct minipmu_config config = { .nr_events = 1, .events[0].code = code };
+	int fd = minipmu_open_device(), failed;
+
+	if (fd < 0)
+		return -1;
+	failed = ioctl(fd, MINIPMU_IOC_CONFIG, &config) || ioctl(fd, MINIPMU_IOC_START, 0UL);
+	for (volatile int turn = 0; turn < 100; turn++)
+		;
+	failed = failed || (ioctl(fd, MINIPMU_IOC_COUNTS(1), count) & MINIPMU_STATUS_PARTIAL);
+	close(fd);
+	return failed ? -1 : 0;
+}
+
+/*
+ * Finish the self-test where the driver cannot, in user mode. Every core has one of
+ * these events. The caller's core stands for all: one property covers the whole SoC.
+ */
 static void test_user_events(struct minipmu_core *core)
 {
-	static const uint16_t codes[] = { MINIPMU_CODE_INSTRUCTIONS, CODE_L1D_CACHE };
 	uint64_t count = 0;
 
-	for (size_t i = 0; i < sizeof(codes) / sizeof(*codes) && !count; i++) {
-		struct minipmu_config config = { .nr_events = 1, .events[0].code = codes[i] };
-		int fd = minipmu_open_device();
-
-		if (fd < 0)
-			break;
-		if (!ioctl(fd, MINIPMU_IOC_CONFIG, &config) && !ioctl(fd, MINIPMU_IOC_START, 0UL)) {
-			for (volatile int turn = 0; turn < 100; turn++)
-				;
-			ioctl(fd, MINIPMU_IOC_COUNTS(1), &count);
-		}
-		close(fd);
-	}
-	if (count)
+	if (count_in_user_mode(MINIPMU_CODE_INSTRUCTIONS, &count) ||
+	    (!count && count_in_user_mode(CODE_L1D_CACHE, &count)))
+		core->flags &= ~MINIPMU_CORE_TESTED;
+	else if (count)
 		core->flags |= MINIPMU_CORE_EVENTS_COUNT;
 	else
 		core->nr_usable = 0;
@@ -111,7 +120,8 @@ int minipmu_get_core(unsigned int cpu, struct minipmu_core *core)
 		return minipmu_fail(error, "CPU %u has no PMU that minipmu can drive: use another",
 				    cpu);
 	default:
-		return minipmu_fail(error, "cannot examine CPU %u: %s", cpu, strerror(error));
+		return minipmu_fail(error, "cannot examine CPU %u (%s): look for the cause in dmesg",
+				    cpu, strerror(error));
 	}
 }
 

@@ -127,6 +127,8 @@ static enum minipmu_support support_on(const struct minipmu_core *core, unsigned
 		return MINIPMU_UNSUPPORTED;
 	if ((core->flags & MINIPMU_CORE_TESTED) && !(core->flags & counts))
 		return MINIPMU_DEAD;
+	if (core->flags & MINIPMU_CORE_USER_EVENTS_ONLY && code != MINIPMU_CODE_CYCLES)
+		modes &= ~MINIPMU_EVENT_USER_ONLY;
 	if (modes && !(core->flags & MINIPMU_CORE_FILTER))
 		return MINIPMU_UNFILTERED;
 	return MINIPMU_SUPPORTED;

@@ -110,7 +110,7 @@ static int meter_configure(struct minipmu *meter, const struct minipmu_config *c
 		return 0;
 	advice = config_advice(errno, config);
 	return advice ? minipmu_fail(errno, "%s", advice) :
-			minipmu_fail(errno, "cannot set up the meter: %m");
+			minipmu_fail(errno, "cannot set up the meter (%m): run 'minipmu check'");
 }
 
 static int meter_map_page(struct minipmu *meter)
@@ -119,7 +119,7 @@ static int meter_map_page(struct minipmu *meter)
 	void *page = mmap(NULL, page_bytes(), PROT_READ, MAP_SHARED, meter->fd, 0);
 
 	if (page == MAP_FAILED)
-		return minipmu_fail(errno, "cannot map the meter's page: %m");
+		return minipmu_fail(errno, "cannot map the meter's page (%m): close some meters");
 	meter->reader.page = page;
 	if (meter->reader.page->direct != MINIPMU_DIRECT_ON)
 		return 0;
@@ -149,7 +149,7 @@ struct minipmu *minipmu_create(const struct minipmu_config *config)
 	struct minipmu *meter = meter_alloc();
 
 	if (!meter) {
-		minipmu_fail(errno, "cannot allocate a meter: %m");
+		minipmu_fail(errno, "cannot allocate a meter (%m): close some, or free memory");
 		return NULL;
 	}
 	meter->reader.token_offset = (uintptr_t)&thread_token - minipmu_thread_pointer();

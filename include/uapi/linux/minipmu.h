@@ -75,7 +75,8 @@ struct minipmu_info {
 #define MINIPMU_CORE_SPARE_CYCLES	0x080
 /*
  * The event counters failed the self-test, which runs in kernel mode, but may
- * count in user mode: that is all that secure-reg-access allows. They are usable.
+ * count in user mode: that is all that secure-reg-access allows. They are
+ * usable, and take MINIPMU_EVENT_USER_ONLY even without MINIPMU_CORE_FILTER.
  */
 #define MINIPMU_CORE_USER_EVENTS_ONLY	0x100
 
