@@ -145,6 +145,17 @@ static int mp_check_core(const struct minipmu_config *config, const struct minip
 	return 0;
 }
 
+/* A direct read uses only the counters that every core has, online or not. */
+static bool mp_config_fits_everywhere(const struct minipmu_config *config)
+{
+	unsigned int cpu;
+
+	for_each_possible_cpu(cpu)
+		if (mp_check_core(config, &per_cpu(mp_cpus, cpu).info) == -ENOSPC)
+			return false;
+	return true;
+}
+
 /*
  * One core that can run the meter is enough; on the others it will be partial.
  * Direct reads need them all. The caller holds the PMU, so they are tested.
@@ -165,6 +176,8 @@ int mp_config_check_cores(const struct minipmu_config *config, enum minipmu_dire
 		if (err && core->pmu_version)
 			err = mp_check_core(config, core);
 	}
+	if (*direct == MINIPMU_DIRECT_ON && !mp_config_fits_everywhere(config))
+		*direct = MINIPMU_DIRECT_TOO_MANY_EVENTS;
 	cpus_read_unlock();
 	return err;
 }

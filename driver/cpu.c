@@ -23,12 +23,12 @@ bool mp_cpu_is_ours(const struct mp_cpu *cpu)
 							 cpu->info.pmu_version;
 }
 
-static __always_inline bool mp_cpu_intact(const struct mp_cpu *cpu)
+static __always_inline bool mp_cpu_intact(const struct mp_cpu *cpu, u32 userenr)
 {
 	return mp_guard_holds(cpu) &&
 	       !((mp_read(pmcr) ^ cpu->pmcr) |
 		 (mp_read(pmcntenset) ^ cpu->enabled) |
-		 (mp_read(pmuserenr) ^ cpu->userenr));
+		 (mp_read(pmuserenr) ^ userenr));
 }
 
 /* Turn off every counter but the guard's. */
@@ -60,12 +60,23 @@ void mp_cpu_program(struct mp_cpu *cpu)
 			mp_seat_program(cpu, seat);
 }
 
+/* KVM at EL2 opens PMUSERENR wide while a guest is loaded, and puts it back itself. */
+static bool mp_cpu_hosts_guest(const struct mp_cpu *cpu)
+{
+	u32 userenr = mp_read(pmuserenr);
+
+	return cpu->guard && mp_kernel_at_el2() && userenr & MP_USERENR_ALL &&
+	       mp_cpu_intact(cpu, userenr);
+}
+
 /* What the counters hold now is not ours, so it is dropped. */
 static noinline void mp_cpu_recover(struct mp_cpu *cpu)
 {
 	bool ours = mp_cpu_is_ours(cpu);
 	struct mp_seat *seat;
 
+	if (mp_cpu_hosts_guest(cpu))
+		return;
 	list_for_each_entry(seat, &cpu->seats, node) {
 		if (seat->counters)
 			mp_seat_mark(seat, MINIPMU_STATUS_DISTURBED);
@@ -83,7 +94,7 @@ static noinline void mp_cpu_recover(struct mp_cpu *cpu)
 /* Comes before any other use of the registers. */
 static __always_inline void mp_cpu_verify(struct mp_cpu *cpu)
 {
-	if (cpu->usable && unlikely(!mp_cpu_intact(cpu)))
+	if (cpu->usable && unlikely(!mp_cpu_intact(cpu, cpu->userenr)))
 		mp_cpu_recover(cpu);
 }
 
@@ -215,8 +226,8 @@ bool mp_cpu_peek(struct mp_meter *meter, u64 __user *counts, unsigned int nr)
 		cpu = this_cpu_ptr(&mp_cpus);
 		seat = this_cpu_ptr(meter->seats);
 		slot = &seat->slots[i];
-		exact = seat->counters && !atomic_read(&meter->status) && mp_cpu_intact(cpu) &&
-			mp_slot_read(cpu, slot, &value);
+		exact = seat->counters && !atomic_read(&meter->status) &&
+			mp_cpu_intact(cpu, cpu->userenr) && mp_slot_read(cpu, slot, &value);
 		count = exact ? slot->elsewhere + slot->total + (value - slot->last) : 0;
 		local_irq_enable();
 		if (!exact || __put_user(count, counts + i))

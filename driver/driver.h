@@ -107,6 +107,7 @@ DECLARE_PER_CPU(struct mp_cpu, mp_cpus);
  * @node: in the hash of tasks, or on the meter's free list
  * @task: a key, with no reference: the entry goes before the task does
  * @meter: whose entry this is
+ * @exec_id: which of the task's programs was last vetted
  * @waiting: not to be measured until its next exec
  * @unvetted: it may have gained privileges, see mp_thread_vet()
  * @barred: it has
@@ -117,6 +118,7 @@ struct mp_thread {
 	struct hlist_node node;
 	struct task_struct *task;
 	struct mp_meter *meter;
+	u32 exec_id;
 	bool waiting;
 	bool unvetted;
 	bool barred;

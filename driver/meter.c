@@ -9,7 +9,7 @@
 #include <linux/slab.h>
 #include <linux/vmalloc.h>
 
-#include "driver.h"
+#include "seat.h"
 
 /* Each unprivileged user's meters; the least charge limits their number too. */
 #define MP_QUOTA_BYTES		(256 << 20)
@@ -26,9 +26,24 @@ u32 mp_meter_quota(void)
 	return min_t(u64, room / 8, MP_QUOTA_BYTES);
 }
 
-static int mp_meter_charge(struct mp_meter *meter)
+static size_t mp_seat_bytes(const struct mp_meter *meter)
+{
+	return sizeof(struct mp_seat) + meter->config.nr_events * sizeof(struct mp_slot);
+}
+
+static u64 mp_meter_bytes(const struct mp_meter *meter)
 {
 	const struct minipmu_config *config = &meter->config;
+	u64 per_cpu = mp_seat_bytes(meter);
+
+	if (meter->samples)
+		per_cpu += PAGE_SIZE + config->sampling.ring_bytes;
+	return MP_MIN_CHARGE_BYTES + config->max_threads * mp_thread_bytes(meter) +
+	       num_possible_cpus() * per_cpu;
+}
+
+static int mp_meter_charge(struct mp_meter *meter)
+{
 	u32 quota = mp_meter_quota();
 	struct mp_meter *other;
 	u64 bytes, all_bytes;
@@ -36,8 +51,7 @@ static int mp_meter_charge(struct mp_meter *meter)
 
 	if (!meter->owner)
 		return 0;
-	meter->charged_bytes = MP_MIN_CHARGE_BYTES + config->max_threads * mp_thread_bytes(meter) +
-			       (u64)num_possible_cpus() * config->sampling.ring_bytes;
+	meter->charged_bytes = mp_meter_bytes(meter);
 	bytes = meter->charged_bytes;
 	all_bytes = bytes;
 
@@ -116,8 +130,7 @@ static int mp_meter_alloc_seats(struct mp_meter *meter)
 	struct mp_seat *seat;
 	unsigned int cpu;
 
-	meter->seats = mp_fault_alloc(__alloc_percpu(struct_size(seat, slots, config->nr_events),
-						     __alignof__(*seat)));
+	meter->seats = mp_fault_alloc(__alloc_percpu(mp_seat_bytes(meter), __alignof__(*seat)));
 	if (!meter->seats)
 		return -ENOMEM;
 
@@ -367,6 +380,7 @@ void mp_meter_read(struct mp_meter *meter, struct minipmu_result *result)
 	}
 	cpus_read_unlock();
 
+	result->status |= atomic_read(&meter->status) & MP_LASTING_STATUS;
 	result->nr_threads = READ_ONCE(meter->nr_threads);
 	if (meter->samples && result->cpu == MINIPMU_ALL_CPUS) {
 		u64 sampled = accounts->delivered_weight + accounts->lost_weight;

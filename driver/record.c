@@ -64,9 +64,19 @@ static unsigned int mp_walk_kernel(u64 *chain, unsigned long pc)
 	return max(nr, 1U);
 }
 
+/*
+ * Not copy_from_user_nofault(): on some kernels its hardening looks @to up under
+ * the vmalloc lock, which the interrupted code may hold.
+ */
 static bool mp_peek_user(void *to, unsigned long address, size_t bytes)
 {
-	return !copy_from_user_nofault(to, (const void __user *)address, bytes);
+	const void __user *from = (const void __user *)address;
+	bool copied;
+
+	pagefault_disable();
+	copied = access_ok(from, bytes) && !raw_copy_from_user(to, from, bytes);
+	pagefault_enable();
+	return copied;
 }
 
 static bool mp_frame_follows(unsigned long next, unsigned long fp)
@@ -197,12 +207,13 @@ static void mp_record_ids(struct minipmu_sample *sample, struct pid_namespace *n
 }
 
 /* The user registers of a thread that was interrupted in the kernel, if it has any. */
-static struct pt_regs *mp_user_regs(const struct mp_meter *meter)
+static struct pt_regs *mp_user_regs(const struct mp_seat *seat)
 {
 	if (!current->mm || current->flags & (PF_KTHREAD | PF_IO_WORKER))
 		return NULL;
-	/* They may already be a setuid program's, which has yet to be vetted. */
-	if (current->in_execve && meter->owner)
+	/* The program may be a setuid one yet to be vetted; if its exec failed, it never is. */
+	if (seat->meter->owner &&
+	    (current->in_execve || seat->thread->exec_id != (u32)current->self_exec_id))
 		return NULL;
 	return task_pt_regs(current);
 }
@@ -236,7 +247,7 @@ bool mp_record_sample(struct mp_seat *seat, u16 flags)
 		flags |= MINIPMU_SAMPLE_IN_KERNEL;
 		if (!(sampling->flags & MINIPMU_SAMPLING_USER_IP))
 			kernel = user;
-		user = mp_user_regs(meter);
+		user = mp_user_regs(seat);
 	}
 	if (user && mp_is_32bit(user)) {
 		flags |= MINIPMU_SAMPLE_32BIT | (mp_is_thumb(user) ? MINIPMU_SAMPLE_THUMB : 0);

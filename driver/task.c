@@ -8,6 +8,7 @@
 #include <linux/cred.h>
 #include <linux/hash.h>
 #include <linux/sched/coredump.h>
+#include <linux/user_namespace.h>
 
 #include "seat.h"
 
@@ -100,6 +101,7 @@ static int mp_thread_add(struct mp_meter *meter, struct task_struct *task, bool 
 	*thread = (struct mp_thread){
 		.task = task,
 		.meter = meter,
+		.exec_id = task->self_exec_id,
 		.waiting = waiting,
 		.unvetted = unvetted,
 	};
@@ -126,6 +128,18 @@ static void mp_thread_retire(struct mp_thread *thread)
 		irq_work_queue(&meter->wake);
 }
 
+/* Capabilities held in a namespace below the owner's give nothing above it. */
+static bool mp_caps_within(const struct cred *cred, const struct cred *owner)
+{
+	const struct user_namespace *ns = cred->user_ns;
+
+	if (ns == owner->user_ns)
+		return cap_issubset(cred->cap_permitted, owner->cap_permitted);
+	while (ns && ns != owner->user_ns)
+		ns = ns->parent;
+	return ns;
+}
+
 /* Whether @task has no rights that @owner lacks. Its mm must stay put. */
 bool mp_task_within(const struct task_struct *task, const struct cred *owner)
 {
@@ -137,8 +151,7 @@ bool mp_task_within(const struct task_struct *task, const struct cred *owner)
 	within = uid_eq(owner->uid, cred->uid) && uid_eq(owner->uid, cred->euid) &&
 		 uid_eq(owner->uid, cred->suid) && gid_eq(owner->gid, cred->gid) &&
 		 gid_eq(owner->gid, cred->egid) && gid_eq(owner->gid, cred->sgid) &&
-		 (cred->user_ns != owner->user_ns ||
-		  cap_issubset(cred->cap_permitted, owner->cap_permitted));
+		 mp_caps_within(cred, owner);
 	rcu_read_unlock();
 	return within && mp_task_dumpable(task);
 }
@@ -148,6 +161,7 @@ static void mp_thread_judge(struct mp_thread *thread)
 	struct mp_seat *seat = this_cpu_ptr(thread->meter->seats);
 
 	thread->unvetted = false;
+	thread->exec_id = thread->task->self_exec_id;
 	thread->barred |= !mp_task_within(thread->task, thread->meter->owner);
 	/* If it is barred, the next fold must ask again and drop what it finds. */
 	seat->unvetted = thread->barred;

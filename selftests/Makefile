@@ -22,9 +22,9 @@ include $(wildcard selftests/workloads/*.mk)
 # The direct read is inline, so it is tested in both instruction sets.
 ifeq ($(MACHINE),arm)
 TESTS += $(BUILD)/selftests/direct_arm_test
-$(BUILD)/selftests/direct_arm_test: selftests/direct_test.c $(BUILD)/libminipmu.a
+$(BUILD)/selftests/direct_arm_test: selftests/direct_test.c $(STATIC_LIB)
 	$(call show,CC)
-	$(Q)$(COMPILE) -marm $(LDFLAGS) -o $@ $< $(BUILD)/libminipmu.a -pthread
+	$(Q)$(COMPILE) -marm $(LDFLAGS) -o $@ $< $(STATIC_LIB) -pthread
 endif
 
 $(TESTS) $(HOST_TESTS): private FLAGS += -isystem $(HARNESS)

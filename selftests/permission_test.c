@@ -200,6 +200,18 @@ static void *announce_and_idle(void *tid)
 	return NULL;
 }
 
+TEST_F(access, a_new_namespace_does_not_outrank_a_child)
+{
+	pid_t child;
+
+	NEED("namespaces", "it enters a user namespace");
+	child = idle_child_of(NOT_ROOT, CAPABILITY(CAP_NET_RAW));
+	ASSERT_TRUE(become(NOT_ROOT, 0));
+	ASSERT_EQ(0, unshare(CLONE_NEWUSER));
+	EXPECT_EQ(EACCES, add_thread(configured(counting(MINIPMU_SCOPE_THREADS, CYCLES)), child));
+	end_child(child);
+}
+
 TEST_F(access, a_user_follows_own_threads_and_children_only)
 {
 	pid_t parent = getpid(), sibling, child, tid = 0;

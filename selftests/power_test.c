@@ -147,7 +147,7 @@ TEST_F(power, two_kinds_of_core)
 	struct minipmu_core big, little;
 	struct minipmu *wide, *absent;
 
-	ASSERT_EQ(0, system(RELOAD " little_cpus=2"));
+	ASSERT_EQ(0, system(RELOAD " little_cpus=2 user_access=1"));
 	ASSERT_EQ(0, minipmu_get_core(0, &big) | minipmu_get_core(1, &little));
 	ASSERT_NE(big.kind, little.kind);
 	EXPECT_EQ(3U, little.nr_counters);
@@ -173,7 +173,10 @@ TEST_F(power, two_kinds_of_core)
 	minipmu_close(absent);
 
 	/* What only the big core has counters for runs only there. */
-	wide = started((struct minipmu_config){ .nr_events = big.nr_usable });
+	wide = started((struct minipmu_config){
+		.flags = MINIPMU_CONFIG_DIRECT,
+		.nr_events = big.nr_usable,
+	});
 	ASSERT_METER(wide);
 	ASSERT_TRUE(move_to(0, 0) && increment(wide, 2));
 	EXPECT_EQ(2U, result_of(wide).counts[big.nr_usable - 1]);

@@ -110,6 +110,7 @@ TEST(a_full_ring_keeps_the_old_and_counts_the_new)
 		EXPECT_LT(sample->time_ns, filled_ns);
 		books.samples++;
 		books.weight += sample->weight;
+		books.by_timer += !!(sample->record.flags & MINIPMU_SAMPLE_BY_TIMER);
 	}
 	ASSERT_EQ(NULL, minipmu_next_sample(meter));
 

@@ -39,7 +39,7 @@ static struct minipmu_resolved_event resolve(struct minipmu_machine machine, con
 	return resolved;
 }
 
-#define MACHINE(...) ((struct minipmu_machine){ { __VA_ARGS__ } })
+#define MACHINE(...) ((struct minipmu_machine){ .kinds = { __VA_ARGS__ } })
 
 static unsigned int code_on(struct minipmu_core core, const char *name)
 {
@@ -207,6 +207,19 @@ TEST(dead_counters_and_missing_filters_give_their_reasons)
 
 	a9.kinds[0].flags = 0;
 	EXPECT_EQ(MINIPMU_SUPPORTED, resolve(a9, "instructions").support);
+}
+
+TEST(an_offline_core_may_be_of_another_kind)
+{
+	struct minipmu_machine a7 = MACHINE(core_of(PART_A7));
+	struct minipmu_event event;
+
+	a7.some_offline = true;
+	event = resolve(a7, "branches").event;
+	EXPECT_EQ(MINIPMU_EVENT_PER_KIND, event.flags);
+	EXPECT_EQ(0x0c, event.kind_code[0]);
+	EXPECT_EQ(ABSENT, event.kind_code[1]);
+	EXPECT_EQ(MINIPMU_CODE_CYCLES, resolve(a7, "cycles").event.code);
 }
 
 TEST(two_kinds_of_core_get_a_number_each)

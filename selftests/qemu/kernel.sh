@@ -144,6 +144,7 @@ part_kernel()
 
 	triplet "$arch" >/dev/null
 	row=$(kernel_row "$name" "$arch")
+	[ -n "$row" ] || die "there is no kernel '$name' for $arch"
 	read -r _ _ _ suite package fragments <<<"$row"
 	if [ -n "$fragments" ]; then
 		options=$(for part in $fragments "$arch"; do rows "$RIG/config/$part.config"; done)

@@ -148,7 +148,7 @@ static bool resolve(const struct listing *listing, unsigned int core, const char
 
 	minipmu_event_resolve(&machine, &named, &item->resolved);
 	strcpy(item->name, name);
-	item->code = item->resolved.event.code;
+	item->code = item->resolved.code;
 	item->cores = 1U << core;
 	return item->resolved.entry;
 }

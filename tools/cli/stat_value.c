@@ -14,9 +14,9 @@ static const char *role_of(const struct stat_event *event)
 {
 	const char *canonical = event->named->canonical ?: "";
 
-	if (event->resolved.event.code == MINIPMU_CODE_CYCLES)
+	if (event->resolved.code == MINIPMU_CODE_CYCLES)
 		return "cycles";
-	if (event->resolved.event.code == MINIPMU_CODE_INSTRUCTIONS ||
+	if (event->resolved.code == MINIPMU_CODE_INSTRUCTIONS ||
 	    !strcmp(canonical, "INST_RENAMED"))
 		return "instructions";
 	return canonical;
@@ -135,7 +135,7 @@ static void question_zero(const struct stat_session *stat, struct stat_value *va
 
 	if (!strcmp(role_of(event), "instructions") && must_have_instructions(stat, values, index))
 		set_missing(value, STAT_NOT_COUNTED,
-			    event->resolved.event.code == MINIPMU_CODE_INSTRUCTIONS ?
+			    event->resolved.code == MINIPMU_CODE_INSTRUCTIONS ?
 			    STAYED_AT_ZERO : STAYED_AT_ZERO "; try r08");
 	else if (event->resolved.unlisted)
 		set_missing(value, STAT_NOT_SUPPORTED,

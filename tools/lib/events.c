@@ -22,6 +22,7 @@ int minipmu_get_machine(struct minipmu_machine *machine)
 		if (minipmu_get_core(cpu, &core)) {
 			if (errno != ENODEV && errno != ENXIO && errno != ENOENT)
 				return -1;
+			machine->some_offline |= errno == ENODEV;
 		} else if (core.kind < MINIPMU_MAX_KINDS && !machine->kinds[core.kind].midr) {
 			machine->kinds[core.kind] = core;
 			found = true;

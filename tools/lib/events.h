@@ -50,9 +50,14 @@ struct minipmu_event_list {
 /* Append a list such as "cycles, {instructions,r11}:u". A failure appends nothing. */
 int minipmu_event_list_parse(struct minipmu_event_list *list, const char *text);
 
-/* One online core of each kind, at the index of that kind. Other entries have no MIDR. */
+/**
+ * struct minipmu_machine - the cores that events are looked up for
+ * @kinds: one online core of each kind, at that index. Other entries have no MIDR
+ * @some_offline: so a kind may be missing
+ */
 struct minipmu_machine {
 	struct minipmu_core kinds[MINIPMU_MAX_KINDS];
+	bool some_offline;
 };
 
 int minipmu_get_machine(struct minipmu_machine *machine);
@@ -72,6 +77,7 @@ enum minipmu_support {
  * @support: whether it can be counted
  * @reason: a sentence that says why not, without the event's name
  * @event: for the driver; valid for MINIPMU_UNFILTERED too, once its flag is cleared
+ * @code: its number on the first kind of core that suits it best
  * @min_period: the smallest sensible sampling period
  * @errata: sentences on how its count is known to be off, then NULL
  * @entry: its line in the tables, for one of the cores; NULL if there is none
@@ -81,6 +87,7 @@ struct minipmu_resolved_event {
 	enum minipmu_support support;
 	char reason[192];
 	struct minipmu_event event;
+	unsigned int code;
 	unsigned int min_period;
 	const char *errata[MINIPMU_MAX_ERRATA + 1];
 	const struct minipmu_table_event *entry;

@@ -156,6 +156,9 @@ static void set_codes(const struct minipmu_machine *machine, struct minipmu_even
 	for (unsigned int kind = 0; kind < MINIPMU_MAX_KINDS; kind++)
 		if (machine->kinds[kind].midr && codes[kind] != usual)
 			event->flags |= MINIPMU_EVENT_PER_KIND;
+	/* On a kind that is yet to come online, only cycles are sure to mean the same. */
+	if (machine->some_offline && usual != MINIPMU_CODE_CYCLES)
+		event->flags |= MINIPMU_EVENT_PER_KIND;
 
 	if (!(event->flags & MINIPMU_EVENT_PER_KIND)) {
 		event->code = usual;
@@ -194,6 +197,7 @@ void minipmu_event_resolve(const struct minipmu_machine *machine,
 			codes[kind] = MINIPMU_CODE_ABSENT;
 
 	set_codes(machine, &resolved->event, codes, codes[best]);
+	resolved->code = codes[best];
 	resolved->support = support[best];
 	resolved->reason[0] = '\0';
 	if (resolved->support != MINIPMU_SUPPORTED)

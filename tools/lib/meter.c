@@ -76,7 +76,7 @@ static const char *config_advice(int error, const struct minipmu_config *config)
 		return "the counters do not count on this board: "
 		       "'minipmu check' gives the likely cause";
 	case EOPNOTSUPP:
-		return "the core cannot filter by mode, or has no such event number: "
+		return "the core cannot filter by mode, or take such an event number: "
 		       "drop :u and :k, or see 'minipmu list'";
 	case ENOPROTOOPT:
 		return "this kernel has no tracepoints, so threads cannot be followed: "
@@ -332,6 +332,8 @@ const char *minipmu_why_not_direct(struct minipmu *meter)
 	case MINIPMU_DIRECT_BORROWED:
 		return "the kernel's PMUv3 driver keeps taking user access away: "
 		       "hand the PMU to minipmu";
+	case MINIPMU_DIRECT_TOO_MANY_EVENTS:
+		return "the smallest kind of core has too few counters for it: ask for fewer events";
 	default:
 		return "the meter was made without MINIPMU_CONFIG_DIRECT";
 	}

@@ -9,7 +9,8 @@
  * Every structure has one layout for 32-bit and 64-bit callers. Unknown flags
  * and non-zero reserved fields are refused with EINVAL, so that later releases
  * can give them a meaning; the driver writes its own reserved fields as zero.
- * A refused request changes nothing.
+ * A refused request changes nothing; but a meter that only the cores can
+ * refuse has borrowed the PMU for a moment, which perf may notice.
  */
 #ifndef _UAPI_LINUX_MINIPMU_H
 #define _UAPI_LINUX_MINIPMU_H
@@ -111,12 +112,14 @@ enum minipmu_irq {
  *				    and the user_access parameter is off
  * @MINIPMU_DIRECT_BORROWED: the kernel's PMUv3 driver keeps taking access away
  * @MINIPMU_DIRECT_NOT_ASKED: the meter lacks MINIPMU_CONFIG_DIRECT
+ * @MINIPMU_DIRECT_TOO_MANY_EVENTS: some kind of core has too few counters for it
  */
 enum minipmu_direct {
 	MINIPMU_DIRECT_ON,
 	MINIPMU_DIRECT_NEEDS_PARAMETER,
 	MINIPMU_DIRECT_BORROWED,
 	MINIPMU_DIRECT_NOT_ASKED,
+	MINIPMU_DIRECT_TOO_MANY_EVENTS,
 };
 
 /**
@@ -158,14 +161,15 @@ struct minipmu_core {
 
 #define MINIPMU_EVENT_USER_ONLY		0x01
 #define MINIPMU_EVENT_KERNEL_ONLY	0x02
-/* The event's number is in @kind_code instead of @code. */
+/* The event's number is in @kind_code, and @code is zero. */
 #define MINIPMU_EVENT_PER_KIND		0x04
 
 /**
  * struct minipmu_event - one thing to count
  * @code: the event's number in the core's manual
  * @flags: MINIPMU_EVENT_*
- * @kind_code: its number on each &minipmu_core.kind, or all zero
+ * @kind_code: its number on each &minipmu_core.kind, or all zero. Zero is an
+ *	       event too: give MINIPMU_CODE_ABSENT for the kinds not yet seen
  * @reserved: zero
  */
 struct minipmu_event {
@@ -235,7 +239,7 @@ struct minipmu_sampling {
  *	   MINIPMU_CONFIG_DIRECT for MINIPMU_SCOPE_SELF
  * @nr_events: entries used in @events; the others are zero
  * @max_threads: for MINIPMU_SCOPE_THREADS, how many can be followed at a time;
- *		 zero means MINIPMU_DEFAULT_THREADS
+ *		 zero means MINIPMU_DEFAULT_THREADS. Zero for other scopes
  * @reserved: zero
  * @sampling: all zero to count only
  * @events: a core runs all of these or none
@@ -282,14 +286,15 @@ struct minipmu_target {
 #define MINIPMU_STATUS_OVERDUE		0x04
 /* A new thread was not followed, as &minipmu_config.max_threads was reached. */
 #define MINIPMU_STATUS_THREADS_LOST	0x08
-/* A thread gained privileges by exec, and is no longer followed. */
+/* A thread gained privileges by exec, and is no longer measured. */
 #define MINIPMU_STATUS_SETUID		0x10
 /* Kernel-mode events were asked for, on a MINIPMU_CORE_USER_EVENTS_ONLY core. */
 #define MINIPMU_STATUS_KERNEL_HIDDEN	0x20
 
 /**
  * struct minipmu_accounts - what became of every sample
- * @expected: samples that fell due; the sum of the next four
+ * @expected: samples that fell due; the sum of the next four. In frequency mode
+ *	      none falls due for an interval in which the event never happened
  * @delivered: written to a ring
  * @lost: dropped because the ring was full
  * @throttled: merged into a later one to stay within the rate limit
@@ -520,7 +525,8 @@ struct minipmu_sample {
  * EBUSY:	perf has pinned the PMU
  * ENOSPC:	no core has enough counters
  * EIO:		the counters that it needs failed the self-test
- * EOPNOTSUPP:	no core can filter by mode, or has such an event number
+ * EOPNOTSUPP:	no core can filter by mode, or take so large an event number.
+ *		An event that a core merely lacks counts zero
  * ENOPROTOOPT:	this kernel cannot follow threads
  * ERANGE:	a size or rate is beyond its limit in &struct minipmu_info
  * EMLINK:	the thread, or the set of CPUs, has too many meters
@@ -531,7 +537,8 @@ struct minipmu_sample {
 /*
  * ESRCH:	no such thread, or it is exiting
  * EACCES:	without privilege, it must be in the calling process or in a
- *		child of it that has no more rights than the caller
+ *		child of it that has no more rights than whoever configured the
+ *		meter. For any other, both they and the caller need privilege
  * EEXIST:	it is followed already
  * ENOSPC:	&minipmu_config.max_threads is reached
  * EMLINK:	the thread has too many meters

@@ -6,8 +6,9 @@
 set +eu
 . ../lib.sh
 
-for kernel in $(rows "$RIG/kernels" | cut -f 1 | uniq); do
+for kernel in $(rows "$RIG/kernels" | awk '{ print $1 }' | uniq); do
 	for arch in arm arm64; do
+		[ -n "$(kernel_row "$kernel" "$arch")" ] || continue
 		"$RIG/fetch" kernel "$kernel" "$arch" >/dev/null
 		dir=$TMP/$kernel-$arch
 		output=$(make_module "$kernel" "$arch" "$dir" W=1 MINIPMU_TEST=y 2>&1)
