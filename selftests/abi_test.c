@@ -250,6 +250,16 @@ TEST(only_cpus_without_hooks)
 	EXPECT_EQ(0, try_config(&valid));
 	EXPECT_CONFIG(hooks ? 0 : ENOPROTOOPT, scope, MINIPMU_SCOPE_SELF);
 	EXPECT_CONFIG(hooks ? 0 : ENOPROTOOPT, scope, MINIPMU_SCOPE_THREADS);
+
+	int fd = configured(valid);
+
+	ASSERT_TRUE(move_to(0, 0));
+	ASSERT_EQ(0, add_cpu(fd, 0) ?: request(fd, MINIPMU_IOC_START, NULL));
+	spin(10 * MILLION);
+	if (has("exact"))
+		EXPECT_WITHIN(totals(fd).counts[0], 10 * MILLION, 11 * MILLION);
+	else
+		EXPECT_GT(totals(fd).counts[0], MILLION);
 }
 
 TEST(config_events)

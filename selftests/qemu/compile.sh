@@ -2,6 +2,9 @@
 # shellcheck shell=bash
 # The top Makefile, set up for a guest. All take make's arguments last.
 
+SANITIZERS="-O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all"
+SANITIZERS+=" -static-libasan -static-libubsan"
+
 # plain_make ARG...: untouched by the make that started us, or by flags meant for this PC.
 plain_make()
 {
