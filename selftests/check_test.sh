@@ -7,6 +7,7 @@
 
 INSTRUCTIONS=40000000
 PERIOD=1000000
+scope=
 
 # What is known of the emulated boards: core, PMU, event counters, interrupt.
 known_board()
@@ -121,7 +122,7 @@ test_reads()
 # count EVENT: over the workload.
 count()
 {
-	minipmu stat -x , -e "$1" -- workloads/insns $INSTRUCTIONS 2>&1 | grep ",$1," | cut -d , -f 1
+	minipmu stat -x , ${scope:+"$scope"} -e "$1" -- workloads/insns $INSTRUCTIONS 2>&1 | grep ",$1," | cut -d , -f 1
 }
 
 # No core retires more than ten instructions in a cycle, and starting a program costs under 5 M.
@@ -131,9 +132,17 @@ test_measuring()
 	most=$(either exact $((INSTRUCTIONS + 5000000)) $((INSTRUCTIONS * 1000)))
 	check_range "stat counts cycles" "$(count cycles)" "$least" "$most"
 
-	minipmu record -e cycles -c $PERIOD -o "$TMP/data" -- workloads/insns $INSTRUCTIONS 2>"$TMP/log"
+	minipmu record ${scope:+"$scope"} -e cycles -c $PERIOD -o "$TMP/data" -- \
+		workloads/insns $INSTRUCTIONS 2>"$TMP/log"
 	check_range "record takes samples" "$(minipmu script -i "$TMP/data" -F ip | wc -l)" \
 		"$(either exact $((least / PERIOD - 1)) 1)" $((most / PERIOD))
+}
+
+test_no_threads()
+{
+	found "only CPUs can be measured" "$verdict" no-threads "no tracepoints.*Use -a"
+	check_match "stat says the same" "$(minipmu stat -e cycles true 2>&1)" "no tracepoints"
+	scope=-a
 }
 
 test_dead_events()
@@ -212,6 +221,7 @@ survey
 note "$text"
 test_verdict
 has events || test_dead_events
+has arm || has tracepoints || test_no_threads
 test_measuring
 test_reads
 test_access
