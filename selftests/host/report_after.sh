@@ -63,7 +63,8 @@ check_stock_perf()
 	done
 	check_equal "script agrees with perf script about perf's own file" \
 		"$(minipmu script -i "$kept/stock.data" -G -F tid,time,period,ip | tr -s ' ')" \
-		"$(stock perf script -i "$kept/stock.data" -G -F tid,time,period,ip | tr -s ' ')"
+		"$(stock perf-6.12 script -i "$kept/stock.data" -G -F tid,time,period,ip |
+		   tr -s ' ')"
 }
 
 # The hottest instruction.
