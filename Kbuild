@@ -25,6 +25,8 @@ minipmu-y := $(objects-y:%=driver/%.o)
 
 ccflags-y := -I$(src)/include/uapi
 ccflags-$(MINIPMU_TEST) += -DMINIPMU_TEST
+# Every switch and sample would pay for ftrace's call sites, even unused.
+ccflags-remove-y := $(CC_FLAGS_FTRACE)
 
 # $(call have,NAME,HEADER) defines MP_HAVE_NAME for compat.h if the kernel has NAME.
 have = $(shell grep -qsw $(1) $(srctree)/$(2) && echo -DMP_HAVE_$(1))

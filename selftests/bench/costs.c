@@ -313,7 +313,7 @@ static void print_row(const char *step, double ours, double perf)
 	if (isnan(ours))
 		printf("%-52s %11s\n", step, "-");
 	else if (isnan(perf))
-		printf("%-52s %11.0f\n", step, ours);
+		printf("%-52s %11ld\n", step, lround(ours));
 	else
 		printf("%-52s %11.0f %11.0f %6.2f\n", step, ours, perf, ours / perf);
 }
@@ -335,7 +335,8 @@ static void measure_bystander(int nr_followed)
 
 	for (int i = 0; i < nr_followed; i++)
 		sleepers[i] = start_sleeper();
-	sleep(1);
+	/* Perf's switch hooks stay on for a second after record has closed its events. */
+	sleep(3);
 
 	open_ours(4, MINIPMU_SCOPE_THREADS, 0);
 	for (int i = 0; i < nr_followed; i++)
