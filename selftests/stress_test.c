@@ -15,7 +15,7 @@
 #include "stress/tools.h"
 #include "stress/witness.h"
 
-#define ROUND_SECONDS	300
+#define ROUND_SECONDS	600
 /* A bout that takes this long has hung. */
 #define HUNG_SECONDS	1200
 #define A_DAY		86400
@@ -37,8 +37,9 @@ static const struct actor {
 	{ "no memory", bout_of_no_memory, CROWD, "debug" },
 	{ "counting", bout_of_counting, CROWD, "test-build" },
 	{ "sampling", bout_of_sampling, CROWD, "cycles" },
-	{ "hotplug", bout_of_hotplug, CROWD | RELOADS, "hotplug" },
-	{ "perf", bout_of_perf, CROWD | RELOADS, "perf" },
+	{ "hotplug", bout_of_hotplug, CROWD, "hotplug" },
+	{ "perf", bout_of_perf, CROWD, "perf" },
+	{ "rare hotplug", bout_of_rare_hotplug, RELOADS, "hotplug" },
 	{ "pinned perf", bout_of_pinned_perf, RELOADS, "perf" },
 	{ "visits", bout_of_visits, RELOADS, "cycles" },
 };
@@ -268,11 +269,17 @@ TEST_F_TIMEOUT(stress, each_allocation_of_the_kernel_fails_in_turn, HUNG_SECONDS
 	expect_no_trace(_metadata, &self->before);
 }
 
+static uint64_t seconds_since(uint64_t began_ns)
+{
+	return (clock_ns(CLOCK_MONOTONIC) - began_ns) / (1000 * MILLION);
+}
+
 TEST_F_TIMEOUT(stress, all_at_once, A_DAY)
 {
 	unsigned int seconds = setting("STRESS_SECONDS", 10);
 	unsigned int reloads = setting("STRESS_RELOADS", 100);
 	unsigned int rounds = seconds / ROUND_SECONDS ?: 1;
+	uint64_t began = clock_ns(CLOCK_MONOTONIC);
 
 	TH_LOG("seed %u, %u seconds, %u reloads", seed, seconds, reloads);
 	for (; rounds && __test_passed(_metadata); rounds--) {
@@ -281,6 +288,7 @@ TEST_F_TIMEOUT(stress, all_at_once, A_DAY)
 		seconds -= seconds / rounds;
 		end_phase(_metadata);
 		expect_no_trace(_metadata, &self->before);
+		TH_LOG("the crowd has gone at %" PRIu64 " s", seconds_since(began));
 
 		begin_phase(RELOADS);
 		for (unsigned int left = reloads / rounds; left; left--, reloads--)
@@ -288,6 +296,7 @@ TEST_F_TIMEOUT(stress, all_at_once, A_DAY)
 		end_phase(_metadata);
 		expect_no_trace(_metadata, &self->before);
 	}
+	TH_LOG("done at %" PRIu64 " s", seconds_since(began));
 	for (size_t i = 0; i < ARRAY_SIZE(actors); i++)
 		TH_LOG("%s: %u bouts", actors[i].name, stage->bouts[i]);
 }

@@ -249,7 +249,7 @@ static void bout_of_visits(void)
 {
 	make_calls(3);
 	close_files();
-	usleep(any_size(18));
+	usleep(200000 + any_size(21));
 }
 
 static void *race(void *own_seed)

@@ -21,6 +21,13 @@ static void bout_of_hotplug(void)
 	usleep(200000 + any_size(20));
 }
 
+/* Loading waits for every hotplug in its way, which takes a checked kernel a second. */
+static void bout_of_rare_hotplug(void)
+{
+	bout_of_hotplug();
+	sleep(10);
+}
+
 static int open_perf(struct perf_event_attr attr, pid_t pid, int cpu)
 {
 	attr.size = sizeof(attr);
@@ -51,11 +58,11 @@ static void bout_of_perf(void)
 	use_perf(false);
 }
 
-/* This one can refuse the driver the PMU, or take it back. */
+/* When pinned, this one can refuse the driver the PMU, or take it back. */
 static void bout_of_pinned_perf(void)
 {
-	use_perf(true);
-	usleep(any_size(17));
+	use_perf(one_in(2));
+	usleep(200000 + any_size(19));
 }
 
 /* 0, or the errno. */
