@@ -101,12 +101,14 @@ part_source()
 }
 
 # Kconfig drops an option whose dependencies are not met, and says nothing.
+# SYSCTL has taken the place of PROC_SYSCTL, which used to select it.
 check_options()
 {
 	local config=$1 dropped
 	shift
 
-	dropped=$(printf '%s\n' "$@" | grep -v '=n$' | grep -v -x -F -f "$config" || true)
+	dropped=$(printf '%s\n' "${@/PROC_SYSCTL/SYSCTL}" | grep -v '=n$' |
+		  grep -v -x -F -f "$config" || true)
 	[ -z "$dropped" ] || die "the kernel's configuration dropped: $dropped"
 }
 
@@ -122,7 +124,7 @@ source_kernel()
 	       ARCH="$arch" CROSS_COMPILE="$(triplet "$arch")-")
 
 	quietly "${kmake[@]}" tinyconfig
-	printf '%s\n' "$@" >>"$dir/build/.config"
+	printf '%s\n' "$@" CONFIG_SYSCTL=y >>"$dir/build/.config"
 	quietly "${kmake[@]}" allnoconfig KCONFIG_ALLCONFIG="$dir/build/.config"
 	check_options "$dir/build/.config" "$@"
 	say "Compiling a kernel, which takes some minutes"
