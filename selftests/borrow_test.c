@@ -172,7 +172,7 @@ TEST_F(borrowed, perf_user_access_cannot_inflate_a_count)
 	struct minipmu_result raw = { .cpu = MINIPMU_ALL_CPUS };
 	uint64_t count;
 
-	NEED("arm64", "only that has the sysctl");
+	NEED("user-sysctl", "that is what it turns on");
 	self->meter = started(counting(MINIPMU_SCOPE_SELF, CYCLES));
 	ASSERT_METER(self->meter);
 	ASSERT_TRUE(write_file(USER_ACCESS, "1"));

@@ -322,6 +322,7 @@ TEST(a_kernel_chain_starts_at_the_sample)
 		deep += sample->nr_kernel >= 3;
 	}
 	EXPECT_GT(in_kernel, 0U);
+	NEED("stacktrace", "the kernel finds its own callers");
 	EXPECT_GT(deep, 0U);
 }
 

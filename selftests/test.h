@@ -58,6 +58,8 @@ static inline bool detect(const char *feature)
 		{ "smp", sysconf(_SC_NPROCESSORS_ONLN) > 1 },
 		{ "hotplug", !access("/sys/devices/system/cpu/cpu1/online", W_OK) },
 		{ "namespaces", !access("/proc/self/ns/user", F_OK) },
+		{ "user-sysctl", !access("/proc/sys/kernel/perf_user_access", F_OK) },
+		{ "stacktrace", !access("/proc/self/stack", F_OK) },
 		{ "own", !borrowed },
 		{ "borrow", borrowed },
 		{ "perf", borrowed },
