@@ -53,8 +53,12 @@ static void try_meter(struct survey *survey)
 		.nr_events = 1,
 		.events[0].code = MINIPMU_CODE_CYCLES,
 	};
-	struct minipmu *meter = minipmu_create(&config);
+	struct minipmu *meter;
 
+	/* Then this user can have no meter at all, which other findings explain. */
+	if (!threads && !(survey->info.flags & MINIPMU_INFO_PRIVILEGED))
+		return;
+	meter = minipmu_create(&config);
 	if (meter)
 		minipmu_close(meter);
 	else
