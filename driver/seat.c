@@ -54,7 +54,8 @@ static u32 mp_seat_place(struct mp_cpu *cpu, struct mp_seat *seat, u32 free)
 		slot->index = __ffs(choices);
 		taken |= BIT(slot->index);
 		if (cpu->info.flags & MINIPMU_CORE_USER_EVENTS_ONLY &&
-		    slot->index != MINIPMU_INDEX_CYCLES && !(event->flags & MINIPMU_EVENT_USER_ONLY))
+		    slot->index != MINIPMU_INDEX_CYCLES &&
+		    !(event->flags & MINIPMU_EVENT_USER_ONLY))
 			mp_seat_mark(seat, MINIPMU_STATUS_KERNEL_HIDDEN);
 		event++;
 	}

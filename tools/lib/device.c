@@ -120,7 +120,7 @@ int minipmu_get_core(unsigned int cpu, struct minipmu_core *core)
 		return minipmu_fail(error, "CPU %u has no PMU that minipmu can drive: use another",
 				    cpu);
 	default:
-		return minipmu_fail(error, "cannot examine CPU %u (%s): look for the cause in dmesg",
+		return minipmu_fail(error, "cannot examine CPU %u (%s): see dmesg for the cause",
 				    cpu, strerror(error));
 	}
 }

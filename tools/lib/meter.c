@@ -333,7 +333,7 @@ const char *minipmu_why_not_direct(struct minipmu *meter)
 		return "the kernel's PMUv3 driver keeps taking user access away: "
 		       "hand the PMU to minipmu";
 	case MINIPMU_DIRECT_TOO_MANY_EVENTS:
-		return "the smallest kind of core has too few counters for it: ask for fewer events";
+		return "one kind of core has too few counters for it: ask for fewer events";
 	default:
 		return "the meter was made without MINIPMU_CONFIG_DIRECT";
 	}

@@ -15,11 +15,12 @@ int minipmu_map_ring(struct minipmu *meter, unsigned int cpu)
 	struct minipmu_ring *ring;
 
 	if (ioctl(meter->fd, MINIPMU_IOC_RING, &info))
-		return minipmu_fail(errno, "cannot find the ring of CPU %u (%m): name one that exists",
+		return minipmu_fail(errno, "CPU %u has no ring (%m): name one that exists",
 				    cpu);
 	mappings = reallocarray(meter->mappings, meter->nr_mappings + 1, sizeof(*mappings));
 	if (!mappings)
-		return minipmu_fail(errno, "there is no memory for the ring of CPU %u: free some", cpu);
+		return minipmu_fail(errno, "there is no memory for the ring of CPU %u: free some",
+				    cpu);
 	meter->mappings = mappings;
 
 	ring = mmap(NULL, info.mmap_bytes, PROT_READ | PROT_WRITE, MAP_SHARED, meter->fd,
