@@ -31,6 +31,7 @@ ccflags-remove-y := $(CC_FLAGS_FTRACE)
 # $(call have,NAME,HEADER) defines MP_HAVE_NAME for compat.h if the kernel has NAME.
 have = $(shell grep -qsw $(1) $(srctree)/$(2) && echo -DMP_HAVE_$(1))
 features := $(call have,hrtimer_setup,include/linux/hrtimer.h) \
+	    $(call have,task_exec_state,include/linux/sched.h) \
 	    $(call have,vm_flags_clear,include/linux/mm.h) \
 	    $(call have,request_percpu_irq_affinity,include/linux/interrupt.h) \
 	    $(call have,ptrauth_strip_user_insn_pac,arch/arm64/include/asm/compiler.h)

@@ -95,10 +95,21 @@ static inline int mp_irq_set_affinity(unsigned int irq, const struct cpumask *cp
 #define mp_task_of(info) (((struct thread_info *)(info))->task)
 #endif
 
+#ifdef MP_HAVE_task_exec_state
+#include <linux/sched/exec_state.h>
+
+/* The kernel's own accessor is not exported. */
+static inline bool mp_task_dumpable(const struct task_struct *task)
+{
+	guard(rcu)();
+	return READ_ONCE(rcu_dereference(task->exec_state)->dumpable) == TASK_DUMPABLE_OWNER;
+}
+#else
 /* A task that has given up its memory has nothing left to protect. */
 static inline bool mp_task_dumpable(const struct task_struct *task)
 {
 	return !task->mm || get_dumpable(task->mm) == SUID_DUMP_USER;
 }
+#endif
 
 #endif

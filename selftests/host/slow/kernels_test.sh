@@ -12,8 +12,8 @@ for kernel in $(rows "$RIG/kernels" | awk '{ print $1 }' | uniq); do
 		"$RIG/fetch" kernel "$kernel" "$arch" >/dev/null
 		dir=$TMP/$kernel-$arch
 		output=$(make_module "$kernel" "$arch" "$dir" W=1 MINIPMU_TEST=y 2>&1)
-		# Kbuild remarks on it when the compiler is not the very one that Debian used.
-		output=$(grep -v -E 'compiler differs|kernel was built by|You are using' <<<"$output")
+		# Kbuild remarks on it when the compiler and pahole are not the very ones that Debian used.
+		output=$(grep -v -E ' differs from|kernel was built|You are using' <<<"$output")
 		check_equal "$kernel on $arch" "$output$(modinfo -F name "$dir/minipmu.ko" 2>&1)" minipmu
 	done
 done
