@@ -246,7 +246,7 @@ static bool mp_may_follow(struct mp_meter *meter, struct task_struct *task)
 		return false;
 
 	rcu_read_lock();
-	allowed = same_thread_group(rcu_dereference(task->real_parent), current);
+	allowed = pid_alive(task) && same_thread_group(rcu_dereference(task->real_parent), current);
 	rcu_read_unlock();
 	task_lock(task);
 	allowed = allowed && mp_task_within(task, meter->owner);

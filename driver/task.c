@@ -128,20 +128,19 @@ static void mp_thread_retire(struct mp_thread *thread)
 		irq_work_queue(&meter->wake);
 }
 
-/* Capabilities held in a namespace below the owner's give nothing above it. */
+/* In a namespace that the owner has made, and in those below it, they hold every capability. */
 static bool mp_caps_within(const struct cred *cred, const struct cred *owner)
 {
 	const struct user_namespace *ns = cred->user_ns;
 
 	if (ns == owner->user_ns)
 		return cap_issubset(cred->cap_permitted, owner->cap_permitted);
-	while (ns && ns != owner->user_ns)
+	while (ns && ns->parent != owner->user_ns)
 		ns = ns->parent;
-	return ns;
+	return ns && uid_eq(ns->owner, owner->euid);
 }
 
-/* Whether @task has no rights that @owner lacks. Its mm must stay put. */
-bool mp_task_within(const struct task_struct *task, const struct cred *owner)
+static bool mp_creds_within(const struct task_struct *task, const struct cred *owner)
 {
 	const struct cred *cred;
 	bool within;
@@ -153,16 +152,22 @@ bool mp_task_within(const struct task_struct *task, const struct cred *owner)
 		 gid_eq(owner->gid, cred->egid) && gid_eq(owner->gid, cred->sgid) &&
 		 mp_caps_within(cred, owner);
 	rcu_read_unlock();
-	return within && mp_task_dumpable(task);
+	return within;
 }
 
-static void mp_thread_judge(struct mp_thread *thread)
+/* Whether @task has no rights that @owner lacks. Its mm must stay put. */
+bool mp_task_within(const struct task_struct *task, const struct cred *owner)
+{
+	return mp_creds_within(task, owner) && mp_task_dumpable(task);
+}
+
+static void mp_thread_judge(struct mp_thread *thread, bool within)
 {
 	struct mp_seat *seat = this_cpu_ptr(thread->meter->seats);
 
 	thread->unvetted = false;
 	thread->exec_id = thread->task->self_exec_id;
-	thread->barred |= !mp_task_within(thread->task, thread->meter->owner);
+	thread->barred |= !within;
 	/* If it is barred, the next fold must ask again and drop what it finds. */
 	seat->unvetted = thread->barred;
 	if (thread->barred)
@@ -177,7 +182,7 @@ static void mp_thread_judge(struct mp_thread *thread)
 bool mp_thread_vet(struct mp_thread *thread)
 {
 	if (thread->unvetted && !thread->task->in_execve)
-		mp_thread_judge(thread);
+		mp_thread_judge(thread, mp_task_within(thread->task, thread->meter->owner));
 	return !thread->barred;
 }
 
@@ -378,7 +383,7 @@ static void mp_thread_exec(struct mp_thread *thread, bool creds_are_final)
 	if (!thread->meter->owner)
 		return;
 	if (creds_are_final)
-		mp_thread_judge(thread);
+		mp_thread_judge(thread, mp_task_within(current, thread->meter->owner));
 	else
 		thread->unvetted = true;
 }
@@ -390,11 +395,14 @@ void mp_task_exec(bool creds_are_final)
 	unsigned long flags;
 	struct mp_cpu *cpu;
 
-	/* The last chance for a verdict on the old program, before its counts are added. */
+	/*
+	 * The last chance for a verdict on the old program, before its counts are added.
+	 * Whether it was dumpable may have gone with its memory.
+	 */
 	raw_spin_lock_irqsave(&mp_targets_lock, flags);
 	mp_for_each_thread(thread, next, current)
 		if (thread->unvetted)
-			mp_thread_judge(thread);
+			mp_thread_judge(thread, mp_creds_within(current, thread->meter->owner));
 	raw_spin_unlock(&mp_targets_lock);
 
 	cpu = this_cpu_ptr(&mp_cpus);

@@ -212,6 +212,44 @@ TEST_F(access, a_new_namespace_does_not_outrank_a_child)
 	end_child(child);
 }
 
+/* An idle child of NOT_ROOT's that has every capability in a namespace made by @maker. */
+static pid_t idle_child_in_namespace_of(uid_t maker)
+{
+	pid_t child = fork();
+	char path[32];
+
+	if (!child) {
+		if (become(maker, CAPABILITY(CAP_SYS_ADMIN)) && !unshare(CLONE_NEWUSER) &&
+		    !raise(SIGSTOP) && become(NOT_ROOT, CAPABILITY(CAP_DAC_OVERRIDE)))
+			raise(SIGSTOP);
+		_exit(1);
+	}
+	waitpid(child, NULL, WUNTRACED);
+	for (const char *kind = "ug"; *kind; kind++) {
+		snprintf(path, sizeof(path), "/proc/%d/%cid_map", child, *kind);
+		write_file(path, "0 0 2000");
+	}
+	kill(child, SIGCONT);
+	waitpid(child, NULL, WUNTRACED);
+	return child;
+}
+
+TEST_F(access, a_childs_namespace_must_be_the_users_own)
+{
+	pid_t in_own, in_roots;
+	int fd;
+
+	NEED("namespaces", "the children are in user namespaces");
+	in_own = idle_child_in_namespace_of(NOT_ROOT);
+	in_roots = idle_child_in_namespace_of(0);
+	ASSERT_TRUE(become(NOT_ROOT, 0));
+	fd = configured(counting(MINIPMU_SCOPE_THREADS, CYCLES));
+	EXPECT_EQ(0, add_thread(fd, in_own));
+	EXPECT_EQ(EACCES, add_thread(fd, in_roots));
+	end_child(in_own);
+	end_child(in_roots);
+}
+
 TEST_F(access, a_user_follows_own_threads_and_children_only)
 {
 	pid_t parent = getpid(), sibling, child, tid = 0;

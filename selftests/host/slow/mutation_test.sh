@@ -52,7 +52,7 @@ mutate strangers 'same_thread_group(rcu_dereference(task->real_parent), current)
 	permission_test access.a_user_follows_own_threads_and_children_only
 mutate kernel-addresses 'if (!(sampling->flags & MINIPMU_SAMPLING_USER_IP))' 'if (true)' \
 	permission_test access.only_privilege_sees_kernel_addresses
-mutate setuid 'thread->barred |= !mp_task_within' 'thread->barred |= 0 && !mp_task_within' \
+mutate setuid 'thread->barred |= !within;' ';' \
 	permission_test access.following_stops_at_an_exec_that_gains_rights
 
 # The plan runs the same cases on this board with the real driver, where they must pass.
