@@ -61,7 +61,7 @@ static int mp_check_scope(const struct minipmu_config *config)
 }
 
 /* Check a request, and fill in its defaults. */
-int mp_config_check(struct minipmu_config *config)
+int mp_config_check(struct minipmu_config *config, bool privileged)
 {
 	struct minipmu_sampling *sampling = &config->sampling;
 	unsigned int i;
@@ -86,7 +86,7 @@ int mp_config_check(struct minipmu_config *config)
 	if (config->events[0].flags & MINIPMU_EVENT_USER_ONLY)
 		sampling->flags |= MINIPMU_SAMPLING_USER_IP;
 
-	if (config->scope == MINIPMU_SCOPE_CPUS && !perfmon_capable())
+	if (config->scope == MINIPMU_SCOPE_CPUS && !privileged)
 		return -EACCES;
 	if (sampling->period && !(sampling->flags & MINIPMU_SAMPLING_USER_IP) &&
 	    !mp_caller_sees_kernel())

@@ -282,7 +282,7 @@ void mp_chardev_exit(void);
 
 /* config.c */
 bool mp_caller_sees_kernel(void);
-int mp_config_check(struct minipmu_config *config);
+int mp_config_check(struct minipmu_config *config, bool privileged);
 int mp_config_check_cores(const struct minipmu_config *config, enum minipmu_direct *direct);
 int mp_event_type(const struct minipmu_event *event, const struct minipmu_core *core, u32 *type);
 

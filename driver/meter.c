@@ -38,8 +38,9 @@ static u64 mp_meter_bytes(const struct mp_meter *meter)
 
 	if (meter->samples)
 		per_cpu += PAGE_SIZE + config->sampling.ring_bytes;
-	return MP_MIN_CHARGE_BYTES + config->max_threads * mp_thread_bytes(meter) +
-	       num_possible_cpus() * per_cpu;
+	/* The pool comes from kmalloc() if it can, which rounds up. */
+	return MP_MIN_CHARGE_BYTES + num_possible_cpus() * per_cpu +
+	       roundup_pow_of_two(config->max_threads * mp_thread_bytes(meter));
 }
 
 static int mp_meter_charge(struct mp_meter *meter)
@@ -94,7 +95,7 @@ static void mp_meter_wake(struct irq_work *work)
 	wake_up_interruptible_all(&container_of(work, struct mp_meter, wake)->wait);
 }
 
-static struct mp_meter *mp_meter_new(const struct minipmu_config *config)
+static struct mp_meter *mp_meter_new(const struct minipmu_config *config, bool privileged)
 {
 	const struct minipmu_sampling *sampling = &config->sampling;
 	static atomic64_t serial;
@@ -108,7 +109,7 @@ static struct mp_meter *mp_meter_new(const struct minipmu_config *config)
 	meter->serial = atomic64_inc_return(&serial);
 	meter->seq = MP_SEQ_STEP / 2;
 	meter->pid_ns = get_pid_ns(task_active_pid_ns(current));
-	meter->owner = perfmon_capable() ? NULL : get_current_cred();
+	meter->owner = privileged ? NULL : get_current_cred();
 	INIT_LIST_HEAD(&meter->cpu_node);
 	INIT_LIST_HEAD(&meter->owner_node);
 	mutex_init(&meter->lock);
@@ -197,14 +198,15 @@ static void mp_meter_free(struct mp_meter *meter)
 
 struct mp_meter *mp_meter_create(struct minipmu_config *config)
 {
+	bool privileged = perfmon_capable();
 	enum minipmu_direct direct;
 	struct mp_meter *meter;
 	int err;
 
-	err = mp_config_check(config);
+	err = mp_config_check(config, privileged);
 	if (err)
 		return ERR_PTR(err);
-	meter = mp_meter_new(config);
+	meter = mp_meter_new(config, privileged);
 	if (!meter)
 		return ERR_PTR(-ENOMEM);
 

@@ -46,7 +46,7 @@ mutate lost-samples 'accounts->lost++;' ';' \
 	sample_test global.a_full_ring_keeps_the_old_and_counts_the_new
 mutate full-ring '> ring->size - padding - bytes' '> 2 * ring->size' \
 	sample_test global.a_full_ring_keeps_the_old_and_counts_the_new
-mutate cpus 'MINIPMU_SCOPE_CPUS && !perfmon_capable()' 'MINIPMU_SCOPE_CPUS && false' \
+mutate cpus 'MINIPMU_SCOPE_CPUS && !privileged' 'MINIPMU_SCOPE_CPUS && false' \
 	permission_test access.a_user_has_no_cpus_strangers_or_kernel_addresses
 mutate strangers 'same_thread_group(rcu_dereference(task->real_parent), current)' true \
 	permission_test access.a_user_follows_own_threads_and_children_only
