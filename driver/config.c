@@ -148,11 +148,17 @@ static int mp_check_core(const struct minipmu_config *config, const struct minip
 /* A direct read uses only the counters that every core has, online or not. */
 static bool mp_config_fits_everywhere(const struct minipmu_config *config)
 {
-	unsigned int cpu;
+	u32 common = READ_ONCE(mp_common_counters) & ~MP_CYCLES;
+	unsigned int id;
 
-	for_each_possible_cpu(cpu)
-		if (mp_check_core(config, &per_cpu(mp_cpus, cpu).info) == -ENOSPC)
+	for_each_possible_cpu(id) {
+		const struct mp_cpu *cpu = per_cpu_ptr(&mp_cpus, id);
+		struct minipmu_core core = cpu->info;
+
+		core.nr_usable = min_t(u32, core.nr_usable, hweight32(common & ~cpu->reserved));
+		if (mp_check_core(config, &core) == -ENOSPC)
 			return false;
+	}
 	return true;
 }
 

@@ -182,6 +182,15 @@ TEST_F(power, two_kinds_of_core)
 	EXPECT_EQ(2U, result_of(wide).counts[big.nr_usable - 1]);
 	EXPECT_EQ(0U, result_on(wide, 0).status);
 	EXPECT_EQ((uint32_t)MINIPMU_STATUS_PARTIAL, result_on(wide, 1).status);
+	minipmu_close(wide);
+
+	/* The same when the little core lacks one of the events as well. */
+	config.flags = MINIPMU_CONFIG_DIRECT;
+	config.nr_events = big.nr_usable;
+	wide = started(config);
+	ASSERT_METER(wide);
+	ASSERT_TRUE(move_to(0, 0) && increment(wide, 3));
+	EXPECT_EQ(3U, count_of(wide));
 }
 
 TEST_HARNESS_MAIN
