@@ -189,6 +189,11 @@ int mp_pmu_get(void)
 	mutex_lock(&mp_pmu_lock);
 	if (!mp_pmu_users)
 		err = mp_pmu_acquire();
+	/* Other subsystems' numbers would mean something else in our ABI. */
+	if (err && err != -ENOMEM) {
+		pr_err_ratelimited("cannot power the PMU or hook the kernel: %pe\n", ERR_PTR(err));
+		err = -ENOLINK;
+	}
 	if (!err) {
 		err = mp_pmu_check_guards();
 		if (!err)

@@ -91,6 +91,8 @@ static const char *config_advice(int error, const struct minipmu_config *config)
 		return "this user's meters hold too much memory: close some, or use smaller rings";
 	case ENOMEM:
 		return "there is not enough memory for the meter: use smaller rings";
+	case ENOLINK:
+		return "the kernel will not power the PMU or take the driver's hooks: see dmesg";
 	case EINVAL:
 		return "the meter's configuration is not valid: "
 		       "see struct minipmu_config in <linux/minipmu.h>";

@@ -501,7 +501,9 @@ struct minipmu_sample {
  * Any request can fail with EFAULT, EINVAL or ENOMEM, and an unknown one with
  * ENOTTY. Adding a thread or a CPU to a meter of another scope is EINVAL. Until
  * MINIPMU_IOC_CONFIG has succeeded, the requests after it and mmap() fail with
- * EBADFD, and poll() gives POLLERR.
+ * EBADFD, and poll() gives POLLERR. MINIPMU_IOC_CORE and MINIPMU_IOC_CONFIG fail
+ * with ENOLINK if the kernel will not power the PMU or take the driver's hooks;
+ * its log says why.
  *
  * mmap() fails with ENXIO if there is nothing at the offset, with EINVAL unless
  * the length is exact and the mapping shared, and with EACCES if it would make
