@@ -96,12 +96,12 @@ struct minipmu_spread {
 };
 
 /*
- * Warm @routine up, call it @repeats times, and fill in one spread for each
- * event of a meter from minipmu_open(). The cost of measuring an empty routine
- * is subtracted. Leaves the meter started; returns as minipmu_read() does.
+ * Warm @routine up, call it @repeats times, and fill in a spread for each of the
+ * first @nr events of a meter from minipmu_open(). The cost of measuring an empty
+ * routine is subtracted. Leaves the meter started; returns as minipmu_read() does.
  */
 int minipmu_measure(struct minipmu *meter, void (*routine)(void *), void *arg,
-		    unsigned int repeats, struct minipmu_spread *spreads);
+		    unsigned int repeats, struct minipmu_spread *spreads, unsigned int nr);
 
 #include "minipmu_direct.h"
 

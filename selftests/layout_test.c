@@ -339,7 +339,7 @@ TEST(functions)
 	HAS_TYPE(minipmu_get_info, int (struct minipmu_info *));
 	HAS_TYPE(minipmu_get_result, int (struct minipmu *, unsigned int, struct minipmu_result *));
 	HAS_TYPE(minipmu_measure, int (struct minipmu *, void (*)(void *), void *, unsigned int,
-				       struct minipmu_spread *));
+				       struct minipmu_spread *, unsigned int));
 	HAS_TYPE(minipmu_next_sample, const struct minipmu_sample *(struct minipmu *));
 	HAS_TYPE(minipmu_open, struct minipmu *(const char *));
 	HAS_TYPE(minipmu_open_sampler, struct minipmu *(const char *, uint64_t));

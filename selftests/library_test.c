@@ -30,7 +30,7 @@ TEST(the_helper_is_exact)
 
 	NEED("instructions", "the routine is known in instructions");
 	meter = open_instructions();
-	ASSERT_EQ(0, minipmu_measure(meter, known_routine, NULL, 101, &spread))
+	ASSERT_EQ(0, minipmu_measure(meter, known_routine, NULL, 101, &spread, 1))
 		TH_LOG("%s", minipmu_error());
 	EXPECT_EQ((uint64_t)ROUTINE_LENGTH, spread.median);
 	EXPECT_EQ((uint64_t)ROUTINE_LENGTH, spread.min);
@@ -43,12 +43,23 @@ TEST(the_helper_gives_the_spread)
 
 	NEED("instructions", "the routine is known in instructions");
 	NEED("filter", "a tick would be the maximum");
-	ASSERT_EQ(0, minipmu_measure(open_instructions(), varying_routine, &calls, 25, &spread));
+	ASSERT_EQ(0, minipmu_measure(open_instructions(), varying_routine, &calls, 25, &spread, 1));
 	EXPECT_GT(calls, 25U);
 	EXPECT_WITHIN(spread.min, 1000, 1050);
 	EXPECT_EQ(spread.min + 2000, spread.median);
 	/* An interrupted direct read is followed by an ioctl. */
 	EXPECT_WITHIN(spread.max, spread.min + 4000, spread.min + 4200);
+}
+
+TEST(the_helper_fills_only_the_spreads_asked_for)
+{
+	struct minipmu_spread spreads[2] = { [1] = { .min = 1, .median = 2, .max = 3 } };
+	struct minipmu_config config = counting(MINIPMU_SCOPE_SELF, CYCLES);
+
+	NEED("events", "the meter has a second event");
+	config.events[config.nr_events++] = INCREMENTS;
+	ASSERT_EQ(0, minipmu_measure(started(config), known_routine, NULL, 5, spreads, 1));
+	EXPECT_TRUE(spreads[1].min == 1 && spreads[1].median == 2 && spreads[1].max == 3);
 }
 
 TEST(a_failed_open_explains_every_later_call)
@@ -60,7 +71,7 @@ TEST(a_failed_open_explains_every_later_call)
 	ASSERT_EQ(NULL, meter);
 	EXPECT_EQ(-1, minipmu_start(meter));
 	EXPECT_EQ(-1, minipmu_read(meter, &count, 1));
-	EXPECT_EQ(-1, minipmu_measure(meter, known_routine, NULL, 1, &spread));
+	EXPECT_EQ(-1, minipmu_measure(meter, known_routine, NULL, 1, &spread, 1));
 	EXPECT_EQ(NULL, minipmu_next_sample(meter));
 	minipmu_close(meter);
 	EXPECT_NE(NULL, strstr(minipmu_error(), "no-such-event"));
@@ -86,8 +97,10 @@ TEST(refusals_come_with_a_remedy)
 	EXPECT_SENTENCE(ESRCH, minipmu_add_thread(meter, 1 << 30, 0), "may have exited");
 	EXPECT_SENTENCE(EINVAL, minipmu_add_cpu(meter, 0), "MINIPMU_SCOPE_CPUS");
 	EXPECT_SENTENCE(ENXIO, minipmu_get_core(99999, &core), "no CPU 99999");
-	EXPECT_SENTENCE(EINVAL, minipmu_measure(meter, known_routine, NULL, 0, &spread),
-			"ask for 1");
+	EXPECT_SENTENCE(EINVAL, minipmu_measure(meter, known_routine, NULL, 0, &spread, 1),
+			"cannot repeat");
+	EXPECT_SENTENCE(EINVAL, minipmu_measure(meter, known_routine, NULL, 1, &spread, 2),
+			"ask for 1 to 1");
 	EXPECT_SENTENCE(EINVAL, minipmu_open_sampler("cycles", 0) ? 0 : -1, "period");
 
 	config.nr_events = MINIPMU_MAX_EVENTS;

@@ -25,7 +25,7 @@ static void show(minipmu *meter, const char *name, void (*routine)(void *))
 {
 	minipmu_spread spread;
 	int *found;
-	int status = minipmu_measure(meter, routine, &found, 1001, &spread);
+	int status = minipmu_measure(meter, routine, &found, 1001, &spread, 1);
 
 	if (status)
 		errx(1, "%s", status < 0 ? minipmu_error() : minipmu_status_text(status));

@@ -12,6 +12,7 @@
 
 struct run {
 	struct minipmu *meter;
+	unsigned int nr_events;
 	unsigned int calls;
 	uint64_t *counts;	/* each event's, for all the calls, one event after another */
 };
@@ -27,7 +28,7 @@ static __attribute__((__noinline__)) int run_calls(const struct run *run, void (
 						   void *arg)
 {
 	uint64_t before[MINIPMU_MAX_EVENTS], after[MINIPMU_MAX_EVENTS];
-	unsigned int nr = run->meter->reader.nr_events, event;
+	unsigned int nr = run->nr_events, event;
 	int call, status = 0;
 
 	/* Hide which routine this is, or the compiler would make a copy for each. */
@@ -66,20 +67,20 @@ static uint64_t less(uint64_t count, uint64_t cost)
 }
 
 int minipmu_measure(struct minipmu *meter, void (*routine)(void *), void *arg,
-		    unsigned int repeats, struct minipmu_spread *spreads)
+		    unsigned int repeats, struct minipmu_spread *spreads, unsigned int nr)
 {
 	uint64_t idle_counts[IDLE_CALLS * MINIPMU_MAX_EVENTS];
-	struct run idle = { meter, IDLE_CALLS, idle_counts };
-	struct run busy = { meter, repeats, NULL };
+	struct run idle = { meter, nr, IDLE_CALLS, idle_counts };
+	struct run busy = { meter, nr, repeats, NULL };
 	unsigned int event;
 	int status;
 
-	if (minipmu_fd(meter) < 0)
+	if (minipmu_check_nr(meter, nr))
 		return -1;
 	if (!repeats || repeats > MAX_REPEATS)
 		return minipmu_fail(EINVAL, "cannot repeat a routine %u times: ask for 1 to %u",
 				    repeats, MAX_REPEATS);
-	busy.counts = calloc(repeats, meter->reader.nr_events * sizeof(*busy.counts));
+	busy.counts = calloc(repeats, nr * sizeof(*busy.counts));
 	if (!busy.counts)
 		return minipmu_fail(errno, "there is no memory for %u repeats: ask for fewer",
 				    repeats);
@@ -90,7 +91,7 @@ int minipmu_measure(struct minipmu *meter, void (*routine)(void *), void *arg,
 	if (status >= 0)
 		status |= run_calls(&busy, routine, arg);
 
-	for (event = 0; status >= 0 && event < meter->reader.nr_events; event++) {
+	for (event = 0; status >= 0 && event < nr; event++) {
 		struct minipmu_spread spread = spread_of(&busy, event);
 		uint64_t cost = spread_of(&idle, event).median;
 

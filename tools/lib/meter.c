@@ -294,14 +294,22 @@ int minipmu_get_result(struct minipmu *meter, unsigned int cpu, struct minipmu_r
 	return 0;
 }
 
-static __attribute__((__cold__, __noinline__)) int read_failed(const struct minipmu *meter,
-							       unsigned int nr)
+/* Fails unless there is a meter, with at least @nr events. */
+int minipmu_check_nr(const struct minipmu *meter, unsigned int nr)
 {
 	if (minipmu_fd(meter) < 0)
 		return -1;
 	if (!nr || nr > meter->reader.nr_events)
 		return minipmu_fail(EINVAL, "cannot read %u counts: ask for 1 to %u", nr,
 				    meter->reader.nr_events);
+	return 0;
+}
+
+static __attribute__((__cold__, __noinline__)) int read_failed(const struct minipmu *meter,
+							       unsigned int nr)
+{
+	if (minipmu_check_nr(meter, nr))
+		return -1;
 	return minipmu_fail(errno, "cannot read the meter (%m): "
 			    "leave its file open, and give room for the counts");
 }

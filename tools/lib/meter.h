@@ -27,6 +27,9 @@ struct minipmu {
 int minipmu_open_device(void);
 int minipmu_perf_may_zero_counters(void);
 
+/* meter.c */
+int minipmu_check_nr(const struct minipmu *meter, unsigned int nr);
+
 /* ring.c */
 int minipmu_map_ring(struct minipmu *meter, unsigned int cpu);
 void minipmu_unmap_rings(struct minipmu *meter);
