@@ -90,8 +90,8 @@ static void settle_ring(struct record_options *options, const struct minipmu_inf
 		     least >> 10);
 }
 
-static struct minipmu_event resolve(const struct recording *recording,
-				    const struct minipmu_named_event *named)
+static struct minipmu_resolved_event resolve(const struct recording *recording,
+					     const struct minipmu_named_event *named)
 {
 	uint64_t period = recording->options.period;
 	const char *name = text_safe(named->name);
@@ -108,7 +108,7 @@ static struct minipmu_event resolve(const struct recording *recording,
 		      resolved.min_period, name);
 	for (const char *const *erratum = resolved.errata; *erratum; erratum++)
 		warnx("%s: %s", name, *erratum);
-	return resolved.event;
+	return resolved;
 }
 
 /* Meters that cannot all be on a core would starve one another; one with every event shows it. */
@@ -143,23 +143,12 @@ static struct minipmu_sampling choose_sampling(const struct record_options *opti
 	return sampling;
 }
 
-/* perf.data has room for one number: that of the first kind of core with the event. */
-static unsigned int first_code(const struct minipmu_event *event)
-{
-	unsigned int kind = 0;
-
-	if (!(event->flags & MINIPMU_EVENT_PER_KIND))
-		return event->code;
-	while (kind < MINIPMU_MAX_KINDS - 1 && event->kind_code[kind] == MINIPMU_CODE_ABSENT)
-		kind++;
-	return event->kind_code[kind];
-}
-
-static void describe_event(struct writer_event *described, const struct minipmu_config *config)
+/* perf.data has room for one @code, even where the kinds of core differ. */
+static void describe_event(struct writer_event *described, const struct minipmu_config *config,
+			   unsigned int code)
 {
 	const struct minipmu_event *event = &config->events[0];
 	bool user_ip = config->sampling.flags & MINIPMU_SAMPLING_USER_IP;
-	unsigned int code = first_code(event);
 
 	described->attr = (struct perf_event_attr){
 		.type = PERF_TYPE_RAW,
@@ -181,7 +170,7 @@ static void describe_event(struct writer_event *described, const struct minipmu_
 }
 
 static void create_meter(struct recording *recording, unsigned int index,
-			 const struct minipmu_event *event)
+			 const struct minipmu_resolved_event *resolved)
 {
 	struct record_options *options = &recording->options;
 	const struct minipmu_named_event *named = &options->events.events[index];
@@ -189,7 +178,7 @@ static void create_meter(struct recording *recording, unsigned int index,
 		       !(recording->info.flags & MINIPMU_INFO_KERNEL_ADDRESSES);
 	struct minipmu_config config = {
 		.nr_events = 1,
-		.events = { *event },
+		.events = { resolved->event },
 		.sampling = choose_sampling(options, user_ip),
 	};
 
@@ -200,13 +189,14 @@ static void create_meter(struct recording *recording, unsigned int index,
 	target_attach(&options->target, recording->meters[index]);
 
 	recording->writer.events[index].name = named->name;
-	describe_event(&recording->writer.events[index], &config);
+	describe_event(&recording->writer.events[index], &config, resolved->code);
 }
 
 void record_create_meters(struct recording *recording)
 {
 	struct record_options *options = &recording->options;
 	struct minipmu_config all = { .nr_events = options->events.nr };
+	struct minipmu_resolved_event resolved[MINIPMU_MAX_EVENTS];
 
 	if (minipmu_get_info(&recording->info) || minipmu_get_machine(&recording->machine))
 		library_error();
@@ -214,13 +204,15 @@ void record_create_meters(struct recording *recording)
 	settle_stack(options, &recording->info);
 	settle_ring(options, &recording->info);
 
-	for (unsigned int i = 0; i < all.nr_events; i++)
-		all.events[i] = resolve(recording, &options->events.events[i]);
+	for (unsigned int i = 0; i < all.nr_events; i++) {
+		resolved[i] = resolve(recording, &options->events.events[i]);
+		all.events[i] = resolved[i].event;
+	}
 	target_configure(&options->target, &all);
 	check_room(&all);
 
 	recording->writer.nr_events = all.nr_events;
 	recording->writer.events = xcalloc(all.nr_events, sizeof(struct writer_event));
 	for (unsigned int i = 0; i < all.nr_events; i++)
-		create_meter(recording, i, &all.events[i]);
+		create_meter(recording, i, &resolved[i]);
 }
