@@ -84,7 +84,8 @@ check_range()
 detect()
 {
 	case $1 in
-	cycles | events | instructions) true ;;
+	cycles | events) true ;;
+	instructions) ! grep -q '^CPU part.*0xc09' /proc/cpuinfo ;;
 	arm) uname -m | grep -q '^armv7' ;;
 	arm64) [ "$(uname -m)" = aarch64 ] ;;
 	filter) ! grep -q -E '^CPU part.*0xc0[589]' /proc/cpuinfo ;;
