@@ -16,7 +16,7 @@ MAN_PAGES := $(wildcard Documentation/man/*.1)
 on_system = $(if $(DESTDIR),:,[ "$$(id -u)" != 0 ] || PATH=$$PATH:/usr/sbin:/sbin $(1))
 
 .PHONY: deb dist install install-cli install-dev install-dkms install-dtbs install-lib \
-	install-module install-tools install-udev uninstall
+	install-module install-tools install-udev uninstall uninstall-dkms
 
 # The overlays are for the few who need them, so dtc is not a requirement.
 install: install-module install-udev install-tools $(if $(shell command -v dtc),install-dtbs)
@@ -63,9 +63,14 @@ uninstall:
 	rm -f $(foreach file,bin/minipmu $(HEADERS) include/linux/minipmu.h \
 		$(MAN_PAGES:Documentation/man/%=share/man/man1/%) \
 		share/bash-completion/completions/minipmu,"$(ROOT)/$(file)")
-	rm -rf "$(ROOT)/share/minipmu" "$(DKMS_DIR)"
+	rm -rf "$(ROOT)/share/minipmu"
 	$(Q)$(call on_system,ldconfig)
 	$(Q)$(call on_system,depmod $(KERNEL_RELEASE))
+
+# DKMS must forget the module while it still has the source. It may never have known it.
+uninstall-dkms:
+	-$(Q)$(call on_system,dkms remove minipmu/$(VERSION) --all)
+	rm -rf "$(DKMS_DIR)"
 
 deb: tools dtbs
 	$(Q)MAKE='$(MAKE)' packaging/debian/build $(VERSION) "$$($(CC) -dumpmachine)" $(BUILD)

@@ -31,6 +31,12 @@ check_equal "pkg-config names the prefix alone" \
 check "make uninstall" cross_make uninstall DESTDIR="$stage" PREFIX=/opt/pmu
 check_equal "leaves no file" "$(staged)" ""
 
+check "make install-dkms" cross_make install-dkms DESTDIR="$stage"
+check "make uninstall, again" cross_make uninstall DESTDIR="$stage"
+check "leaves DKMS its source" test -f "$stage"/usr/src/minipmu-*/dkms.conf
+check "make uninstall-dkms" cross_make uninstall-dkms DESTDIR="$stage"
+check_equal "leaves no file either" "$(staged)" ""
+
 check "make deb dist" cross_make deb dist
 check_equal "the CLI's package is for armhf" \
 	"$(dpkg-deb --field "$TMP"/build/minipmu_*.deb Architecture)" armhf
