@@ -83,11 +83,20 @@ static inline int mp_irq_set_affinity(unsigned int irq, const struct cpumask *cp
 #define MP_EXIT_MORE_ARGS , bool group_dead
 #endif
 
+#if MP_BEFORE(6, 17)
+#define MP_SWITCHED_MORE_ARGS , unsigned long ip
+#else
+#define MP_SWITCHED_MORE_ARGS
+#endif
+
 #if MP_BEFORE(6, 18)
 #define mp_clone_flags_t unsigned long
 #else
 #define mp_clone_flags_t u64
 #endif
+
+/* Older KVM touches PMUSERENR only if the kernel's own driver has the PMU. */
+#define MP_KVM_SWAPS_USERENR (IS_ENABLED(CONFIG_KVM) && !MP_BEFORE(6, 15))
 
 #ifdef CONFIG_THREAD_INFO_IN_TASK
 #define mp_task_of(info) container_of((struct thread_info *)(info), struct task_struct, thread_info)

@@ -60,13 +60,22 @@ void mp_cpu_program(struct mp_cpu *cpu)
 			mp_seat_program(cpu, seat);
 }
 
-/* KVM at EL2 opens PMUSERENR wide while a guest is loaded, and puts it back itself. */
-static bool mp_cpu_hosts_guest(const struct mp_cpu *cpu)
+/*
+ * KVM at EL2 opens PMUSERENR wide while a guest is loaded. Then it puts back what it
+ * had found, after our switch hook has written the next thread's value; undo that.
+ * On a borrowed PMU the second cannot be told from perf's doing.
+ */
+static bool mp_cpu_excuse_kvm(const struct mp_cpu *cpu)
 {
 	u32 userenr = mp_read(pmuserenr);
 
-	return cpu->guard && mp_kernel_at_el2() && userenr & MP_USERENR_ALL &&
-	       mp_cpu_intact(cpu, userenr);
+	if (!mp_kernel_at_el2() || !mp_cpu_intact(cpu, userenr))
+		return false;
+	if (userenr & MP_USERENR_ALL)
+		return true;
+	if (!cpu->guard)
+		mp_write(pmuserenr, cpu->userenr);
+	return !cpu->guard;
 }
 
 /* What the counters hold now is not ours, so it is dropped. */
@@ -75,7 +84,7 @@ static noinline void mp_cpu_recover(struct mp_cpu *cpu)
 	bool ours = mp_cpu_is_ours(cpu);
 	struct mp_seat *seat;
 
-	if (mp_cpu_hosts_guest(cpu))
+	if (mp_cpu_excuse_kvm(cpu))
 		return;
 	list_for_each_entry(seat, &cpu->seats, node) {
 		if (seat->counters)
@@ -96,6 +105,12 @@ static __always_inline void mp_cpu_verify(struct mp_cpu *cpu)
 {
 	if (cpu->usable && unlikely(!mp_cpu_intact(cpu, cpu->userenr)))
 		mp_cpu_recover(cpu);
+}
+
+void mp_cpu_after_switch(struct mp_cpu *cpu)
+{
+	if (cpu->userenr_on)
+		mp_cpu_verify(cpu);
 }
 
 /* Bring every seat's totals up to date. */

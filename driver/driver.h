@@ -290,6 +290,7 @@ int mp_event_type(const struct minipmu_event *event, const struct minipmu_core *
 bool mp_cpu_is_ours(const struct mp_cpu *cpu);
 void mp_cpu_clear(struct mp_cpu *cpu);
 void mp_cpu_program(struct mp_cpu *cpu);
+void mp_cpu_after_switch(struct mp_cpu *cpu);
 void mp_cpu_look(struct mp_cpu *cpu);
 bool mp_cpu_service(struct mp_cpu *cpu, bool by_timer);
 void mp_cpu_wipe(struct mp_cpu *cpu);
@@ -300,11 +301,11 @@ bool mp_cpu_peek(struct mp_meter *meter, u64 __user *counts, unsigned int nr);
 /* hooks_trace.c or hooks_arm.c */
 #define MP_HAVE_HOOKS (IS_ENABLED(CONFIG_TRACEPOINTS) || IS_ENABLED(CONFIG_ARM))
 #if MP_HAVE_HOOKS
-int mp_hooks_attach(bool irqs_too);
+int mp_hooks_attach(void);
 void mp_hooks_detach(void);
 void mp_hooks_drain(void);
 #else
-static inline int mp_hooks_attach(bool irqs_too) { return 0; }
+static inline int mp_hooks_attach(void) { return 0; }
 static inline void mp_hooks_detach(void) { }
 static inline void mp_hooks_drain(void) { }
 #endif

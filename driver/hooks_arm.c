@@ -30,7 +30,7 @@ static struct notifier_block mp_thread_notifier = {
 	.notifier_call = mp_on_thread,
 };
 
-int mp_hooks_attach(bool irqs_too)
+int mp_hooks_attach(void)
 {
 	return thread_register_notifier(&mp_thread_notifier);
 }

@@ -12,6 +12,21 @@ static void mp_on_switch(void *data, bool preempt, struct task_struct *prev,
 	mp_task_switch(next);
 }
 
+static void mp_on_switched(void *data, bool is_switch MP_SWITCHED_MORE_ARGS)
+{
+	unsigned long flags;
+
+	local_irq_save(flags);
+	mp_cpu_after_switch(this_cpu_ptr(&mp_cpus));
+	local_irq_restore(flags);
+}
+
+/* KVM unloads a guest after sched_switch, which could take a direct reader's access away. */
+static bool mp_kvm_interferes(void)
+{
+	return MP_KVM_SWAPS_USERENR && mp_kernel_at_el2();
+}
+
 static void mp_on_newtask(void *data, struct task_struct *task, mp_clone_flags_t flags)
 {
 	mp_task_fork(task);
@@ -39,11 +54,13 @@ static void mp_on_irq(void *data, int irq, struct irqaction *action)
 static struct mp_hook {
 	const char *name;
 	void *probe;
+	bool (*needed)(void);	/* for those that the whole system pays for, and few boards use */
 	struct tracepoint *point;
 	bool attached;
 } mp_hooks[] = {
-	{ "irq_handler_entry", mp_on_irq },
+	{ "irq_handler_entry", mp_on_irq, mp_board_lends_irqs },
 	{ "sched_switch", mp_on_switch },
+	{ "sched_exit_tp", mp_on_switched, mp_kvm_interferes },
 	{ "task_newtask", mp_on_newtask },
 	{ "sched_process_exec", mp_on_exec },
 	{ "sched_process_exit", mp_on_exit },
@@ -62,6 +79,8 @@ static int mp_hook_attach(struct mp_hook *hook)
 {
 	int err;
 
+	if (hook->needed && !hook->needed())
+		return 0;
 	if (!hook->point)
 		return -ENOENT;
 	err = mp_fault_error() ?: tracepoint_probe_register(hook->point, hook->probe, NULL);
@@ -69,15 +88,14 @@ static int mp_hook_attach(struct mp_hook *hook)
 	return err;
 }
 
-/* Every interrupt in the system pays for the first hook, so it is only on demand. */
-int mp_hooks_attach(bool irqs_too)
+int mp_hooks_attach(void)
 {
 	unsigned int i;
 	int err = 0;
 
 	if (!mp_hooks[0].point)
 		for_each_kernel_tracepoint(mp_hook_match, NULL);
-	for (i = !irqs_too; i < ARRAY_SIZE(mp_hooks) && !err; i++)
+	for (i = 0; i < ARRAY_SIZE(mp_hooks) && !err; i++)
 		err = mp_hook_attach(&mp_hooks[i]);
 	if (err)
 		mp_hooks_detach();

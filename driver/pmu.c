@@ -129,7 +129,7 @@ static int mp_pmu_acquire(void)
 	ret = mp_board_power_on();
 	if (ret)
 		return ret;
-	ret = mp_hooks_attach(mp_board_lends_irqs());
+	ret = mp_hooks_attach();
 	if (ret) {
 		mp_board_power_off();
 		return ret;

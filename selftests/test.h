@@ -60,6 +60,7 @@ static inline bool detect(const char *feature)
 		{ "namespaces", !access("/proc/self/ns/user", F_OK) },
 		{ "user-sysctl", !access("/proc/sys/kernel/perf_user_access", F_OK) },
 		{ "stacktrace", !access("/proc/self/stack", F_OK) },
+		{ "kvm", !access("/dev/kvm", W_OK) },
 		{ "own", !borrowed },
 		{ "borrow", borrowed },
 		{ "perf", borrowed },
