@@ -269,34 +269,32 @@ TEST_F_TIMEOUT(stress, each_allocation_of_the_kernel_fails_in_turn, HUNG_SECONDS
 	expect_no_trace(_metadata, &self->before);
 }
 
-static uint64_t seconds_since(uint64_t began_ns)
-{
-	return (clock_ns(CLOCK_MONOTONIC) - began_ns) / (1000 * MILLION);
-}
+/* In the kernel's log, which outlives a board that hangs, and dates any warning. */
+#define PROGRESS(format, ...) write_file("/dev/kmsg", "<4>stress_test: " format "\n", ##__VA_ARGS__)
 
 TEST_F_TIMEOUT(stress, all_at_once, A_DAY)
 {
 	unsigned int seconds = setting("STRESS_SECONDS", 10);
 	unsigned int reloads = setting("STRESS_RELOADS", 100);
 	unsigned int rounds = seconds / ROUND_SECONDS ?: 1;
-	uint64_t began = clock_ns(CLOCK_MONOTONIC);
 
 	TH_LOG("seed %u, %u seconds, %u reloads", seed, seconds, reloads);
 	for (; rounds && __test_passed(_metadata); rounds--) {
+		PROGRESS("the crowd comes");
 		begin_phase(CROWD);
 		sleep(seconds / rounds);
 		seconds -= seconds / rounds;
 		end_phase(_metadata);
 		expect_no_trace(_metadata, &self->before);
-		TH_LOG("the crowd has gone at %" PRIu64 " s", seconds_since(began));
 
+		PROGRESS("the crowd has gone, and reloads begin");
 		begin_phase(RELOADS);
 		for (unsigned int left = reloads / rounds; left; left--, reloads--)
 			reload(_metadata);
 		end_phase(_metadata);
 		expect_no_trace(_metadata, &self->before);
 	}
-	TH_LOG("done at %" PRIu64 " s", seconds_since(began));
+	PROGRESS("done");
 	for (size_t i = 0; i < ARRAY_SIZE(actors); i++)
 		TH_LOG("%s: %u bouts", actors[i].name, stage->bouts[i]);
 }

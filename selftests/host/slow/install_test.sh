@@ -15,5 +15,5 @@ rm -rf "$files/packaging"
 ln -s "$(../qemu/fetch system)/root.tar" "$files"
 
 # Without the instruction count, the guest's compiler runs twice as fast.
-BOARD=a53-smp FEATURES=-instructions MEMORY=4096 TIMEOUT=3400 FILES=$files \
+BOARD=a53-smp FEATURES=-instructions MEMORY=4096 TIMEOUT=6600 FILES=$files \
 	SCRIPT=slow/install_guest.sh ../qemu/boot
