@@ -44,7 +44,7 @@ install-dev: $(STATIC_LIB)
 	ln -sf $(SONAME) "$(DESTDIR)$(LIBDIR)/libminipmu.so"
 	install -D -m 644 -t "$(ROOT)/include" $(HEADERS)
 	install -D -m 644 -t "$(ROOT)/include/linux" include/uapi/linux/minipmu.h
-	$(Q)sed 's|@PREFIX@|$(PREFIX)|; s|@LIBDIR@|$(LIBDIR)|; s|@VERSION@|$(VERSION)|' \
+	$(Q)sed 's|@PREFIX@|$(PREFIX)|g; s|@LIBDIR@|$(LIBDIR)|g; s|@VERSION@|$(VERSION)|g' \
 		packaging/minipmu.pc.in | \
 		install -D -m 644 /dev/stdin "$(DESTDIR)$(LIBDIR)/pkgconfig/minipmu.pc"
 

@@ -40,6 +40,8 @@ check_equal "leaves no file either" "$(staged)" ""
 check "make deb dist" cross_make deb dist
 check_equal "the CLI's package is for armhf" \
 	"$(dpkg-deb --field "$TMP"/build/minipmu_*.deb Architecture)" armhf
+check_equal "no template is left unfilled" \
+	"$(grep -r -I -E '@[A-Z]+@' "$TMP"/build/debian/*/{DEBIAN,usr/lib} 2>/dev/null)" ""
 check_match "the archive's CLI is static" "$(LC_ALL=C readelf -d "$TMP/build/static/minipmu")" \
 	'no dynamic section'
 finish
