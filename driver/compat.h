@@ -107,6 +107,9 @@ static inline int mp_irq_set_affinity(unsigned int irq, const struct cpumask *cp
 #ifdef MP_HAVE_task_exec_state
 #include <linux/sched/exec_state.h>
 
+/* An exec starts by calling its task undumpable, and decides later. */
+#define mp_exec_hides_dumpable(task) ((task)->in_execve)
+
 /* The kernel's own accessor is not exported. */
 static inline bool mp_task_dumpable(const struct task_struct *task)
 {
@@ -114,6 +117,8 @@ static inline bool mp_task_dumpable(const struct task_struct *task)
 	return READ_ONCE(rcu_dereference(task->exec_state)->dumpable) == TASK_DUMPABLE_OWNER;
 }
 #else
+#define mp_exec_hides_dumpable(task) false
+
 /* A task that has given up its memory has nothing left to protect. */
 static inline bool mp_task_dumpable(const struct task_struct *task)
 {

@@ -354,7 +354,7 @@ bool mp_sample_serve(struct mp_cpu *cpu, struct mp_seat *seat, bool in_timer);
 
 /* task.c */
 size_t mp_thread_bytes(const struct mp_meter *meter);
-bool mp_task_within(const struct task_struct *task, const struct cred *owner);
+bool mp_task_seems_within(const struct task_struct *task, const struct cred *owner);
 bool mp_thread_vet(struct mp_thread *thread);
 int mp_targets_add_task(struct mp_meter *meter, struct task_struct *task, bool waiting);
 int mp_targets_add_cpus(struct mp_meter *meter);

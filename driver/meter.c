@@ -251,7 +251,7 @@ static bool mp_may_follow(struct mp_meter *meter, struct task_struct *task)
 	allowed = pid_alive(task) && same_thread_group(rcu_dereference(task->real_parent), current);
 	rcu_read_unlock();
 	task_lock(task);
-	allowed = allowed && mp_task_within(task, meter->owner);
+	allowed = allowed && mp_task_seems_within(task, meter->owner);
 	task_unlock(task);
 	return allowed;
 }

@@ -155,10 +155,20 @@ static bool mp_creds_within(const struct task_struct *task, const struct cred *o
 	return within;
 }
 
-/* Whether @task has no rights that @owner lacks. Its mm must stay put. */
-bool mp_task_within(const struct task_struct *task, const struct cred *owner)
+/*
+ * Whether @task has no rights that @owner lacks, as far as can be told while it
+ * may be in an exec. Its mm must stay put.
+ */
+bool mp_task_seems_within(const struct task_struct *task, const struct cred *owner)
 {
-	return mp_creds_within(task, owner) && mp_task_dumpable(task);
+	return mp_creds_within(task, owner) &&
+	       (mp_exec_hides_dumpable(task) || mp_task_dumpable(task));
+}
+
+static bool mp_thread_within(const struct mp_thread *thread)
+{
+	return mp_creds_within(thread->task, thread->meter->owner) &&
+	       mp_task_dumpable(thread->task);
 }
 
 static void mp_thread_judge(struct mp_thread *thread, bool within)
@@ -182,7 +192,7 @@ static void mp_thread_judge(struct mp_thread *thread, bool within)
 bool mp_thread_vet(struct mp_thread *thread)
 {
 	if (thread->unvetted && !thread->task->in_execve)
-		mp_thread_judge(thread, mp_task_within(thread->task, thread->meter->owner));
+		mp_thread_judge(thread, mp_thread_within(thread));
 	return !thread->barred;
 }
 
@@ -383,7 +393,7 @@ static void mp_thread_exec(struct mp_thread *thread, bool creds_are_final)
 	if (!thread->meter->owner)
 		return;
 	if (creds_are_final)
-		mp_thread_judge(thread, mp_task_within(current, thread->meter->owner));
+		mp_thread_judge(thread, mp_thread_within(thread));
 	else
 		thread->unvetted = true;
 }
@@ -395,14 +405,12 @@ void mp_task_exec(bool creds_are_final)
 	unsigned long flags;
 	struct mp_cpu *cpu;
 
-	/*
-	 * The last chance for a verdict on the old program, before its counts are added.
-	 * Whether it was dumpable may have gone with its memory.
-	 */
+	/* The last chance for a verdict on the old program, before its counts are added. */
 	raw_spin_lock_irqsave(&mp_targets_lock, flags);
 	mp_for_each_thread(thread, next, current)
 		if (thread->unvetted)
-			mp_thread_judge(thread, mp_creds_within(current, thread->meter->owner));
+			mp_thread_judge(thread,
+					mp_task_seems_within(current, thread->meter->owner));
 	raw_spin_unlock(&mp_targets_lock);
 
 	cpu = this_cpu_ptr(&mp_cpus);
