@@ -69,7 +69,8 @@ static bool mp_cpu_excuse_kvm(const struct mp_cpu *cpu)
 {
 	u32 userenr = mp_read(pmuserenr);
 
-	if (!mp_kernel_at_el2() || !mp_cpu_intact(cpu, userenr))
+	if (!mp_kernel_at_el2() || !(cpu->guard || MP_KVM_SWAPS_USERENR) ||
+	    !mp_cpu_intact(cpu, userenr))
 		return false;
 	if (userenr & MP_USERENR_ALL)
 		return true;
@@ -107,10 +108,15 @@ static __always_inline void mp_cpu_verify(struct mp_cpu *cpu)
 		mp_cpu_recover(cpu);
 }
 
-void mp_cpu_after_switch(struct mp_cpu *cpu)
+/* KVM may just have unloaded a guest. Interrupts may be on. */
+void mp_cpu_after_kvm(void)
 {
-	if (cpu->userenr_on)
-		mp_cpu_verify(cpu);
+	unsigned long flags;
+
+	local_irq_save(flags);
+	if (__this_cpu_read(mp_cpus.userenr_on))
+		mp_cpu_verify(this_cpu_ptr(&mp_cpus));
+	local_irq_restore(flags);
 }
 
 /* Bring every seat's totals up to date. */

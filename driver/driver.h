@@ -290,7 +290,7 @@ int mp_event_type(const struct minipmu_event *event, const struct minipmu_core *
 bool mp_cpu_is_ours(const struct mp_cpu *cpu);
 void mp_cpu_clear(struct mp_cpu *cpu);
 void mp_cpu_program(struct mp_cpu *cpu);
-void mp_cpu_after_switch(struct mp_cpu *cpu);
+void mp_cpu_after_kvm(void);
 void mp_cpu_look(struct mp_cpu *cpu);
 bool mp_cpu_service(struct mp_cpu *cpu, bool by_timer);
 void mp_cpu_wipe(struct mp_cpu *cpu);

@@ -12,21 +12,6 @@ static void mp_on_switch(void *data, bool preempt, struct task_struct *prev,
 	mp_task_switch(next);
 }
 
-static void mp_on_switched(void *data, bool is_switch MP_SWITCHED_MORE_ARGS)
-{
-	unsigned long flags;
-
-	local_irq_save(flags);
-	mp_cpu_after_switch(this_cpu_ptr(&mp_cpus));
-	local_irq_restore(flags);
-}
-
-/* KVM unloads a guest after sched_switch, which could take a direct reader's access away. */
-static bool mp_kvm_interferes(void)
-{
-	return MP_KVM_SWAPS_USERENR && mp_kernel_at_el2();
-}
-
 static void mp_on_newtask(void *data, struct task_struct *task, mp_clone_flags_t flags)
 {
 	mp_task_fork(task);
@@ -50,6 +35,22 @@ static void mp_on_irq(void *data, int irq, struct irqaction *action)
 		mp_irq_borrowed();
 }
 
+/* KVM unloads a guest after sched_switch, and before KVM_RUN returns. */
+static bool mp_kvm_interferes(void)
+{
+	return MP_KVM_SWAPS_USERENR && mp_kernel_at_el2();
+}
+
+static void mp_on_switched(void *data, bool is_switch MP_SWITCHED_MORE_ARGS)
+{
+	mp_cpu_after_kvm();
+}
+
+static void mp_on_kvm_return(void *data, u32 reason, int err)
+{
+	mp_cpu_after_kvm();
+}
+
 /* These are not exported, so they are found by name. */
 static struct mp_hook {
 	const char *name;
@@ -60,10 +61,11 @@ static struct mp_hook {
 } mp_hooks[] = {
 	{ "irq_handler_entry", mp_on_irq, mp_board_lends_irqs },
 	{ "sched_switch", mp_on_switch },
-	{ "sched_exit_tp", mp_on_switched, mp_kvm_interferes },
 	{ "task_newtask", mp_on_newtask },
 	{ "sched_process_exec", mp_on_exec },
 	{ "sched_process_exit", mp_on_exit },
+	{ "sched_exit_tp", mp_on_switched, mp_kvm_interferes },
+	{ "kvm_userspace_exit", mp_on_kvm_return, mp_kvm_interferes },
 };
 
 static void mp_hook_match(struct tracepoint *point, void *data)

@@ -9,11 +9,24 @@
 
 #include <linux/kvm.h>
 
-#define BRANCH_TO_SELF	0x14000000
 #define TURNS		20
 
-/* A processor that spins at address zero, or -1. */
-static int spinning_vcpu(void)
+/* For the guests, whose memory is the first page alone. */
+static const uint32_t spin_for_good[] = {
+	0x14000000,	/* b . */
+};
+
+static const uint32_t spin_and_leave[] = {
+	0xd2a00200,	/* mov x0, #0x100000 */
+	0xf1000400,	/* subs x0, x0, #1 */
+	0x54ffffe1,	/* b.ne .-4 */
+	0xd2a00200,	/* mov x0, #0x100000 */
+	0xb9000000,	/* str w0, [x0] */
+	0x17fffffb,	/* b .-20 */
+};
+
+/* A processor that is about to run @program, or -1. */
+static int new_vcpu(const uint32_t *program, size_t bytes)
 {
 	int machine = ioctl(open("/dev/kvm", O_RDWR), KVM_CREATE_VM, 0), vcpu;
 	uint32_t *code = aligned_alloc(getpagesize(), getpagesize());
@@ -23,7 +36,7 @@ static int spinning_vcpu(void)
 	};
 	struct kvm_vcpu_init init;
 
-	*code = BRANCH_TO_SELF;
+	memcpy(code, program, bytes);
 	vcpu = ioctl(machine, KVM_CREATE_VCPU, 0);
 	if (ioctl(machine, KVM_SET_USER_MEMORY_REGION, &memory) ||
 	    ioctl(machine, KVM_ARM_PREFERRED_TARGET, &init) ||
@@ -44,7 +57,7 @@ static struct minipmu *direct_cycles(void)
 static void *run_guest(void *reads_directly)
 {
 	if (!reads_directly || direct_cycles())
-		ioctl(spinning_vcpu(), KVM_RUN, 0);
+		ioctl(new_vcpu(spin_for_good, sizeof(spin_for_good)), KVM_RUN, 0);
 	abort();
 }
 
@@ -95,6 +108,23 @@ TEST(a_direct_reader_takes_turns_with_a_guest)
 		ASSERT_EQ(0, minipmu_read(meter, &count, 1));
 		ASSERT_LT(last, count);
 		spin(10000);
+	}
+}
+
+TEST(a_direct_reader_runs_a_guest_beside_another)
+{
+	struct minipmu *meter;
+	uint64_t count;
+	int vcpu;
+
+	NEED("kvm", "it runs two guests");
+	NEED("own", "a borrowed PMUv3 has no direct reads");
+	meter = direct_cycles();
+	vcpu = new_vcpu(spin_and_leave, sizeof(spin_and_leave));
+	ASSERT_TRUE(start_guest(false));
+	for (long end = turns_taken() + TURNS; turns_taken() < end;) {
+		ASSERT_EQ(0, ioctl(vcpu, KVM_RUN, 0));
+		ASSERT_EQ(0, minipmu_read(meter, &count, 1));
 	}
 }
 
