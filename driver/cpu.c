@@ -60,6 +60,16 @@ void mp_cpu_program(struct mp_cpu *cpu)
 			mp_seat_program(cpu, seat);
 }
 
+/* Only KVM uses preempt notifiers, and has one on a thread for as long as its guest is loaded. */
+static bool mp_guest_loaded(void)
+{
+#ifdef CONFIG_PREEMPT_NOTIFIERS
+	return !hlist_empty(&current->preempt_notifiers);
+#else
+	return false;
+#endif
+}
+
 /*
  * KVM at EL2 opens PMUSERENR wide while a guest is loaded. Then it puts back what it
  * had found, after our switch hook has written the next thread's value; undo that.
@@ -69,14 +79,14 @@ static bool mp_cpu_excuse_kvm(const struct mp_cpu *cpu)
 {
 	u32 userenr = mp_read(pmuserenr);
 
-	if (!mp_kernel_at_el2() || !(cpu->guard || MP_KVM_SWAPS_USERENR) ||
-	    !mp_cpu_intact(cpu, userenr))
+	if (!mp_kernel_at_el2() || !mp_cpu_intact(cpu, userenr))
 		return false;
 	if (userenr & MP_USERENR_ALL)
-		return true;
-	if (!cpu->guard)
-		mp_write(pmuserenr, cpu->userenr);
-	return !cpu->guard;
+		return mp_guest_loaded();
+	if (cpu->guard || !MP_KVM_SWAPS_USERENR)
+		return false;
+	mp_write(pmuserenr, cpu->userenr);
+	return true;
 }
 
 /* What the counters hold now is not ours, so it is dropped. */
