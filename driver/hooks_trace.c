@@ -83,8 +83,10 @@ static int mp_hook_attach(struct mp_hook *hook)
 
 	if (hook->needed && !hook->needed())
 		return 0;
-	if (!hook->point)
+	if (!hook->point) {
+		pr_err_once("this kernel has no tracepoint %s\n", hook->name);
 		return -ENOENT;
+	}
 	err = mp_fault_error() ?: tracepoint_probe_register(hook->point, hook->probe, NULL);
 	hook->attached = !err;
 	return err;
