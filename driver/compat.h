@@ -70,6 +70,26 @@ static inline int mp_irq_set_affinity(unsigned int irq, const struct cpumask *cp
 #define ptrauth_strip_user_insn_pac ptrauth_strip_insn_pac
 #endif
 
+/* Before 6.2 the callback takes the whole frame, and returns nonzero to stop. */
+#if defined(CONFIG_ARM_UNWIND) && !defined(CONFIG_ARCH_STACKWALK)
+#include <asm/stacktrace.h>
+
+struct mp_frame_visitor {
+	bool (*visit)(void *data, unsigned long pc);
+	void *data;
+};
+
+static inline int mp_visit_frame(struct stackframe *frame, void *data)
+{
+	const struct mp_frame_visitor *visitor = data;
+
+	return !visitor->visit(visitor->data, frame->pc);
+}
+
+#define walk_stackframe(frame, visit, data) \
+	walk_stackframe(frame, mp_visit_frame, &(struct mp_frame_visitor){ visit, data })
+#endif
+
 /* A probe's type must match its tracepoint's exactly under control-flow integrity. */
 #if MP_BEFORE(5, 18)
 #define MP_SWITCH_MORE_ARGS

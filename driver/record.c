@@ -8,6 +8,7 @@
 #include <linux/stacktrace.h>
 #include <linux/uaccess.h>
 #include <asm/irq_regs.h>
+#include <asm/stacktrace.h>
 
 #include "driver.h"
 
@@ -48,8 +49,34 @@ u32 mp_record_max_bytes(const struct minipmu_sampling *sampling)
 	return sizeof(struct minipmu_sample) + words * sizeof(u64) + sampling->stack_bytes;
 }
 
-static unsigned int mp_walk_kernel(u64 *chain, unsigned long pc)
+#ifdef CONFIG_ARM_UNWIND
+struct mp_chain {
+	u64 *entries;
+	unsigned int nr;
+};
+
+static bool mp_add_caller(void *data, unsigned long pc)
 {
+	struct mp_chain *chain = data;
+
+	chain->entries[chain->nr++] = pc;
+	return chain->nr < MINIPMU_MAX_CALLERS;
+}
+
+/* Not stack_trace_save(): a Thumb-2 kernel cannot unwind out of its interrupt stack. */
+static unsigned int mp_walk_kernel(u64 *entries, struct pt_regs *regs)
+{
+	struct mp_chain chain = { .entries = entries };
+	struct stackframe frame;
+
+	arm_get_current_stackframe(regs, &frame);
+	walk_stackframe(&frame, mp_add_caller, &chain);
+	return chain.nr;
+}
+#else
+static unsigned int mp_walk_kernel(u64 *chain, struct pt_regs *regs)
+{
+	unsigned long pc = instruction_pointer(regs);
 	unsigned int nr = 0;
 #ifdef CONFIG_STACKTRACE
 	unsigned long frames[MP_IRQ_FRAMES + MINIPMU_MAX_CALLERS];
@@ -63,6 +90,7 @@ static unsigned int mp_walk_kernel(u64 *chain, unsigned long pc)
 	chain[0] = pc;
 	return max(nr, 1U);
 }
+#endif
 
 /*
  * Not copy_from_user_nofault(): on some kernels its hardening looks @to up under
@@ -177,7 +205,7 @@ static noinline u32 mp_record_stacks(struct minipmu_sample *sample,
 		user = NULL;
 
 	if (kernel && sampling->flags & MINIPMU_SAMPLING_KERNEL_CHAIN)
-		nr_kernel = mp_walk_kernel(data, instruction_pointer(kernel));
+		nr_kernel = mp_walk_kernel(data, kernel);
 	data += nr_kernel;
 	if (user && sampling->flags & MINIPMU_SAMPLING_USER_CHAIN)
 		nr_user = mp_walk_user(data, user);
