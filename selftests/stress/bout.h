@@ -4,6 +4,7 @@
 #define STRESS_BOUT_H
 
 #include <linux/capability.h>
+#include <sys/file.h>
 #include <sys/syscall.h>
 
 #include "../device.h"
@@ -68,6 +69,22 @@ static unsigned int nr_cpus(void)
 	if (!count)
 		count = sysconf(_SC_NPROCESSORS_CONF);
 	return count;
+}
+
+/*
+ * With or without the module, PREEMPT_RT warns in affine_move_task() if a thread
+ * is sent to a CPU just as that goes offline. This keeps the two apart, until
+ * the file that it returns is closed. A thread already there is still evicted.
+ */
+static int lock_cpus(int how)
+{
+	int fd = open("/sys/devices/system/cpu/online", O_RDONLY);
+
+	CHECK(fd >= 0);
+	if (!flock(fd, how))
+		return fd;
+	close(fd);
+	return -1;
 }
 
 #endif

@@ -13,8 +13,10 @@
 static void bout_of_hotplug(void)
 {
 	unsigned int cpu = 1 + below(nr_cpus() - 1);
+	int lock = lock_cpus(LOCK_EX);
 
-	CHECK(set_online(cpu, false));
+	CHECK(lock >= 0 && set_online(cpu, false));
+	close(lock);
 	usleep(any_size(18));
 	CHECK(set_online(cpu, true));
 	/* Mostly online, or there would be little to race with. */

@@ -7,6 +7,17 @@
 
 #define CANARY_PERIOD (1U << 30)
 
+static void wander(void)
+{
+	unsigned int cpu = below(nr_cpus());
+	int lock = lock_cpus(LOCK_SH | LOCK_NB);
+
+	if (lock < 0)
+		return;
+	move_to(0, cpu);
+	close(lock);
+}
+
 /*
  * QEMU on the PC's clock zeroes a core's counters if its PMU timer fires during
  * an exception return. The canary's counter is armed a whole period below zero,
@@ -45,7 +56,7 @@ static void bout_of_counting(void)
 		unsigned int times = any_size(8);
 		int status;
 
-		move_to(0, below(nr_cpus()));
+		wander();
 		CHECK(increment(meter, times));
 		made += times;
 		status = minipmu_read(meter, &count, 1);
@@ -90,7 +101,7 @@ static void bout_of_sampling(void)
 	meter = started(config);
 	CHECK(meter);
 	for (int i = 0; i < 5; i++) {
-		move_to(0, below(nr_cpus()));
+		wander();
 		spin_for_ms(any_size(6));
 		take_samples(meter, &tally);
 	}
