@@ -160,6 +160,14 @@ static void mp_fault_stall(struct mp_cpu *cpu, u32 ms)
 		seat->looked_ns -= (u64)ms * NSEC_PER_MSEC;
 }
 
+static void mp_fault_increment(const struct mp_cpu *cpu, unsigned long times)
+{
+	/* The caller's counters may have been enabled by a switch just now. */
+	isb();
+	for (times = min(times, 10000UL); times; times--)
+		mp_write(pmswinc, cpu->usable & ~MP_CYCLES);
+}
+
 long mp_fault_ioctl(unsigned int cmd, unsigned long arg)
 {
 	struct mp_cpu *cpu;
@@ -168,8 +176,7 @@ long mp_fault_ioctl(unsigned int cmd, unsigned long arg)
 	local_irq_disable();
 	cpu = this_cpu_ptr(&mp_cpus);
 	if (cmd == MP_TEST_IOC_INCREMENT)
-		for (arg = min(arg, 10000UL); arg; arg--)
-			mp_write(pmswinc, cpu->usable & ~MP_CYCLES);
+		mp_fault_increment(cpu, arg);
 	else if (cmd == MP_TEST_IOC_POWER_DOWN)
 		ret = IS_ENABLED(CONFIG_CPU_PM) ? mp_fault_power_down(cpu) : -EOPNOTSUPP;
 	else if (cmd == MP_TEST_IOC_TAMPER)

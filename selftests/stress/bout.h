@@ -83,6 +83,7 @@ static int lock_cpus(int how)
 	CHECK(fd >= 0);
 	if (!flock(fd, how))
 		return fd;
+	CHECK(errno == EWOULDBLOCK);
 	close(fd);
 	return -1;
 }

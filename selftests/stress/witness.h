@@ -5,7 +5,9 @@
 
 #include "bout.h"
 
-#define CANARY_PERIOD (1U << 30)
+#define CANARY_PERIOD	(1U << 30)
+/* QEMU does it about once in ten minutes. More often than this, suspect the driver. */
+#define MOST_ZEROINGS	5
 
 static void wander(void)
 {
@@ -20,30 +22,35 @@ static void wander(void)
 
 /*
  * QEMU on the PC's clock zeroes a core's counters if its PMU timer fires during
- * an exception return. The canary's counter is armed a whole period below zero,
- * which the increments come nowhere near; so each time it leaps by a period.
+ * an exception return. Given a working interrupt, the canary's counter is armed a
+ * whole period below zero, so each zeroing makes it leap. NULL on other boards.
  */
 static struct minipmu *start_canary(void)
 {
 	struct minipmu_config config = counting(MINIPMU_SCOPE_SELF, INCREMENTS);
+	struct minipmu *canary;
 
+	if (!has("emulated") || has("instructions"))
+		return NULL;
 	config.sampling.period = CANARY_PERIOD;
 	config.sampling.ring_bytes = getpagesize();
-	return started(config);
+	canary = started(config);
+	CHECK(canary);
+	return canary;
 }
 
 static bool emulator_zeroed(struct minipmu *canary, uint64_t made)
 {
-	uint64_t count = count_of(canary);
+	uint64_t count = canary ? count_of(canary) : 0;
 
-	return has("emulated") && !has("instructions") &&
-	       count >= CANARY_PERIOD && count % CANARY_PERIOD <= made;
+	return count >= CANARY_PERIOD && count % CANARY_PERIOD <= made;
 }
 
 /* Software increments are exact on every board, through migration and hotplug. */
 static void bout_of_counting(void)
 {
 	struct minipmu_config config = counting(MINIPMU_SCOPE_SELF, INCREMENTS);
+	static unsigned int reads, exact_reads, zeroings;
 	struct minipmu *meter, *canary;
 	uint64_t made = 0, count;
 
@@ -51,7 +58,7 @@ static void bout_of_counting(void)
 	meter = minipmu_create(&config);
 	/* The newer meter is served first, so it has a counter whenever the older does. */
 	canary = start_canary();
-	CHECK(meter && canary && !minipmu_start(meter));
+	CHECK(meter && !minipmu_start(meter));
 	for (int i = 0; i < 20; i++) {
 		unsigned int times = any_size(8);
 		int status;
@@ -61,10 +68,13 @@ static void bout_of_counting(void)
 		made += times;
 		status = minipmu_read(meter, &count, 1);
 		CHECK(status >= 0 && !(status & MINIPMU_STATUS_DISTURBED));
+		/* A status is no way out of being checked. */
+		exact_reads += !status;
+		CHECK(++reads < 1000 || exact_reads > reads / 10);
 		if (status ? count > made : count != made) {
 			dprintf(STDERR_FILENO, "# counted %" PRIu64 " of %" PRIu64 ", status %#x\n",
 				count, made, status);
-			CHECK(emulator_zeroed(canary, made));
+			CHECK(emulator_zeroed(canary, made) && ++zeroings <= MOST_ZEROINGS);
 			break;
 		}
 		usleep(any_size(12));
