@@ -19,7 +19,7 @@
 #include <linux/types.h>
 
 #define MINIPMU_DEVICE		"/dev/minipmu"
-#define MINIPMU_ABI_VERSION	1
+#define MINIPMU_ABI_VERSION	2
 
 #define MINIPMU_MAX_EVENTS	32	/* in one meter */
 #define MINIPMU_MAX_KINDS	4	/* of core in one machine */
@@ -196,7 +196,10 @@ enum minipmu_scope {
 /* Allow direct reads, if the cores can: see &struct minipmu_page. */
 #define MINIPMU_CONFIG_DIRECT		0x02
 
-/* &minipmu_sampling.period is in samples per second of running time. */
+/*
+ * &minipmu_sampling.period is in samples per second of running time, and the
+ * driver chooses the period in events. Implies MINIPMU_SAMPLING_JITTER.
+ */
 #define MINIPMU_SAMPLING_FREQUENCY	0x01
 /*
  * Report where user space was, even when the kernel was running. Implied by
@@ -207,10 +210,22 @@ enum minipmu_scope {
 #define MINIPMU_SAMPLING_KERNEL_CHAIN	0x04
 /* Record the user half, by walking frame pointers. */
 #define MINIPMU_SAMPLING_USER_CHAIN	0x08
+/*
+ * Take each sample at a random point of its period, and let the threads on a
+ * CPU share their periods: then every event is equally likely to be sampled.
+ * Otherwise each thread, or CPU, is sampled at the end of each of its periods.
+ */
+#define MINIPMU_SAMPLING_JITTER		0x10
+/*
+ * Drop the samples that fall due in kernel mode. This stands in for
+ * MINIPMU_EVENT_USER_ONLY on a core without filters, though the count still
+ * includes the kernel. Implies MINIPMU_SAMPLING_USER_IP.
+ */
+#define MINIPMU_SAMPLING_DROP_KERNEL	0x20
 
 /**
  * struct minipmu_sampling - how to sample a meter's first event
- * @period: events between samples, up to 2^63. If this is zero the meter only
+ * @period: events for each sample, up to 2^63. If this is zero the meter only
  *	    counts, and the other fields are zero too
  * @flags: MINIPMU_SAMPLING_*
  * @ring_bytes: the size of each CPU's ring: a power of two, at least a page,
@@ -293,21 +308,28 @@ struct minipmu_target {
 
 /**
  * struct minipmu_accounts - what became of every sample
- * @expected: samples that fell due; the sum of the next four. In frequency mode
- *	      none falls due for an interval in which the event never happened
+ * @expected: samples that the running time calls for at the frequency, or the
+ *	      count at the period. On an exact grid of periods, the count is
+ *	      taken without what each thread has left over after its last
  * @delivered: written to a ring
- * @lost: dropped because the ring was full
- * @throttled: merged into a later one to stay within the rate limit
- * @late: merged into a later one, or still owed when their thread exited,
- *	  because the driver was not woken in time
+ * @lost: not written because the ring was full
+ * @throttled: not taken because the rate limit had widened the period
+ * @late: merged into another, or still owed when their thread exited, because
+ *	  the driver was not woken in time
  * @by_timer: delivered samples that a timer placed
- * @missed_irqs: times that the overflow interrupt was lost or a period late
+ * @missed_irqs: overflows whose interrupt never came
  * @delivered_weight: the sum of the delivered samples' weights
  * @lost_weight: the same for the lost ones
- * @unsampled_weight: events after each thread's or CPU's last sample. The three
- *		      weights add up to the first event's count. Threads take
- *		      these events from CPU to CPU, so this is given only for
- *		      MINIPMU_ALL_CPUS
+ * @unsampled_weight: events in periods that have had no sample. On an exact
+ *		      grid threads take these from CPU to CPU, so they and
+ *		      @expected are whole only for MINIPMU_ALL_CPUS
+ *
+ * @expected and the count are worked out apart from the rest, so that they can
+ * be held against it. On an exact grid, in a stopped meter, @expected is the sum
+ * of the next four and &minipmu_result.dropped, and the count is that of the
+ * three weights and &minipmu_result.dropped_weight. With
+ * MINIPMU_SAMPLING_JITTER both hold only roughly: a sample weighs its whole
+ * period, even if the run ends within it.
  */
 struct minipmu_accounts {
 	__aligned_u64 expected;
@@ -335,6 +357,10 @@ struct minipmu_accounts {
  *		online
  * @running_ns: the part of that in which it had counters
  * @accounts: all zero unless the meter samples
+ * @dropped: samples that fell due in a mode that is excluded, or, where a timer
+ *	     samples cycles, while the CPU was idle
+ * @dropped_weight: what those would have weighed. The count has only as much of
+ *		    this as the counter really counted there
  * @reserved: zero
  * @counts: in the order of &minipmu_config.events, never scaled
  */
@@ -346,7 +372,9 @@ struct minipmu_result {
 	__aligned_u64 enabled_ns;
 	__aligned_u64 running_ns;
 	struct minipmu_accounts accounts;
-	__aligned_u64 reserved[8];
+	__aligned_u64 dropped;
+	__aligned_u64 dropped_weight;
+	__aligned_u64 reserved[6];
 	__aligned_u64 counts[MINIPMU_MAX_EVENTS];
 };
 
@@ -450,21 +478,29 @@ struct minipmu_record {
 #define MINIPMU_SAMPLE_IN_KERNEL	0x01
 /* @ip is a user address. With neither this nor an @ip, it was withheld. */
 #define MINIPMU_SAMPLE_USER_IP		0x02
-/* A timer chose the moment; only the weight comes from the event. */
+/* A timer chose the moment, not the event. */
 #define MINIPMU_SAMPLE_BY_TIMER		0x04
 /* The thread runs 32-bit code. */
 #define MINIPMU_SAMPLE_32BIT		0x08
 /* Its user code was in Thumb state. */
 #define MINIPMU_SAMPLE_THUMB		0x10
-/* The rate limit delayed this sample. */
+/* The rate limit had widened this sample's period. */
 #define MINIPMU_SAMPLE_THROTTLED	0x20
+/*
+ * It fell due inside the handler of an interrupt or a timer, and @ip is that
+ * function's first instruction. In the kernel's half of the chain, the next
+ * entry, if any, is the interrupted instruction rather than a return address.
+ */
+#define MINIPMU_SAMPLE_IN_HANDLER	0x40
+/* It fell due while interrupts were off, and @ip is where they came back on. */
+#define MINIPMU_SAMPLE_IRQS_OFF		0x80
 
 /**
  * struct minipmu_sample - one sample
  * @record: its flags are MINIPMU_SAMPLE_*
  * @ip: the interrupted instruction, never sign-extended
  * @time_ns: CLOCK_MONOTONIC
- * @weight: events since this thread's, or this CPU's, previous sample
+ * @weight: the events that it stands for: its period, or several if it is late
  * @user_lr: the user link register, or zero for a kernel thread
  * @pid: the process, in the pid namespace of whoever configured the meter;
  *	 zero if it is not visible there
