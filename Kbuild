@@ -12,7 +12,8 @@ endif
 
 obj-m := minipmu.o
 
-objects-y := board chardev config cpu irq main meter pace pmu probe record ring sample seat task timer
+objects-y := board chardev claim config irq main meter pace probe record ring sampler sched seat \
+	     target timer
 objects-$(CONFIG_PERF_EVENTS) += borrow
 objects-$(MINIPMU_TEST) += fault
 ifdef CONFIG_TRACEPOINTS

@@ -47,16 +47,16 @@ static bool mp_is_pmu_node(struct device_node *np)
 /* Cores keep the first line that they are given. */
 static bool mp_is_wired(unsigned int cpu)
 {
-	return per_cpu(mp_cpus, cpu).irq;
+	return per_cpu(mp_cores, cpu).irq;
 }
 
 static void mp_wire(unsigned int id, int irq, enum minipmu_irq state, bool ours)
 {
-	struct mp_cpu *cpu = per_cpu_ptr(&mp_cpus, id);
+	struct mp_core *core = per_cpu_ptr(&mp_cores, id);
 
-	cpu->irq = irq;
-	cpu->irq_is_ours = ours;
-	cpu->info.irq = state;
+	core->irq = irq;
+	core->irq_is_ours = ours;
+	core->info.irq = state;
 }
 
 static void mp_wire_rest(enum minipmu_irq state)
@@ -143,7 +143,7 @@ static void mp_wire_node(struct mp_node *node)
 		if (irq <= 0 || irq_is_percpu_devid(irq) || cpu < 0 || mp_is_wired(cpu))
 			continue;
 		mp_wire(cpu, irq, MINIPMU_IRQ_UNTESTED,
-			!pdev->dev.driver && !mp_irq_request(irq, per_cpu_ptr(&mp_cpus, cpu)));
+			!pdev->dev.driver && !mp_irq_request(irq, per_cpu_ptr(&mp_cores, cpu)));
 	}
 }
 
@@ -154,7 +154,7 @@ static void mp_add_node(struct device_node *np)
 
 	if (IS_ENABLED(CONFIG_ARM) && of_property_read_bool(np, "secure-reg-access"))
 		for_each_possible_cpu(cpu)
-			per_cpu(mp_cpus, cpu).info.flags |= MINIPMU_CORE_SECURE_ACCESS;
+			per_cpu(mp_cores, cpu).info.flags |= MINIPMU_CORE_SECURE_ACCESS;
 
 	/* There is no device if its parent bus has no driver. */
 	node->pdev = of_find_device_by_node(np);
@@ -186,10 +186,10 @@ void mp_board_exit(void)
 	unsigned int id;
 
 	for_each_possible_cpu(id) {
-		struct mp_cpu *cpu = per_cpu_ptr(&mp_cpus, id);
+		struct mp_core *core = per_cpu_ptr(&mp_cores, id);
 
-		if (cpu->irq_is_ours && !irq_is_percpu_devid(cpu->irq))
-			mp_irq_free(cpu->irq, cpu);
+		if (core->irq_is_ours && !irq_is_percpu_devid(core->irq))
+			mp_irq_free(core->irq, core);
 	}
 	for (node = mp_nodes; node < mp_nodes + mp_nr_nodes; node++) {
 		if (node->percpu_irq)
@@ -239,7 +239,7 @@ bool mp_board_lends_irqs(void)
 	unsigned int cpu;
 
 	for_each_possible_cpu(cpu)
-		if (mp_is_wired(cpu) && !per_cpu(mp_cpus, cpu).irq_is_ours)
+		if (mp_is_wired(cpu) && !per_cpu(mp_cores, cpu).irq_is_ours)
 			return true;
 	return false;
 }

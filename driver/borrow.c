@@ -9,7 +9,7 @@
 #include "driver.h"
 
 /* In that core's hotplug thread, which rules out any event but a plain per-CPU one. */
-void mp_guard_take(struct mp_cpu *cpu)
+void mp_guard_take(struct mp_core *core)
 {
 	struct perf_event_attr attr = {
 		.type = PERF_TYPE_RAW,
@@ -20,22 +20,22 @@ void mp_guard_take(struct mp_cpu *cpu)
 	};
 	struct perf_event *guard;
 
-	guard = perf_event_create_kernel_counter(&attr, cpu->info.cpu, NULL, NULL, NULL);
+	guard = perf_event_create_kernel_counter(&attr, core->info.cpu, NULL, NULL, NULL);
 
 	/* This is also how we learn that no driver holds the PMU. */
 	if (guard == ERR_PTR(-ENOENT))
-		cpu->info.flags &= ~MINIPMU_CORE_BORROWED;
+		core->info.flags &= ~MINIPMU_CORE_BORROWED;
 	else
-		cpu->info.flags |= MINIPMU_CORE_BORROWED;
-	cpu->guard = IS_ERR(guard) ? NULL : guard;
+		core->info.flags |= MINIPMU_CORE_BORROWED;
+	core->guard = IS_ERR(guard) ? NULL : guard;
 }
 
 /* Once no seat can have counters. */
-void mp_guard_release(struct mp_cpu *cpu)
+void mp_guard_release(struct mp_core *core)
 {
-	struct perf_event *guard = cpu->guard;
+	struct perf_event *guard = core->guard;
 
-	WRITE_ONCE(cpu->guard, NULL);
+	WRITE_ONCE(core->guard, NULL);
 	if (guard)
 		perf_event_release_kernel(guard);
 }

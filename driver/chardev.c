@@ -57,15 +57,15 @@ static int mp_ioctl_info(void __user *arg)
 
 static int mp_ioctl_core(void __user *arg)
 {
-	struct minipmu_core core;
+	struct minipmu_core info;
 	int err;
 
-	err = mp_copy_question(&core, arg, sizeof(core));
+	err = mp_copy_question(&info, arg, sizeof(info));
 	if (err)
 		return err;
-	if (!mp_cpu_exists(core.cpu))
+	if (!mp_cpu_exists(info.cpu))
 		return -ENXIO;
-	return mp_pmu_describe(&core) ?: mp_copy_answer(arg, &core, sizeof(core));
+	return mp_claim_describe(&info) ?: mp_copy_answer(arg, &info, sizeof(info));
 }
 
 static noinline int mp_ioctl_config(struct file *file, void __user *arg)
@@ -199,7 +199,7 @@ static long mp_ioctl(struct file *file, unsigned int cmd, unsigned long arg)
 	struct mp_meter *meter = mp_file_meter(file);
 
 	if (meter && last < meter->config.nr_events &&
-	    mp_cpu_peek(meter, (u64 __user *)arg, last + 1))
+	    mp_seat_read_own(meter, (u64 __user *)arg, last + 1))
 		return 0;
 	return mp_ioctl_any(file, cmd, (void __user *)arg);
 }

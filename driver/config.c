@@ -94,17 +94,17 @@ int mp_config_check(struct minipmu_config *config, bool privileged)
 	return config->scope == MINIPMU_SCOPE_CPUS || MP_HAVE_HOOKS ? 0 : -ENOPROTOOPT;
 }
 
-/* The value of PMXEVTYPER that makes @core count @event. */
-int mp_event_type(const struct minipmu_event *event, const struct minipmu_core *core, u32 *type)
+/* The value of PMXEVTYPER that makes that core count @event. */
+int mp_event_type(const struct minipmu_event *event, const struct minipmu_core *info, u32 *type)
 {
-	u32 code = event->flags & MINIPMU_EVENT_PER_KIND ? event->kind_code[core->kind] :
+	u32 code = event->flags & MINIPMU_EVENT_PER_KIND ? event->kind_code[info->kind] :
 							   event->code;
-	u32 max_code = core->pmu_version >= MP_PMU_V3P1 ? MINIPMU_CODE_ABSENT - 1 :
-		       core->pmu_version == MP_PMU_V3 ? 0x3ff : 0xff;
+	u32 max_code = info->pmu_version >= MP_PMU_V3P1 ? MINIPMU_CODE_ABSENT - 1 :
+		       info->pmu_version == MP_PMU_V3 ? 0x3ff : 0xff;
 	u32 modes = event->flags & MP_MODE_FLAGS;
 
 	/* Where events count in user mode only, that takes no filter. */
-	if (core->flags & MINIPMU_CORE_USER_EVENTS_ONLY && !(core->flags & MINIPMU_CORE_FILTER) &&
+	if (info->flags & MINIPMU_CORE_USER_EVENTS_ONLY && !(info->flags & MINIPMU_CORE_FILTER) &&
 	    code != MINIPMU_CODE_CYCLES)
 		modes &= ~MINIPMU_EVENT_USER_ONLY;
 
@@ -117,18 +117,18 @@ int mp_event_type(const struct minipmu_event *event, const struct minipmu_core *
 		*type |= MP_TYPE_COUNT_EL2;
 
 	/* The hardware would ignore the excess, and count something else. */
-	return code > max_code || (modes && !(core->flags & MINIPMU_CORE_FILTER)) ? -EOPNOTSUPP : 0;
+	return code > max_code || (modes && !(info->flags & MINIPMU_CORE_FILTER)) ? -EOPNOTSUPP : 0;
 }
 
-/* Whether the meter would run on @core if it had it to itself. */
-static int mp_check_core(const struct minipmu_config *config, const struct minipmu_core *core)
+/* Whether the meter would run on that core if it had it to itself. */
+static int mp_check_core(const struct minipmu_config *config, const struct minipmu_core *info)
 {
-	bool cycle_counter_free = core->flags & MINIPMU_CORE_CYCLES_COUNT;
+	bool cycle_counter_free = info->flags & MINIPMU_CORE_CYCLES_COUNT;
 	unsigned int i, needed = 0, spare_cycles = 0;
 	u32 type;
 
 	for (i = 0; i < config->nr_events; i++) {
-		if (mp_event_type(&config->events[i], core, &type))
+		if (mp_event_type(&config->events[i], info, &type))
 			return -EOPNOTSUPP;
 		if ((u16)type == MINIPMU_CODE_CYCLES && cycle_counter_free) {
 			cycle_counter_free = false;
@@ -137,10 +137,10 @@ static int mp_check_core(const struct minipmu_config *config, const struct minip
 		spare_cycles += (u16)type == MINIPMU_CODE_CYCLES;
 		needed++;
 	}
-	if (needed && !(core->flags & MP_CORE_HAS_EVENTS))
+	if (needed && !(info->flags & MP_CORE_HAS_EVENTS))
 		return -EIO;
-	if (needed > core->nr_usable ||
-	    (spare_cycles && !(core->flags & MINIPMU_CORE_SPARE_CYCLES)))
+	if (needed > info->nr_usable ||
+	    (spare_cycles && !(info->flags & MINIPMU_CORE_SPARE_CYCLES)))
 		return -ENOSPC;
 	return 0;
 }
@@ -152,11 +152,11 @@ static bool mp_config_fits_everywhere(const struct minipmu_config *config)
 	unsigned int id;
 
 	for_each_possible_cpu(id) {
-		const struct mp_cpu *cpu = per_cpu_ptr(&mp_cpus, id);
-		struct minipmu_core core = cpu->info;
+		const struct mp_core *core = per_cpu_ptr(&mp_cores, id);
+		struct minipmu_core info = core->info;
 
-		core.nr_usable = min_t(u32, core.nr_usable, hweight32(common & ~cpu->reserved));
-		if (mp_check_core(config, &core) == -ENOSPC)
+		info.nr_usable = min_t(u32, info.nr_usable, hweight32(common & ~core->reserved));
+		if (mp_check_core(config, &info) == -ENOSPC)
 			return false;
 	}
 	return true;
@@ -175,12 +175,12 @@ int mp_config_check_cores(const struct minipmu_config *config, enum minipmu_dire
 							  MINIPMU_DIRECT_NOT_ASKED;
 	cpus_read_lock();
 	for_each_online_cpu(cpu) {
-		const struct minipmu_core *core = &per_cpu(mp_cpus, cpu).info;
+		const struct minipmu_core *info = &per_cpu(mp_cores, cpu).info;
 
 		if (*direct == MINIPMU_DIRECT_ON)
-			*direct = mp_probe_direct(per_cpu_ptr(&mp_cpus, cpu));
-		if (err && core->pmu_version)
-			err = mp_check_core(config, core);
+			*direct = mp_probe_direct(per_cpu_ptr(&mp_cores, cpu));
+		if (err && info->pmu_version)
+			err = mp_check_core(config, info);
 	}
 	if (*direct == MINIPMU_DIRECT_ON && !mp_config_fits_everywhere(config))
 		*direct = MINIPMU_DIRECT_TOO_MANY_EVENTS;

@@ -7,7 +7,7 @@
  * fitted. A core and its seats are touched only by that core, with interrupts
  * off, so they need no lock: other CPUs change or read them by calling there.
  *
- * Locks, outermost first: mp_meter.lock or mp_pmu_lock, the CPU hotplug lock,
+ * Locks, outermost first: mp_meter.lock or mp_claim_lock, the CPU hotplug lock,
  * and the raw mp_targets_lock.
  */
 #ifndef MP_DRIVER_H
@@ -46,7 +46,7 @@ struct pid_namespace;
 struct vm_area_struct;
 
 /**
- * struct mp_cpu - one core's PMU
+ * struct mp_core - one core's PMU
  * @seats: those taken: CPU meters', then the running thread's, newest first
  * @follows: the running thread has a seat, or may read the counters
  * @online: between this core's hotplug callbacks, which also come when the
@@ -73,7 +73,7 @@ struct vm_area_struct;
  * @barren_ns: when the last of those came
  * @info: what user space is told
  */
-struct mp_cpu {
+struct mp_core {
 	struct list_head seats;
 	bool follows;
 	bool online;
@@ -100,7 +100,7 @@ struct mp_cpu {
 	struct minipmu_core info;
 };
 
-DECLARE_PER_CPU(struct mp_cpu, mp_cpus);
+DECLARE_PER_CPU(struct mp_core, mp_cores);
 
 /**
  * struct mp_thread - a thread that one meter follows
@@ -127,7 +127,7 @@ struct mp_thread {
 };
 
 /* One event of a seat. Totals grow by differences, never by overflow flags. */
-struct mp_slot {
+struct mp_counter {
 	u64 total;
 	u64 elsewhere;	/* the other CPUs' totals, if the meter has a page */
 	u32 last;	/* the counter when it was last added to the total */
@@ -138,22 +138,22 @@ struct mp_slot {
 
 /**
  * struct mp_seat - a meter on one CPU
- * @node: in &mp_cpu.seats while taken
+ * @node: in &mp_core.seats while taken
  * @meter: whose seat this is
  * @thread: who has taken it; NULL for a CPU meter
- * @slots_end: just past @slots
+ * @counters_end: just past @counters
  * @unvetted: as @thread was when it sat down
  * @covered: this CPU was added to a CPU meter
- * @typed: @slots know what to count on this kind of core
+ * @typed: @counters know what to count on this kind of core
  * @possible: and the core can
- * @counters: those it holds
- * @placed: those that @slots name, or none if they did not fit
+ * @held: the counters that it has
+ * @placed: those that @counters name, or none if they did not fit
  * @placed_among: the ones that were free then
  * @status: MINIPMU_STATUS_*
- * @looked_ns: when the totals were last brought up to date
+ * @updated_ns: when the totals were last brought up to date
  * @running_ns: time taken with counters
  * @waited_ns: and without
- * @credit: how well the overflow interrupt has done lately
+ * @irq_trust: how well the overflow interrupt has done lately
  * @cost_ns: what a sample counts for against the rate limit
  * @until_timed: samples until that is measured again
  * @resume_ns: if throttled, when it may sample again
@@ -162,25 +162,25 @@ struct mp_slot {
  *	  too short-lived for a sample of their own still add up to one
  * @ring: where samples go
  * @accounts: all but the fields that can be derived
- * @slots: one for each event
+ * @counters: one for each event
  */
 struct mp_seat {
 	struct list_head node;
 	struct mp_meter *meter;
 	struct mp_thread *thread;
-	struct mp_slot *slots_end;
+	struct mp_counter *counters_end;
 	bool unvetted;
 	bool covered;
 	bool typed;
 	bool possible;
-	u32 counters;
+	u32 held;
 	u32 placed;
 	u32 placed_among;
 	u32 status;
-	int credit;
+	int irq_trust;
 	u32 cost_ns;
 	u32 until_timed;
-	u64 looked_ns;
+	u64 updated_ns;
 	u64 running_ns;
 	u64 waited_ns;
 	u64 resume_ns;
@@ -188,7 +188,7 @@ struct mp_seat {
 	struct mp_pace pace;
 	struct mp_ring ring;
 	struct minipmu_accounts accounts;
-	struct mp_slot slots[];
+	struct mp_counter counters[];
 };
 
 /**
@@ -269,11 +269,11 @@ bool mp_board_lends_irqs(void);
 
 /* borrow.c */
 #ifdef CONFIG_PERF_EVENTS
-void mp_guard_take(struct mp_cpu *cpu);
-void mp_guard_release(struct mp_cpu *cpu);
+void mp_guard_take(struct mp_core *core);
+void mp_guard_release(struct mp_core *core);
 #else
-static inline void mp_guard_take(struct mp_cpu *cpu) { }
-static inline void mp_guard_release(struct mp_cpu *cpu) { }
+static inline void mp_guard_take(struct mp_core *core) { }
+static inline void mp_guard_release(struct mp_core *core) { }
 #endif
 
 /* chardev.c */
@@ -284,19 +284,19 @@ void mp_chardev_exit(void);
 bool mp_caller_sees_kernel(void);
 int mp_config_check(struct minipmu_config *config, bool privileged);
 int mp_config_check_cores(const struct minipmu_config *config, enum minipmu_direct *direct);
-int mp_event_type(const struct minipmu_event *event, const struct minipmu_core *core, u32 *type);
+int mp_event_type(const struct minipmu_event *event, const struct minipmu_core *info, u32 *type);
 
 /* cpu.c: all on that CPU, with interrupts off */
-bool mp_cpu_is_ours(const struct mp_cpu *cpu);
-void mp_cpu_clear(struct mp_cpu *cpu);
-void mp_cpu_program(struct mp_cpu *cpu);
-void mp_cpu_after_kvm(void);
-void mp_cpu_look(struct mp_cpu *cpu);
-bool mp_cpu_service(struct mp_cpu *cpu, bool by_timer);
-void mp_cpu_wipe(struct mp_cpu *cpu);
-void mp_cpu_fill(struct mp_cpu *cpu, struct list_head *after);
-void mp_cpu_vacate(struct mp_cpu *cpu, bool cpu_meters_too);
-bool mp_cpu_peek(struct mp_meter *meter, u64 __user *counts, unsigned int nr);
+bool mp_core_is_ours(const struct mp_core *core);
+void mp_core_clear(struct mp_core *core);
+void mp_sched_program(struct mp_core *core);
+void mp_sched_after_kvm(void);
+void mp_sched_update(struct mp_core *core);
+bool mp_sched_service(struct mp_core *core, bool by_timer);
+void mp_sched_wipe(struct mp_core *core);
+void mp_sched_in(struct mp_core *core, struct list_head *after);
+void mp_sched_out(struct mp_core *core, bool cpu_meters_too);
+bool mp_seat_read_own(struct mp_meter *meter, u64 __user *counts, unsigned int nr);
 
 /* hooks_trace.c or hooks_arm.c */
 #define MP_HAVE_HOOKS (IS_ENABLED(CONFIG_TRACEPOINTS) || IS_ENABLED(CONFIG_ARM))
@@ -311,12 +311,12 @@ static inline void mp_hooks_drain(void) { }
 #endif
 
 /* irq.c */
-int mp_irq_request(int irq, struct mp_cpu *cpu);
-void mp_irq_free(int irq, struct mp_cpu *cpu);
+int mp_irq_request(int irq, struct mp_core *core);
+void mp_irq_free(int irq, struct mp_core *core);
 int mp_irq_request_percpu(int irq, const struct cpumask *cpus);
 void mp_irq_free_percpu(int irq);
-void mp_irq_enable(struct mp_cpu *cpu);
-void mp_irq_disable(struct mp_cpu *cpu);
+void mp_irq_enable(struct mp_core *core);
+void mp_irq_disable(struct mp_core *core);
 void mp_irq_borrowed(void);
 
 /* meter.c */
@@ -330,27 +330,27 @@ void mp_meter_reset(struct mp_meter *meter);
 void mp_meter_read(struct mp_meter *meter, struct minipmu_result *result);
 
 /* pmu.c */
-int mp_pmu_init(void);
-void mp_pmu_exit(void);
-int mp_pmu_get(void);
-void mp_pmu_put(void);
-int mp_pmu_describe(struct minipmu_core *core);
+int mp_claim_init(void);
+void mp_claim_exit(void);
+int mp_claim_get(void);
+void mp_claim_put(void);
+int mp_claim_describe(struct minipmu_core *info);
 
 /* probe.c */
 extern u32 mp_common_counters;
-bool mp_probe_identify(struct mp_cpu *cpu);
-void mp_probe_test(struct mp_cpu *cpu);
-u32 mp_probe_usable(struct mp_cpu *cpu);
-enum minipmu_direct mp_probe_direct(const struct mp_cpu *cpu);
+bool mp_probe_identify(struct mp_core *core);
+void mp_probe_test(struct mp_core *core);
+u32 mp_probe_usable(struct mp_core *core);
+enum minipmu_direct mp_probe_direct(const struct mp_core *core);
 
 /* record.c */
 u32 mp_record_max_bytes(const struct minipmu_sampling *sampling);
 bool mp_record_sample(struct mp_seat *seat, u16 flags);
 
 /* sample.c */
-void mp_sample_arm(struct mp_cpu *cpu, struct mp_seat *seat);
-void mp_sample_set_timer(struct mp_cpu *cpu, struct mp_seat *seat);
-bool mp_sample_serve(struct mp_cpu *cpu, struct mp_seat *seat, bool in_timer);
+void mp_sampler_arm(struct mp_core *core, struct mp_seat *seat);
+void mp_sampler_set_timer(struct mp_core *core, struct mp_seat *seat);
+bool mp_sampler_service(struct mp_core *core, struct mp_seat *seat, bool in_timer);
 
 /* task.c */
 size_t mp_thread_bytes(const struct mp_meter *meter);
@@ -367,15 +367,15 @@ void mp_task_exec(bool creds_are_final);
 void mp_task_exit(struct task_struct *task);
 
 /* timer.c */
-void mp_timer_init(struct mp_cpu *cpu);
-void mp_timer_start(struct mp_cpu *cpu, u64 when_ns);
-void mp_timer_cancel(struct mp_cpu *cpu);
+void mp_timer_init(struct mp_core *core);
+void mp_timer_start(struct mp_core *core, u64 when_ns);
+void mp_timer_cancel(struct mp_core *core);
 
-/* Have mp_cpu_service() called by then. The timer is only ever brought forward. */
-static inline void mp_timer_request(struct mp_cpu *cpu, u64 when_ns)
+/* Have mp_sched_service() called by then. The timer is only ever brought forward. */
+static inline void mp_timer_request(struct mp_core *core, u64 when_ns)
 {
-	if (when_ns < cpu->timer_ns)
-		mp_timer_start(cpu, when_ns);
+	if (when_ns < core->timer_ns)
+		mp_timer_start(core, when_ns);
 }
 
 #endif

@@ -39,7 +39,7 @@ int mp_fault_error(void)
 	return fail_step && !--fail_step ? -ENOMEM : 0;
 }
 
-bool mp_fault_drop(struct mp_cpu *cpu)
+bool mp_fault_drop(struct mp_core *core)
 {
 	static atomic_t overflows;
 	unsigned int one_in = READ_ONCE(drop_one_in);
@@ -48,11 +48,11 @@ bool mp_fault_drop(struct mp_cpu *cpu)
 }
 
 /* Overflow the last event counter, which the test leaves free, with no seat on it. */
-void mp_fault_stick(struct mp_cpu *cpu)
+void mp_fault_stick(struct mp_core *core)
 {
-	u32 index = cpu->info.nr_counters - 1;
+	u32 index = core->info.nr_counters - 1;
 
-	if (!READ_ONCE(stuck_line) || !cpu->usable)
+	if (!READ_ONCE(stuck_line) || !core->usable)
 		return;
 	mp_swap_counter(index, -1);
 	mp_write(pmxevtyper, MP_CODE_SW_INCR);
@@ -71,22 +71,22 @@ u64 mp_fault_clock(u64 ns)
 	return step ? div_u64(ns, step) * step : ns;
 }
 
-void mp_fault_disguise(struct minipmu_core *core)
+void mp_fault_disguise(struct minipmu_core *info)
 {
 	if (user_events_only)
-		core->flags |= MINIPMU_CORE_USER_EVENTS_ONLY;
-	if (core->cpu >= 32 || !(little_cpus & BIT(core->cpu)))
+		info->flags |= MINIPMU_CORE_USER_EVENTS_ONLY;
+	if (info->cpu >= 32 || !(little_cpus & BIT(info->cpu)))
 		return;
 	/* A Cortex-A7 beside an A15, or an A35 beside an A53. */
-	core->midr = IS_ENABLED(CONFIG_ARM64) ? 0x410fd040 : 0x410fc070;
-	core->nr_counters = MP_LITTLE_COUNTERS;
+	info->midr = IS_ENABLED(CONFIG_ARM64) ? 0x410fd040 : 0x410fc070;
+	info->nr_counters = MP_LITTLE_COUNTERS;
 }
 
-static void mp_fault_set_types(struct mp_cpu *cpu, u32 counters, u32 type)
+static void mp_fault_set_types(struct mp_core *core, u32 counters, u32 type)
 {
 	u32 index;
 
-	for (index = 0; index < cpu->info.nr_counters; index++) {
+	for (index = 0; index < core->info.nr_counters; index++) {
 		if (counters & BIT(index)) {
 			mp_swap_counter(index, MP_RUBBISH);
 			mp_write(pmxevtyper, type);
@@ -94,7 +94,7 @@ static void mp_fault_set_types(struct mp_cpu *cpu, u32 counters, u32 type)
 	}
 }
 
-static int mp_fault_power_down(struct mp_cpu *cpu)
+static int mp_fault_power_down(struct mp_core *core)
 {
 	int err = cpu_pm_enter();
 
@@ -105,22 +105,22 @@ static int mp_fault_power_down(struct mp_cpu *cpu)
 	mp_write(pmintenclr, U32_MAX);
 	mp_write(pmcntenclr, U32_MAX);
 	mp_write(pmcntenset, MP_RUBBISH);
-	mp_fault_set_types(cpu, U32_MAX, MINIPMU_CODE_CYCLES);
+	mp_fault_set_types(core, U32_MAX, MINIPMU_CODE_CYCLES);
 	mp_swap_counter(MINIPMU_INDEX_CYCLES, MP_RUBBISH);
 	return cpu_pm_exit();
 }
 
-static int mp_fault_tamper(struct mp_cpu *cpu, enum mp_test_register which)
+static int mp_fault_tamper(struct mp_core *core, enum mp_test_register which)
 {
 	switch (which) {
 	case MP_TEST_PMCR:
 		mp_write(pmcr, mp_read(pmcr) & ~MP_PMCR_E);
 		return 0;
 	case MP_TEST_ENABLES:
-		mp_write(pmcntenclr, cpu->usable);
+		mp_write(pmcntenclr, core->usable);
 		return 0;
 	case MP_TEST_TYPES:
-		mp_fault_set_types(cpu, cpu->usable, MINIPMU_CODE_INSTRUCTIONS);
+		mp_fault_set_types(core, core->usable, MINIPMU_CODE_INSTRUCTIONS);
 		return 0;
 	case MP_TEST_USERENR:
 		mp_write(pmuserenr, mp_read(pmuserenr) ^ MP_USERENR_ALL);
@@ -152,39 +152,39 @@ static int mp_fault_register(enum mp_test_register which)
 	return (value & ~MP_CYCLES) | (value & MP_CYCLES) >> 1;
 }
 
-static void mp_fault_stall(struct mp_cpu *cpu, u32 ms)
+static void mp_fault_stall(struct mp_core *core, u32 ms)
 {
 	struct mp_seat *seat;
 
-	list_for_each_entry(seat, &cpu->seats, node)
-		seat->looked_ns -= (u64)ms * NSEC_PER_MSEC;
+	list_for_each_entry(seat, &core->seats, node)
+		seat->updated_ns -= (u64)ms * NSEC_PER_MSEC;
 }
 
-static void mp_fault_increment(const struct mp_cpu *cpu, unsigned long times)
+static void mp_fault_increment(const struct mp_core *core, unsigned long times)
 {
 	/* The caller's counters may have been enabled by a switch just now. */
 	isb();
 	for (times = min(times, 10000UL); times; times--)
-		mp_write(pmswinc, cpu->usable & ~MP_CYCLES);
+		mp_write(pmswinc, core->usable & ~MP_CYCLES);
 }
 
 long mp_fault_ioctl(unsigned int cmd, unsigned long arg)
 {
-	struct mp_cpu *cpu;
+	struct mp_core *core;
 	long ret = 0;
 
 	local_irq_disable();
-	cpu = this_cpu_ptr(&mp_cpus);
+	core = this_cpu_ptr(&mp_cores);
 	if (cmd == MP_TEST_IOC_INCREMENT)
-		mp_fault_increment(cpu, arg);
+		mp_fault_increment(core, arg);
 	else if (cmd == MP_TEST_IOC_POWER_DOWN)
-		ret = IS_ENABLED(CONFIG_CPU_PM) ? mp_fault_power_down(cpu) : -EOPNOTSUPP;
+		ret = IS_ENABLED(CONFIG_CPU_PM) ? mp_fault_power_down(core) : -EOPNOTSUPP;
 	else if (cmd == MP_TEST_IOC_TAMPER)
-		ret = mp_fault_tamper(cpu, arg);
+		ret = mp_fault_tamper(core, arg);
 	else if (cmd == MP_TEST_IOC_REGISTER)
 		ret = mp_fault_register(arg);
 	else if (cmd == MP_TEST_IOC_STALL)
-		mp_fault_stall(cpu, arg);
+		mp_fault_stall(core, arg);
 	else
 		ret = -ENOTTY;
 	local_irq_enable();

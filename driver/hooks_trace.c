@@ -31,7 +31,7 @@ static void mp_on_exit(void *data, struct task_struct *task MP_EXIT_MORE_ARGS)
 static void mp_on_irq(void *data, int irq, struct irqaction *action)
 {
 	/* A pseudo-NMI would break into our own work. The self-test then finds it silent. */
-	if (irq == __this_cpu_read(mp_cpus.borrowed_irq) && !in_nmi())
+	if (irq == __this_cpu_read(mp_cores.borrowed_irq) && !in_nmi())
 		mp_irq_borrowed();
 }
 
@@ -43,12 +43,12 @@ static bool mp_kvm_interferes(void)
 
 static void mp_on_switched(void *data, bool is_switch MP_SWITCHED_MORE_ARGS)
 {
-	mp_cpu_after_kvm();
+	mp_sched_after_kvm();
 }
 
 static void mp_on_kvm_return(void *data, u32 reason, int err)
 {
-	mp_cpu_after_kvm();
+	mp_sched_after_kvm();
 }
 
 /* These are not exported, so they are found by name. */

@@ -10,129 +10,129 @@
 #define MP_STUCK_GAP_NS	(10 * NSEC_PER_MSEC)
 
 /* On that core; or on any, if the line is not a per-CPU one. */
-void mp_irq_disable(struct mp_cpu *cpu)
+void mp_irq_disable(struct mp_core *core)
 {
-	WRITE_ONCE(cpu->borrowed_irq, 0);
-	if (!atomic_xchg(&cpu->irq_enabled, 0))
+	WRITE_ONCE(core->borrowed_irq, 0);
+	if (!atomic_xchg(&core->irq_enabled, 0))
 		return;
-	if (irq_is_percpu_devid(cpu->irq))
-		disable_percpu_irq(cpu->irq);
+	if (irq_is_percpu_devid(core->irq))
+		disable_percpu_irq(core->irq);
 	else
-		disable_irq_nosync(cpu->irq);
+		disable_irq_nosync(core->irq);
 }
 
 /* The kernel's own check for this skips per-CPU lines, and takes 100,000 tries. */
-static noinline void mp_irq_barren(struct mp_cpu *cpu)
+static noinline void mp_irq_barren(struct mp_core *core)
 {
 	u64 now = mp_now();
 
-	if (now - cpu->barren_ns > MP_STUCK_GAP_NS)
-		cpu->barren_irqs = 0;
-	cpu->barren_ns = now;
-	if (++cpu->barren_irqs != MP_STUCK_IRQS)
+	if (now - core->barren_ns > MP_STUCK_GAP_NS)
+		core->barren_irqs = 0;
+	core->barren_ns = now;
+	if (++core->barren_irqs != MP_STUCK_IRQS)
 		return;
 
 	/* Samplers find this out at their backstop, and go on by the timer. */
-	WRITE_ONCE(cpu->info.irq, MINIPMU_IRQ_STUCK);
-	mp_irq_disable(cpu);
+	WRITE_ONCE(core->info.irq, MINIPMU_IRQ_STUCK);
+	mp_irq_disable(core);
 	pr_info("CPU%u: interrupt %d fires with no overflow; using the timer\n",
-		cpu->info.cpu, cpu->irq);
+		core->info.cpu, core->irq);
 }
 
 /* Returns whether there was an overflow to deal with. */
-static __always_inline bool mp_irq_serve(struct mp_cpu *cpu, u32 flags)
+static __always_inline bool mp_irq_service(struct mp_core *core, u32 flags)
 {
-	if (likely(cpu->usable))
-		return mp_fault_drop(cpu) || mp_cpu_service(cpu, false);
+	if (likely(core->usable))
+		return mp_fault_drop(core) || mp_sched_service(core, false);
 
 	/* mp_probe_test() is waiting for this. */
-	if (cpu->info.irq != MINIPMU_IRQ_UNTESTED || !(flags & cpu->armed))
+	if (core->info.irq != MINIPMU_IRQ_UNTESTED || !(flags & core->armed))
 		return false;
-	mp_write(pmintenclr, cpu->armed);
-	WRITE_ONCE(cpu->info.irq, MINIPMU_IRQ_WORKS);
+	mp_write(pmintenclr, core->armed);
+	WRITE_ONCE(core->info.irq, MINIPMU_IRQ_WORKS);
 	return true;
 }
 
 static irqreturn_t mp_irq_handle(int irq, void *data)
 {
-	struct mp_cpu *cpu = data;
+	struct mp_core *core = data;
 	bool served = false;
 	u32 flags;
 
 	/* A line that reaches the wrong core cannot be served there. */
-	if (likely(cpu == this_cpu_ptr(&mp_cpus))) {
+	if (likely(core == this_cpu_ptr(&mp_cores))) {
 		flags = mp_read(pmovsclr);
 		mp_write(pmovsclr, flags);
-		served = mp_irq_serve(cpu, flags);
-		mp_fault_stick(cpu);
+		served = mp_irq_service(core, flags);
+		mp_fault_stick(core);
 	}
 	if (unlikely(!served)) {
-		mp_irq_barren(cpu);
+		mp_irq_barren(core);
 		return IRQ_NONE;
 	}
-	if (unlikely(cpu->barren_irqs))
-		cpu->barren_irqs--;
+	if (unlikely(core->barren_irqs))
+		core->barren_irqs--;
 	return IRQ_HANDLED;
 }
 
 /* Just before the kernel driver's handler, which must find the flags and clears them. */
 void mp_irq_borrowed(void)
 {
-	struct mp_cpu *cpu = this_cpu_ptr(&mp_cpus);
+	struct mp_core *core = this_cpu_ptr(&mp_cores);
 
-	mp_irq_serve(cpu, mp_read(pmovsclr));
+	mp_irq_service(core, mp_read(pmovsclr));
 }
 
 /* On that core, in its hotplug thread. */
-void mp_irq_enable(struct mp_cpu *cpu)
+void mp_irq_enable(struct mp_core *core)
 {
-	if (cpu->info.irq != MINIPMU_IRQ_WORKS && cpu->info.irq != MINIPMU_IRQ_UNTESTED)
+	if (core->info.irq != MINIPMU_IRQ_WORKS && core->info.irq != MINIPMU_IRQ_UNTESTED)
 		return;
 
-	if (cpu->info.flags & MINIPMU_CORE_BORROWED) {
-		if (!IS_ENABLED(CONFIG_TRACEPOINTS) || cpu->irq_is_ours)
+	if (core->info.flags & MINIPMU_CORE_BORROWED) {
+		if (!IS_ENABLED(CONFIG_TRACEPOINTS) || core->irq_is_ours)
 			goto unavailable;
-		WRITE_ONCE(cpu->borrowed_irq, cpu->irq);
+		WRITE_ONCE(core->borrowed_irq, core->irq);
 		return;
 	}
-	if (!cpu->irq_is_ours)
+	if (!core->irq_is_ours)
 		goto unavailable;
 
-	if (irq_is_percpu_devid(cpu->irq)) {
-		atomic_set(&cpu->irq_enabled, 1);
-		enable_percpu_irq(cpu->irq, IRQ_TYPE_NONE);
+	if (irq_is_percpu_devid(core->irq)) {
+		atomic_set(&core->irq_enabled, 1);
+		enable_percpu_irq(core->irq, IRQ_TYPE_NONE);
 		return;
 	}
 	/* A uniprocessor's controller may not route at all, and has no need to. */
-	if (irq_set_affinity(cpu->irq, cpumask_of(cpu->info.cpu)) && num_possible_cpus() > 1)
+	if (irq_set_affinity(core->irq, cpumask_of(core->info.cpu)) && num_possible_cpus() > 1)
 		goto unavailable;
-	atomic_set(&cpu->irq_enabled, 1);
-	enable_irq(cpu->irq);
+	atomic_set(&core->irq_enabled, 1);
+	enable_irq(core->irq);
 	return;
 
 unavailable:
-	cpu->info.irq = MINIPMU_IRQ_UNAVAILABLE;
+	core->info.irq = MINIPMU_IRQ_UNAVAILABLE;
 }
 
 /* One core's own line: it stays on that core, in hard context, and off for now. */
-int mp_irq_request(int irq, struct mp_cpu *cpu)
+int mp_irq_request(int irq, struct mp_core *core)
 {
 	return request_irq(irq, mp_irq_handle,
 			   IRQF_PERCPU | IRQF_NOBALANCING | IRQF_NO_THREAD | mp_irqf_no_autoen(irq),
-			   KBUILD_MODNAME, cpu);
+			   KBUILD_MODNAME, core);
 }
 
-void mp_irq_free(int irq, struct mp_cpu *cpu)
+void mp_irq_free(int irq, struct mp_core *core)
 {
-	free_irq(irq, cpu);
+	free_irq(irq, core);
 }
 
 int mp_irq_request_percpu(int irq, const struct cpumask *cpus)
 {
-	return request_percpu_irq_affinity(irq, mp_irq_handle, KBUILD_MODNAME, cpus, &mp_cpus);
+	return request_percpu_irq_affinity(irq, mp_irq_handle, KBUILD_MODNAME, cpus, &mp_cores);
 }
 
 void mp_irq_free_percpu(int irq)
 {
-	free_percpu_irq(irq, &mp_cpus);
+	free_percpu_irq(irq, &mp_cores);
 }

@@ -11,14 +11,14 @@ static bool __init mp_announce(void)
 	unsigned int cpu;
 
 	for_each_possible_cpu(cpu) {
-		const struct minipmu_core *core = &per_cpu(mp_cpus, cpu).info;
+		const struct minipmu_core *info = &per_cpu(mp_cores, cpu).info;
 
-		if (!core->pmu_version || __test_and_set_bit(core->kind, &kinds))
+		if (!info->pmu_version || __test_and_set_bit(info->kind, &kinds))
 			continue;
 		pr_info("CPU%u: MIDR %08x, PMUv%u, %u event counters, %s; samples by %s\n",
-			cpu, core->midr, min(core->pmu_version, MP_PMU_V3), core->nr_counters,
-			core->flags & MINIPMU_CORE_BORROWED ? "borrowed" : "owned",
-			core->irq == MINIPMU_IRQ_WORKS ? "interrupt" : "timer");
+			cpu, info->midr, min(info->pmu_version, MP_PMU_V3), info->nr_counters,
+			info->flags & MINIPMU_CORE_BORROWED ? "borrowed" : "owned",
+			info->irq == MINIPMU_IRQ_WORKS ? "interrupt" : "timer");
 	}
 	return kinds;
 }
@@ -27,7 +27,7 @@ static int __init mp_init(void)
 {
 	int err;
 
-	err = mp_pmu_init();
+	err = mp_claim_init();
 	if (err)
 		return err;
 
@@ -38,7 +38,7 @@ static int __init mp_init(void)
 		err = -ENODEV;
 	}
 	if (err)
-		mp_pmu_exit();
+		mp_claim_exit();
 	return err;
 }
 module_init(mp_init);
@@ -46,7 +46,7 @@ module_init(mp_init);
 static void __exit mp_exit(void)
 {
 	mp_chardev_exit();
-	mp_pmu_exit();
+	mp_claim_exit();
 }
 module_exit(mp_exit);
 

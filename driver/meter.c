@@ -28,7 +28,7 @@ u32 mp_meter_quota(void)
 
 static size_t mp_seat_bytes(const struct mp_meter *meter)
 {
-	return sizeof(struct mp_seat) + meter->config.nr_events * sizeof(struct mp_slot);
+	return sizeof(struct mp_seat) + meter->config.nr_events * sizeof(struct mp_counter);
 }
 
 static u64 mp_meter_bytes(const struct mp_meter *meter)
@@ -138,7 +138,7 @@ static int mp_meter_alloc_seats(struct mp_meter *meter)
 	for_each_possible_cpu(cpu) {
 		seat = per_cpu_ptr(meter->seats, cpu);
 		seat->meter = meter;
-		seat->slots_end = seat->slots + config->nr_events;
+		seat->counters_end = seat->counters + config->nr_events;
 		mp_pace_init(&seat->pace, &meter->spacing);
 		meter->last_seat = seat;
 		if (meter->samples && config->scope != MINIPMU_SCOPE_CPUS &&
@@ -210,7 +210,7 @@ struct mp_meter *mp_meter_create(struct minipmu_config *config)
 	if (!meter)
 		return ERR_PTR(-ENOMEM);
 
-	err = mp_meter_charge(meter) ?: mp_pmu_get();
+	err = mp_meter_charge(meter) ?: mp_claim_get();
 	if (err)
 		goto err_free;
 	err = mp_config_check_cores(config, &direct) ?:
@@ -221,7 +221,7 @@ struct mp_meter *mp_meter_create(struct minipmu_config *config)
 	return meter;
 
 err_put_pmu:
-	mp_pmu_put();
+	mp_claim_put();
 err_free:
 	mp_meter_free(meter);
 	return ERR_PTR(err);
@@ -232,7 +232,7 @@ void mp_meter_destroy(struct mp_meter *meter)
 	mp_targets_remove(meter);
 	mp_meter_reseat(meter);
 	irq_work_sync(&meter->wake);
-	mp_pmu_put();
+	mp_claim_put();
 	mp_meter_free(meter);
 }
 
@@ -340,7 +340,7 @@ static void mp_reading_add(const struct mp_reading *reading)
 	unsigned int i;
 
 	for (i = 0; i < seat->meter->config.nr_events; i++)
-		result->counts[i] += seat->slots[i].total;
+		result->counts[i] += seat->counters[i].total;
 	result->status |= seat->status;
 	result->running_ns += seat->running_ns;
 	result->enabled_ns += seat->running_ns + seat->waited_ns;
@@ -358,7 +358,7 @@ static void mp_reading_add(const struct mp_reading *reading)
 
 static void mp_reading_take(void *reading)
 {
-	mp_cpu_look(this_cpu_ptr(&mp_cpus));
+	mp_sched_update(this_cpu_ptr(&mp_cores));
 	mp_reading_add(reading);
 }
 

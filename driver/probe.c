@@ -35,71 +35,71 @@ static int mp_kind_of(u32 midr)
 	return kind;
 }
 
-static u32 mp_all_counters(const struct minipmu_core *core)
+static u32 mp_all_counters(const struct minipmu_core *info)
 {
-	return (BIT(core->nr_counters) - 1) | MP_CYCLES;
+	return (BIT(info->nr_counters) - 1) | MP_CYCLES;
 }
 
 /* Returns whether the core has a PMU that we can drive. */
-bool mp_probe_identify(struct mp_cpu *cpu)
+bool mp_probe_identify(struct mp_core *core)
 {
-	struct minipmu_core *core = &cpu->info;
+	struct minipmu_core *info = &core->info;
 	unsigned int version = mp_pmu_version();
 	int kind;
 
-	if (core->pmu_version)
+	if (info->pmu_version)
 		return true;
 	/* PMCR may read even when there is no PMU: only the ID registers can tell. */
 	if (!version || version == MP_PMU_VENDOR)
 		return false;
 
-	core->midr = read_cpuid_id();
-	core->nr_counters = FIELD_GET(MP_PMCR_N, mp_read(pmcr));
-	mp_fault_disguise(core);
-	kind = mp_kind_of(core->midr);
+	info->midr = read_cpuid_id();
+	info->nr_counters = FIELD_GET(MP_PMCR_N, mp_read(pmcr));
+	mp_fault_disguise(info);
+	kind = mp_kind_of(info->midr);
 	if (kind < 0)
 		return false;
-	core->kind = kind;
+	info->kind = kind;
 
 	if (mp_has_filter(version))
-		core->flags |= MINIPMU_CORE_FILTER;
+		info->flags |= MINIPMU_CORE_FILTER;
 	if (version >= MP_PMU_V3) {
-		core->flags |= MINIPMU_CORE_COMMON_EVENTS;
-		core->common_events = mp_read(pmceid0) | (u64)mp_read(pmceid1) << 32;
+		info->flags |= MINIPMU_CORE_COMMON_EVENTS;
+		info->common_events = mp_read(pmceid0) | (u64)mp_read(pmceid1) << 32;
 	}
-	WRITE_ONCE(mp_common_counters, mp_common_counters & mp_all_counters(core));
-	core->pmu_version = version;
+	WRITE_ONCE(mp_common_counters, mp_common_counters & mp_all_counters(info));
+	info->pmu_version = version;
 	return true;
 }
 
-enum minipmu_direct mp_probe_direct(const struct mp_cpu *cpu)
+enum minipmu_direct mp_probe_direct(const struct mp_core *core)
 {
-	if (cpu->userenr_on == MP_USERENR_ALL && !READ_ONCE(user_access))
+	if (core->userenr_on == MP_USERENR_ALL && !READ_ONCE(user_access))
 		return MINIPMU_DIRECT_NEEDS_PARAMETER;
-	return cpu->userenr_on ? MINIPMU_DIRECT_ON : MINIPMU_DIRECT_BORROWED;
+	return core->userenr_on ? MINIPMU_DIRECT_ON : MINIPMU_DIRECT_BORROWED;
 }
 
-static void mp_test_set_type(const struct minipmu_core *core, u32 index, u16 code)
+static void mp_test_set_type(const struct minipmu_core *info, u32 index, u16 code)
 {
 	const struct minipmu_event event = { .code = code };
 	u32 type;
 
-	mp_event_type(&event, core, &type);
+	mp_event_type(&event, info, &type);
 	if (index != MINIPMU_INDEX_CYCLES) {
 		mp_select(index);
 		mp_write(pmxevtyper, type);
-	} else if (core->flags & MINIPMU_CORE_FILTER) {
+	} else if (info->flags & MINIPMU_CORE_FILTER) {
 		mp_set_cycle_filter(type & ~MP_TYPE_CODE);
 	}
 	isb();
 }
 
 /* Software increment is the one event that every core has. */
-static bool mp_test_counts(const struct minipmu_core *core, u32 index, u16 code)
+static bool mp_test_counts(const struct minipmu_core *info, u32 index, u16 code)
 {
 	u32 before;
 
-	mp_test_set_type(core, index, code);
+	mp_test_set_type(info, index, code);
 	before = mp_read_counter(index);
 	mp_write(pmcntenset, BIT(index));
 	isb();
@@ -111,38 +111,38 @@ static bool mp_test_counts(const struct minipmu_core *core, u32 index, u16 code)
 }
 
 /* Where debug authentication forbids it, event counters stand still and cycles go on. */
-static void mp_test_counters(struct mp_cpu *cpu)
+static void mp_test_counters(struct mp_core *core)
 {
-	struct minipmu_core *core = &cpu->info;
-	u32 spare = mp_all_counters(core) & ~(cpu->reserved | MP_CYCLES);
+	struct minipmu_core *info = &core->info;
+	u32 spare = mp_all_counters(info) & ~(core->reserved | MP_CYCLES);
 
-	if (mp_test_counts(core, MINIPMU_INDEX_CYCLES, MINIPMU_CODE_CYCLES))
-		core->flags |= MINIPMU_CORE_CYCLES_COUNT;
-	if (spare && mp_test_counts(core, __ffs(spare), MP_CODE_SW_INCR))
-		core->flags |= MINIPMU_CORE_EVENTS_COUNT;
-	else if (core->flags & MINIPMU_CORE_SECURE_ACCESS)
-		core->flags |= MINIPMU_CORE_USER_EVENTS_ONLY;
-	if (spare && mp_test_counts(core, __ffs(spare), MINIPMU_CODE_CYCLES))
-		core->flags |= MINIPMU_CORE_SPARE_CYCLES;
-	core->flags |= MINIPMU_CORE_TESTED;
+	if (mp_test_counts(info, MINIPMU_INDEX_CYCLES, MINIPMU_CODE_CYCLES))
+		info->flags |= MINIPMU_CORE_CYCLES_COUNT;
+	if (spare && mp_test_counts(info, __ffs(spare), MP_CODE_SW_INCR))
+		info->flags |= MINIPMU_CORE_EVENTS_COUNT;
+	else if (info->flags & MINIPMU_CORE_SECURE_ACCESS)
+		info->flags |= MINIPMU_CORE_USER_EVENTS_ONLY;
+	if (spare && mp_test_counts(info, __ffs(spare), MINIPMU_CODE_CYCLES))
+		info->flags |= MINIPMU_CORE_SPARE_CYCLES;
+	info->flags |= MINIPMU_CORE_TESTED;
 }
 
-static void mp_test_overflow(struct mp_cpu *cpu)
+static void mp_test_overflow(struct mp_core *core)
 {
 	mp_mask_overflows(MP_CYCLES);
 	mp_swap_counter(MINIPMU_INDEX_CYCLES, -MP_TEST_CYCLES);
-	cpu->armed = MP_CYCLES;
+	core->armed = MP_CYCLES;
 	mp_write(pmintenset, MP_CYCLES);
 	mp_write(pmcntenset, MP_CYCLES);
 }
 
-/* Keep the cycles coming, and look at them, until mp_irq_serve() has seen the overflow. */
-static void mp_test_wait(struct mp_cpu *cpu)
+/* Keep the cycles coming, and look at them, until mp_irq_service() has seen the overflow. */
+static void mp_test_wait(struct mp_core *core)
 {
 	unsigned int us;
 
 	for (us = 0; us < MP_TEST_WAIT_US; us++) {
-		if (READ_ONCE(cpu->info.irq) != MINIPMU_IRQ_UNTESTED)
+		if (READ_ONCE(core->info.irq) != MINIPMU_IRQ_UNTESTED)
 			break;
 		udelay(1);
 		mp_read_counter(MINIPMU_INDEX_CYCLES);
@@ -150,46 +150,46 @@ static void mp_test_wait(struct mp_cpu *cpu)
 }
 
 /* The core is programmed, and has no usable counters yet. */
-void mp_probe_test(struct mp_cpu *cpu)
+void mp_probe_test(struct mp_core *core)
 {
 	bool forced = false;
 
 	preempt_disable();
 	local_irq_disable();
-	if (!(cpu->info.flags & MINIPMU_CORE_TESTED) && mp_cpu_is_ours(cpu)) {
-		mp_test_counters(cpu);
-		forced = cpu->info.irq == MINIPMU_IRQ_UNTESTED &&
-			 cpu->info.flags & MINIPMU_CORE_CYCLES_COUNT;
+	if (!(core->info.flags & MINIPMU_CORE_TESTED) && mp_core_is_ours(core)) {
+		mp_test_counters(core);
+		forced = core->info.irq == MINIPMU_IRQ_UNTESTED &&
+			 core->info.flags & MINIPMU_CORE_CYCLES_COUNT;
 	}
 	if (forced) {
-		mp_test_overflow(cpu);
+		mp_test_overflow(core);
 		local_irq_enable();
-		mp_test_wait(cpu);
+		mp_test_wait(core);
 		local_irq_disable();
 	}
 
-	if (!mp_cpu_is_ours(cpu)) {
+	if (!mp_core_is_ours(core)) {
 		if (forced)
-			cpu->info.flags &= ~MINIPMU_CORE_TESTED;
+			core->info.flags &= ~MINIPMU_CORE_TESTED;
 	} else {
-		if (forced && cpu->info.irq == MINIPMU_IRQ_UNTESTED)
-			cpu->info.irq = MINIPMU_IRQ_SILENT;
-		mp_cpu_clear(cpu);
+		if (forced && core->info.irq == MINIPMU_IRQ_UNTESTED)
+			core->info.irq = MINIPMU_IRQ_SILENT;
+		mp_core_clear(core);
 	}
 	local_irq_enable();
 	preempt_enable();
 }
 
 /* The counters that passed the test, less the guard's. */
-u32 mp_probe_usable(struct mp_cpu *cpu)
+u32 mp_probe_usable(struct mp_core *core)
 {
-	struct minipmu_core *core = &cpu->info;
-	u32 usable = mp_all_counters(core) & ~cpu->reserved;
+	struct minipmu_core *info = &core->info;
+	u32 usable = mp_all_counters(info) & ~core->reserved;
 
-	if (!(core->flags & MINIPMU_CORE_CYCLES_COUNT))
+	if (!(info->flags & MINIPMU_CORE_CYCLES_COUNT))
 		usable &= ~MP_CYCLES;
-	if (!(core->flags & MP_CORE_HAS_EVENTS))
+	if (!(info->flags & MP_CORE_HAS_EVENTS))
 		usable &= MP_CYCLES;
-	core->nr_usable = hweight32(usable & ~MP_CYCLES);
+	info->nr_usable = hweight32(usable & ~MP_CYCLES);
 	return usable;
 }

@@ -291,7 +291,7 @@ bool mp_record_sample(struct mp_seat *seat, u16 flags)
 	}
 
 	sample->ip = ip;
-	sample->time_ns = seat->looked_ns;
+	sample->time_ns = seat->updated_ns;
 	sample->weight = seat->weight;
 	sample->user_lr = lr;
 	mp_record_ids(sample, meter->pid_ns);

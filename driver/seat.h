@@ -8,8 +8,8 @@
 
 #include "driver.h"
 
-/* A look comes every MP_LOOK_NS; one this late may have missed a wrap. */
-#define MP_LOOK_NS	(100 * NSEC_PER_MSEC)
+/* A look comes every MP_UPDATE_NS; one this late may have missed a wrap. */
+#define MP_UPDATE_NS	(100 * NSEC_PER_MSEC)
 #define MP_OVERDUE_NS	(1500 * NSEC_PER_MSEC)
 /* And this often, until a thread has been vetted. */
 #define MP_VET_NS	(100 * NSEC_PER_USEC)
@@ -17,134 +17,134 @@
 /* A reset does not bring back the threads that were left out. */
 #define MP_LASTING_STATUS	(MINIPMU_STATUS_THREADS_LOST | MINIPMU_STATUS_SETUID)
 
-#define mp_for_each_slot(slot, seat) \
-	for (slot = (seat)->slots; slot != (seat)->slots_end; slot++)
+#define mp_for_each_counter(counter, seat) \
+	for (counter = (seat)->counters; counter != (seat)->counters_end; counter++)
 
 void mp_seat_mark(struct mp_seat *seat, u32 status);
-void mp_seat_settle(struct mp_cpu *cpu, struct mp_seat *seat, u32 free);
-int mp_seat_check(struct mp_cpu *cpu, struct mp_seat *seat, s64 elapsed_ns);
+void mp_seat_settle(struct mp_core *core, struct mp_seat *seat, u32 free);
+int mp_seat_update_slowly(struct mp_core *core, struct mp_seat *seat, s64 elapsed_ns);
 void mp_seat_reset(struct mp_seat *seat);
-void mp_slot_repair(struct mp_cpu *cpu, struct mp_seat *seat, struct mp_slot *slot);
+void mp_seat_repair(struct mp_core *core, struct mp_seat *seat, struct mp_counter *counter);
 
 /* Set the type, and count on from whatever the counter happens to hold. */
-static __always_inline void mp_slot_program(const struct mp_cpu *cpu, struct mp_slot *slot)
+static __always_inline void mp_core_program_counter(const struct mp_core *core, struct mp_counter *counter)
 {
-	if (slot->index != MINIPMU_INDEX_CYCLES) {
-		mp_select(slot->index);
-		mp_write(pmxevtyper, slot->wanted);
-		slot->type = mp_read(pmxevtyper);
-		slot->last = mp_read(pmxevcntr);
+	if (counter->index != MINIPMU_INDEX_CYCLES) {
+		mp_select(counter->index);
+		mp_write(pmxevtyper, counter->wanted);
+		counter->type = mp_read(pmxevtyper);
+		counter->last = mp_read(pmxevcntr);
 		return;
 	}
-	if (cpu->info.flags & MINIPMU_CORE_FILTER)
-		slot->type = mp_set_cycle_filter(slot->wanted & ~MP_TYPE_CODE);
-	slot->last = mp_read(pmccntr);
+	if (core->info.flags & MINIPMU_CORE_FILTER)
+		counter->type = mp_set_cycle_filter(counter->wanted & ~MP_TYPE_CODE);
+	counter->last = mp_read(pmccntr);
 }
 
 /* Fails if someone has set the counter to count something else. */
-static __always_inline bool mp_slot_read(const struct mp_cpu *cpu, const struct mp_slot *slot,
+static __always_inline bool mp_core_read_counter(const struct mp_core *core, const struct mp_counter *counter,
 					 u32 *value)
 {
-	if (slot->index == MINIPMU_INDEX_CYCLES) {
+	if (counter->index == MINIPMU_INDEX_CYCLES) {
 		*value = mp_read(pmccntr);
-		return !(cpu->info.flags & MINIPMU_CORE_FILTER) ||
-		       mp_get_cycle_filter() == slot->type;
+		return !(core->info.flags & MINIPMU_CORE_FILTER) ||
+		       mp_get_cycle_filter() == counter->type;
 	}
-	mp_select(slot->index);
+	mp_select(counter->index);
 	*value = mp_read(pmxevcntr);
-	return mp_read(pmxevtyper) == slot->type;
+	return mp_read(pmxevtyper) == counter->type;
 }
 
 /* The reader is this core's current thread, so nothing here needs a barrier. */
 static __always_inline void mp_seat_publish(struct mp_seat *seat)
 {
 	struct mp_meter *meter = seat->meter;
-	struct minipmu_counter *counter;
-	struct mp_slot *slot;
+	struct minipmu_counter *shown;
+	struct mp_counter *counter;
 
-	if (!meter->direct || !seat->counters || atomic_read(&meter->status))
+	if (!meter->direct || !seat->held || atomic_read(&meter->status))
 		return;
 
-	counter = meter->page->counters;
-	mp_for_each_slot(slot, seat) {
-		counter->total = slot->elsewhere + slot->total;
-		counter->last = slot->last;
-		counter->index = slot->index;
-		counter++;
+	shown = meter->page->counters;
+	mp_for_each_counter(counter, seat) {
+		shown->total = counter->elsewhere + counter->total;
+		shown->last = counter->last;
+		shown->index = counter->index;
+		shown++;
 	}
 	meter->seq += MP_SEQ_STEP;
 	WRITE_ONCE(meter->page->seq, meter->seq |
-		   (seat->slots[0].index == MINIPMU_INDEX_CYCLES ? MINIPMU_SEQ_CYCLES_FIRST : 0));
+		   (seat->counters[0].index == MINIPMU_INDEX_CYCLES ? MINIPMU_SEQ_CYCLES_FIRST : 0));
 }
 
-static __always_inline void mp_seat_program(struct mp_cpu *cpu, struct mp_seat *seat)
+static __always_inline void mp_seat_program(struct mp_core *core, struct mp_seat *seat)
 {
-	struct mp_slot *slot;
+	struct mp_counter *counter;
 
-	mp_for_each_slot(slot, seat)
-		mp_slot_program(cpu, slot);
+	mp_for_each_counter(counter, seat)
+		mp_core_program_counter(core, counter);
 	if (seat->meter->samples)
-		mp_sample_arm(cpu, seat);
+		mp_sampler_arm(core, seat);
 	mp_seat_publish(seat);
 
 	/* The types must have taken effect before anything is counted. */
 	isb();
-	cpu->enabled |= seat->counters;
-	mp_write(pmcntenset, seat->counters);
+	core->enabled |= seat->held;
+	mp_write(pmcntenset, seat->held);
 }
 
-static __always_inline void mp_seat_ask_look(struct mp_cpu *cpu, const struct mp_seat *seat)
+static __always_inline void mp_seat_ask_update(struct mp_core *core, const struct mp_seat *seat)
 {
-	mp_timer_request(cpu, seat->looked_ns + (seat->unvetted ? MP_VET_NS : MP_LOOK_NS));
+	mp_timer_request(core, seat->updated_ns + (seat->unvetted ? MP_VET_NS : MP_UPDATE_NS));
 }
 
-static __always_inline void mp_seat_load(struct mp_cpu *cpu, struct mp_seat *seat, u64 now)
+static __always_inline void mp_seat_sched_in(struct mp_core *core, struct mp_seat *seat, u64 now)
 {
-	u32 free = cpu->usable & ~cpu->enabled;
+	u32 free = core->usable & ~core->enabled;
 	struct mp_meter *meter = seat->meter;
 
 	if (unlikely(free != seat->placed_among || !seat->placed ||
 		     (meter->page && meter->last_seat != seat)))
-		mp_seat_settle(cpu, seat, free);
-	seat->looked_ns = now;
-	seat->counters = seat->placed;
-	if (unlikely(!seat->counters))
+		mp_seat_settle(core, seat, free);
+	seat->updated_ns = now;
+	seat->held = seat->placed;
+	if (unlikely(!seat->held))
 		return;
 
 	if (meter->samples)
-		mp_sample_set_timer(cpu, seat);
-	mp_seat_ask_look(cpu, seat);
-	mp_seat_program(cpu, seat);
+		mp_sampler_set_timer(core, seat);
+	mp_seat_ask_update(core, seat);
+	mp_seat_program(core, seat);
 }
 
 /* Add what has been counted since the last look. The caller has verified the core. */
-static __always_inline void mp_seat_fold(struct mp_cpu *cpu, struct mp_seat *seat, u64 now)
+static __always_inline void mp_seat_update(struct mp_core *core, struct mp_seat *seat, u64 now)
 {
-	u64 since_ns = now - seat->looked_ns;
-	u32 before = seat->slots[0].total;
+	u64 since_ns = now - seat->updated_ns;
+	u32 before = seat->counters[0].total;
 	int elapsed_ns = since_ns;
-	struct mp_slot *slot;
+	struct mp_counter *counter;
 	u32 value;
 
-	seat->looked_ns = now;
-	if (unlikely(since_ns > MP_OVERDUE_NS || !seat->counters || seat->unvetted)) {
-		elapsed_ns = mp_seat_check(cpu, seat, since_ns);
+	seat->updated_ns = now;
+	if (unlikely(since_ns > MP_OVERDUE_NS || !seat->held || seat->unvetted)) {
+		elapsed_ns = mp_seat_update_slowly(core, seat, since_ns);
 		if (elapsed_ns < 0)
 			return;
 	}
 	seat->running_ns += (u32)elapsed_ns;
 
-	mp_for_each_slot(slot, seat) {
-		if (likely(mp_slot_read(cpu, slot, &value))) {
-			slot->total += value - slot->last;
-			slot->last = value;
+	mp_for_each_counter(counter, seat) {
+		if (likely(mp_core_read_counter(core, counter, &value))) {
+			counter->total += value - counter->last;
+			counter->last = value;
 		} else {
-			mp_slot_repair(cpu, seat, slot);
+			mp_seat_repair(core, seat, counter);
 		}
 	}
 
 	if (seat->meter->samples) {
-		u32 events = (u32)seat->slots[0].total - before;
+		u32 events = (u32)seat->counters[0].total - before;
 
 		seat->weight += events;
 		seat->pace.at.events += events;
@@ -153,20 +153,20 @@ static __always_inline void mp_seat_fold(struct mp_cpu *cpu, struct mp_seat *sea
 }
 
 /* Give the counters back, dropping whatever has not been folded. */
-static __always_inline void mp_seat_release(struct mp_cpu *cpu, struct mp_seat *seat)
+static __always_inline void mp_seat_release(struct mp_core *core, struct mp_seat *seat)
 {
-	u32 counters = seat->counters;
+	u32 counters = seat->held;
 
 	if (counters) {
 		mp_write(pmcntenclr, counters);
 		/* The next look may read this back through PMCNTENSET. */
 		isb();
-		cpu->enabled &= ~counters;
-		seat->counters = 0;
+		core->enabled &= ~counters;
+		seat->held = 0;
 	}
-	if (cpu->armed & counters) {
+	if (core->armed & counters) {
 		mp_mask_overflows(counters);
-		cpu->armed &= ~counters;
+		core->armed &= ~counters;
 	}
 	if (seat->meter->direct)
 		WRITE_ONCE(seat->meter->page->seq, 0);

@@ -7,36 +7,36 @@
 
 static enum hrtimer_restart mp_timer_fire(struct hrtimer *timer)
 {
-	struct mp_cpu *cpu = container_of(timer, struct mp_cpu, timer);
+	struct mp_core *core = container_of(timer, struct mp_core, timer);
 
-	cpu->timer_ns = U64_MAX;
-	cpu->in_timer = true;
-	mp_cpu_service(cpu, true);
-	cpu->in_timer = false;
+	core->timer_ns = U64_MAX;
+	core->in_timer = true;
+	mp_sched_service(core, true);
+	core->in_timer = false;
 
-	if (cpu->timer_ns == U64_MAX)
+	if (core->timer_ns == U64_MAX)
 		return HRTIMER_NORESTART;
-	hrtimer_set_expires(timer, ns_to_ktime(cpu->timer_ns));
+	hrtimer_set_expires(timer, ns_to_ktime(core->timer_ns));
 	return HRTIMER_RESTART;
 }
 
-void mp_timer_init(struct mp_cpu *cpu)
+void mp_timer_init(struct mp_core *core)
 {
-	cpu->timer_ns = U64_MAX;
-	hrtimer_setup(&cpu->timer, mp_timer_fire, CLOCK_MONOTONIC, MP_TIMER_MODE);
+	core->timer_ns = U64_MAX;
+	hrtimer_setup(&core->timer, mp_timer_fire, CLOCK_MONOTONIC, MP_TIMER_MODE);
 }
 
 /* On that core, with interrupts off. */
-void mp_timer_start(struct mp_cpu *cpu, u64 when_ns)
+void mp_timer_start(struct mp_core *core, u64 when_ns)
 {
-	cpu->timer_ns = when_ns;
-	if (!cpu->in_timer)
-		hrtimer_start(&cpu->timer, ns_to_ktime(when_ns), MP_TIMER_MODE);
+	core->timer_ns = when_ns;
+	if (!core->in_timer)
+		hrtimer_start(&core->timer, ns_to_ktime(when_ns), MP_TIMER_MODE);
 }
 
 /* On that core, once no seat can have counters. */
-void mp_timer_cancel(struct mp_cpu *cpu)
+void mp_timer_cancel(struct mp_core *core)
 {
-	hrtimer_cancel(&cpu->timer);
-	cpu->timer_ns = U64_MAX;
+	hrtimer_cancel(&core->timer);
+	core->timer_ns = U64_MAX;
 }

@@ -39,8 +39,8 @@ mkdir "$copy"
 cp -r "$TOP"/{Kbuild,Makefile,dkms.conf,driver,include,packaging,selftests,tools} "$copy"
 echo "cd /selftests" >"$TMP/script"
 
-mutate widening 'slot->total += value - slot->last;' \
-	'slot->total = (u32)slot->total + value - slot->last;' \
+mutate widening 'counter->total += value - counter->last;' \
+	'counter->total = (u32)counter->total + value - counter->last;' \
 	wrap_test wrap.unread.twice
 mutate lost-samples 'accounts->lost++;' ';' \
 	sample_test global.a_full_ring_keeps_the_old_and_counts_the_new

@@ -3,16 +3,16 @@
  * When to sample, and what wakes the driver for it. All on the seat's core,
  * with interrupts off.
  *
- * An overflow interrupt that comes on time earns the seat credit, and each unit
+ * An overflow interrupt that comes on time earns the seat trust, and each unit
  * lets the timer wait one more sample before it steps in. One that is missed
  * forfeits that and more; too many, and the timer sets the pace.
  */
 #include "seat.h"
 
-#define MP_CREDIT_MAX		64
-#define MP_CREDIT_TRUSTED	8
-#define MP_CREDIT_MISS		16
-#define MP_CREDIT_HOPELESS	(-40)
+#define MP_TRUST_MAX		64
+#define MP_TRUST_TRUSTED	8
+#define MP_TRUST_MISS		16
+#define MP_TRUST_HOPELESS	(-40)
 
 /* An overflow is bit 31 falling, so a counter is armed no further off than this. */
 #define MP_MAX_DISTANCE		BIT(31)
@@ -22,62 +22,62 @@
 #define MP_BURST_NS		NSEC_PER_MSEC
 #define MP_TIMED_ONE_IN		32
 
-static bool mp_sample_trusts_irq(const struct mp_cpu *cpu, const struct mp_seat *seat)
+static bool mp_sampler_trusts_irq(const struct mp_core *core, const struct mp_seat *seat)
 {
-	return cpu->info.irq == MINIPMU_IRQ_WORKS && seat->credit > MP_CREDIT_HOPELESS &&
+	return core->info.irq == MINIPMU_IRQ_WORKS && seat->irq_trust > MP_TRUST_HOPELESS &&
 	       !seat->resume_ns;
 }
 
 /* Make the counter overflow when the next sample is due; at once, if one is owed. */
-static __always_inline void mp_sample_aim(struct mp_seat *seat)
+static __always_inline void mp_sampler_aim(struct mp_seat *seat)
 {
 	const struct mp_pace *pace = &seat->pace;
-	struct mp_slot *slot = seat->slots;
+	struct mp_counter *counter = seat->counters;
 	u32 start = -1;
 
 	if (!mp_pace_reached(pace))
 		start = -min_t(u64, pace->next.events - pace->at.events, MP_MAX_DISTANCE);
 	/* What was counted since the last fold is still to be added. */
-	slot->last += start - mp_swap_counter(slot->index, start);
+	counter->last += start - mp_swap_counter(counter->index, start);
 }
 
-void mp_sample_arm(struct mp_cpu *cpu, struct mp_seat *seat)
+void mp_sampler_arm(struct mp_core *core, struct mp_seat *seat)
 {
-	u32 counter = BIT(seat->slots[0].index);
+	u32 counter = BIT(seat->counters[0].index);
 
-	if (mp_sample_trusts_irq(cpu, seat)) {
+	if (mp_sampler_trusts_irq(core, seat)) {
 		mp_write(pmovsclr, counter);
-		mp_sample_aim(seat);
-		cpu->armed |= counter;
+		mp_sampler_aim(seat);
+		core->armed |= counter;
 		mp_write(pmintenset, counter);
-	} else if (cpu->armed & counter) {
-		cpu->armed &= ~counter;
+	} else if (core->armed & counter) {
+		core->armed &= ~counter;
 		mp_write(pmintenclr, counter);
 		isb();
 	}
 }
 
-void mp_sample_set_timer(struct mp_cpu *cpu, struct mp_seat *seat)
+void mp_sampler_set_timer(struct mp_core *core, struct mp_seat *seat)
 {
 	const struct mp_spacing *spacing = &seat->meter->spacing;
-	u64 now = seat->looked_ns, wait_ns;
+	u64 now = seat->updated_ns, wait_ns;
 
-	if (mp_sample_trusts_irq(cpu, seat))
-		wait_ns = mp_pace_backstop_ns(&seat->pace, spacing, max(seat->credit, 0));
+	if (mp_sampler_trusts_irq(core, seat))
+		wait_ns = mp_pace_backstop_ns(&seat->pace, spacing, max(seat->irq_trust, 0));
 	else
 		wait_ns = mp_pace_wait_ns(&seat->pace, spacing);
 	wait_ns = max_t(u64, wait_ns, max_t(u32, MP_MIN_WAIT_NS, seat->cost_ns / 2));
-	mp_timer_request(cpu, max(now + wait_ns, seat->resume_ns));
+	mp_timer_request(core, max(now + wait_ns, seat->resume_ns));
 }
 
-static void mp_sample_miss(struct mp_seat *seat)
+static void mp_sampler_miss(struct mp_seat *seat)
 {
-	seat->credit = min(seat->credit, 0) - MP_CREDIT_MISS;
+	seat->irq_trust = min(seat->irq_trust, 0) - MP_TRUST_MISS;
 	seat->accounts.missed_irqs++;
 }
 
 /* Returns how many samples are due, having judged the interrupt if it was @armed. */
-static u64 mp_sample_due(struct mp_seat *seat, bool armed, bool by_timer)
+static u64 mp_sampler_due(struct mp_seat *seat, bool armed, bool by_timer)
 {
 	const struct mp_spacing *spacing = &seat->meter->spacing;
 	struct mp_pace *pace = &seat->pace;
@@ -97,11 +97,11 @@ static u64 mp_sample_due(struct mp_seat *seat, bool armed, bool by_timer)
 	if (!armed)
 		return due;
 	if (reached && (by_timer || (due > 1 && spacing->events)))
-		mp_sample_miss(seat);
+		mp_sampler_miss(seat);
 	else if (behind)
-		seat->credit = min(seat->credit, 0);
-	else if (due && seat->credit < MP_CREDIT_MAX)
-		seat->credit++;
+		seat->irq_trust = min(seat->irq_trust, 0);
+	else if (due && seat->irq_trust < MP_TRUST_MAX)
+		seat->irq_trust++;
 	return due;
 }
 
@@ -110,27 +110,27 @@ static u64 mp_sample_due(struct mp_seat *seat, bool armed, bool by_timer)
  * really takes, so that however slow the board most of its time stays its own.
  * One measurement may have been held up, so it can only double the cost.
  */
-static noinline void mp_sample_time(struct mp_seat *seat)
+static noinline void mp_sampler_time(struct mp_seat *seat)
 {
-	u64 cost_ns = min(3 * (mp_now() - seat->looked_ns), 2ULL * seat->cost_ns);
+	u64 cost_ns = min(3 * (mp_now() - seat->updated_ns), 2ULL * seat->cost_ns);
 
-	seat->cost_ns = clamp_t(u64, cost_ns, NSEC_PER_SEC / MP_MAX_SAMPLE_RATE_HZ, MP_LOOK_NS);
+	seat->cost_ns = clamp_t(u64, cost_ns, NSEC_PER_SEC / MP_MAX_SAMPLE_RATE_HZ, MP_UPDATE_NS);
 	seat->until_timed = MP_TIMED_ONE_IN;
 }
 
 /* Charge a sample to the core. Past the rate limit the seat must rest, and this fails. */
-static __always_inline bool mp_sample_charge(struct mp_cpu *cpu, struct mp_seat *seat)
+static __always_inline bool mp_sampler_charge(struct mp_core *core, struct mp_seat *seat)
 {
 	if (unlikely(!seat->until_timed--))
-		mp_sample_time(seat);
-	cpu->rest_until_ns = max(cpu->rest_until_ns, seat->looked_ns - MP_BURST_NS) + seat->cost_ns;
-	if (likely(cpu->rest_until_ns <= seat->looked_ns))
+		mp_sampler_time(seat);
+	core->rest_until_ns = max(core->rest_until_ns, seat->updated_ns - MP_BURST_NS) + seat->cost_ns;
+	if (likely(core->rest_until_ns <= seat->updated_ns))
 		return true;
-	seat->resume_ns = cpu->rest_until_ns;
+	seat->resume_ns = core->rest_until_ns;
 	return false;
 }
 
-static __always_inline void mp_sample_take(struct mp_seat *seat, u16 flags)
+static __always_inline void mp_sampler_take(struct mp_seat *seat, u16 flags)
 {
 	struct minipmu_accounts *accounts = &seat->accounts;
 
@@ -150,68 +150,68 @@ static __always_inline void mp_sample_take(struct mp_seat *seat, u16 flags)
  * Whether the interrupt came well after its overflow, and only once the timer's
  * was due. Then it was not the event that chose the place.
  */
-static bool mp_sample_rode_along(const struct mp_cpu *cpu, const struct mp_seat *seat)
+static bool mp_sampler_rode_along(const struct mp_core *core, const struct mp_seat *seat)
 {
-	return seat->looked_ns >= cpu->timer_ns && mp_pace_reached(&seat->pace) &&
+	return seat->updated_ns >= core->timer_ns && mp_pace_reached(&seat->pace) &&
 	       seat->pace.at.events - seat->pace.next.events > seat->weight / 8;
 }
 
 /* One sample stands for all that are due, and carries their whole weight. */
-static noinline void mp_sample_judge(struct mp_cpu *cpu, struct mp_seat *seat, bool armed,
+static noinline void mp_sampler_judge(struct mp_core *core, struct mp_seat *seat, bool armed,
 				     bool in_timer)
 {
-	bool by_timer = in_timer || !armed || mp_sample_rode_along(cpu, seat);
+	bool by_timer = in_timer || !armed || mp_sampler_rode_along(core, seat);
 	u16 flags = by_timer ? MINIPMU_SAMPLE_BY_TIMER : 0;
 	u64 *merged = &seat->accounts.late;
 	u64 due = 0;
 
-	if (unlikely(seat->resume_ns) && seat->looked_ns >= seat->resume_ns) {
+	if (unlikely(seat->resume_ns) && seat->updated_ns >= seat->resume_ns) {
 		seat->resume_ns = 0;
 		flags |= MINIPMU_SAMPLE_THROTTLED;
 		merged = &seat->accounts.throttled;
 	}
 	if (likely(!seat->resume_ns))
-		due = mp_sample_due(seat, armed, by_timer);
+		due = mp_sampler_due(seat, armed, by_timer);
 
 	/* An interval in which the event never happened has nothing to attribute. */
 	if (due && seat->weight) {
 		*merged += due - 1;
-		mp_sample_take(seat, flags);
+		mp_sampler_take(seat, flags);
 	}
 	if (due)
-		mp_sample_charge(cpu, seat);
+		mp_sampler_charge(core, seat);
 
 	/* Leave the overflow flag: a borrowed interrupt's handler has yet to find it. */
-	if (armed && !in_timer && mp_sample_trusts_irq(cpu, seat))
-		mp_sample_aim(seat);
-	else if (armed || mp_sample_trusts_irq(cpu, seat))
-		mp_sample_arm(cpu, seat);
-	mp_sample_set_timer(cpu, seat);
+	if (armed && !in_timer && mp_sampler_trusts_irq(core, seat))
+		mp_sampler_aim(seat);
+	else if (armed || mp_sampler_trusts_irq(core, seat))
+		mp_sampler_arm(core, seat);
+	mp_sampler_set_timer(core, seat);
 }
 
 /* The seat has just been folded. Returns whether its armed counter had overflowed. */
-bool mp_sample_serve(struct mp_cpu *cpu, struct mp_seat *seat, bool in_timer)
+bool mp_sampler_service(struct mp_core *core, struct mp_seat *seat, bool in_timer)
 {
-	bool armed = cpu->armed & BIT(seat->slots[0].index);
-	bool overflowed = armed && seat->slots[0].last < MP_MAX_DISTANCE;
+	bool armed = core->armed & BIT(seat->counters[0].index);
+	bool overflowed = armed && seat->counters[0].last < MP_MAX_DISTANCE;
 	u64 period = seat->meter->spacing.events;
 	struct mp_pace *pace = &seat->pace;
 
 	/* Usually an interrupt that has earned its trust brings one period, on time. */
-	if (unlikely(!overflowed || in_timer || seat->credit < MP_CREDIT_TRUSTED ||
+	if (unlikely(!overflowed || in_timer || seat->irq_trust < MP_TRUST_TRUSTED ||
 		     pace->at.events - pace->next.events >= period)) {
-		mp_sample_judge(cpu, seat, armed, in_timer);
+		mp_sampler_judge(core, seat, armed, in_timer);
 		return overflowed;
 	}
 
 	pace->next.events += period;
-	seat->credit = min(seat->credit + 1, MP_CREDIT_MAX);
-	mp_sample_take(seat, 0);
-	if (likely(mp_sample_charge(cpu, seat))) {
-		mp_sample_aim(seat);
+	seat->irq_trust = min(seat->irq_trust + 1, MP_TRUST_MAX);
+	mp_sampler_take(seat, 0);
+	if (likely(mp_sampler_charge(core, seat))) {
+		mp_sampler_aim(seat);
 	} else {
-		mp_sample_arm(cpu, seat);
-		mp_sample_set_timer(cpu, seat);
+		mp_sampler_arm(core, seat);
+		mp_sampler_set_timer(core, seat);
 	}
 	return true;
 }

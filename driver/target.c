@@ -274,16 +274,16 @@ void mp_targets_remove(struct mp_meter *meter)
  * Let the running thread read the counters. This holds even on a core that is
  * no longer ours, for the thread may be in the middle of a read.
  */
-static void mp_cpu_grant_access(struct mp_cpu *cpu)
+static void mp_core_grant_access(struct mp_core *core)
 {
-	cpu->userenr = cpu->userenr_on;
-	if (!cpu->userenr)
+	core->userenr = core->userenr_on;
+	if (!core->userenr)
 		return;
 	mp_write(pmselr, 0);
-	mp_write(pmuserenr, cpu->userenr);
+	mp_write(pmuserenr, core->userenr);
 }
 
-static void mp_seat_cpu_meters(struct mp_cpu *cpu)
+static void mp_seat_cpu_meters(struct mp_core *core)
 {
 	struct mp_meter *meter;
 
@@ -293,21 +293,21 @@ static void mp_seat_cpu_meters(struct mp_cpu *cpu)
 
 		/* Pairs with mp_meter_add_cpu(): the ring is ready. */
 		if (smp_load_acquire(&seat->covered) && mp_meter_started(meter))
-			list_add_tail(&seat->node, &cpu->seats);
+			list_add_tail(&seat->node, &core->seats);
 	}
 	raw_spin_unlock(&mp_targets_lock);
-	mp_cpu_fill(cpu, &cpu->seats);
+	mp_sched_in(core, &core->seats);
 }
 
-static void mp_seat_task(struct mp_cpu *cpu, struct task_struct *task)
+static void mp_seat_task(struct mp_core *core, struct task_struct *task)
 {
-	struct list_head *last = cpu->seats.prev;
+	struct list_head *last = core->seats.prev;
 	struct mp_thread *thread;
 	struct hlist_node *next;
 	bool direct = false, guarded = false;
 
 	/* A CPU's last switch, out of a kernel thread, comes after its tracepoints stop. */
-	if (unlikely(!cpu->online) && task->flags & PF_KTHREAD)
+	if (unlikely(!core->online) && task->flags & PF_KTHREAD)
 		return;
 
 	raw_spin_lock(&mp_targets_lock);
@@ -323,28 +323,28 @@ static void mp_seat_task(struct mp_cpu *cpu, struct task_struct *task)
 			continue;
 		seat->thread = thread;
 		seat->unvetted = thread->unvetted;
-		list_add_tail(&seat->node, &cpu->seats);
+		list_add_tail(&seat->node, &core->seats);
 	}
 	raw_spin_unlock(&mp_targets_lock);
 
-	cpu->follows = direct || last != cpu->seats.prev;
+	core->follows = direct || last != core->seats.prev;
 	if (guarded)
-		mp_cpu_wipe(cpu);
-	if (last != cpu->seats.prev)
-		mp_cpu_fill(cpu, last);
+		mp_sched_wipe(core);
+	if (last != core->seats.prev)
+		mp_sched_in(core, last);
 	if (direct)
-		mp_cpu_grant_access(cpu);
+		mp_core_grant_access(core);
 }
 
 /* Make this CPU agree with the tables. Interrupts are off. */
 void mp_targets_reseat(bool cpu_meters_too)
 {
-	struct mp_cpu *cpu = this_cpu_ptr(&mp_cpus);
+	struct mp_core *core = this_cpu_ptr(&mp_cores);
 
-	mp_cpu_vacate(cpu, cpu_meters_too);
-	if (cpu_meters_too && cpu->online)
-		mp_seat_cpu_meters(cpu);
-	mp_seat_task(cpu, current);
+	mp_sched_out(core, cpu_meters_too);
+	if (cpu_meters_too && core->online)
+		mp_seat_cpu_meters(core);
+	mp_seat_task(core, current);
 }
 
 /*
@@ -353,12 +353,12 @@ void mp_targets_reseat(bool cpu_meters_too)
  */
 void mp_task_switch(struct task_struct *next)
 {
-	struct mp_cpu *cpu = this_cpu_ptr(&mp_cpus);
+	struct mp_core *core = this_cpu_ptr(&mp_cores);
 
-	if (cpu->follows)
-		mp_cpu_vacate(cpu, false);
+	if (core->follows)
+		mp_sched_out(core, false);
 	if (!hlist_empty(mp_bucket(next)))
-		mp_seat_task(cpu, next);
+		mp_seat_task(core, next);
 }
 
 /* In the parent, before @child first runs. */
@@ -403,7 +403,7 @@ void mp_task_exec(bool creds_are_final)
 	struct mp_thread *thread;
 	struct hlist_node *next;
 	unsigned long flags;
-	struct mp_cpu *cpu;
+	struct mp_core *core;
 
 	/* The last chance for a verdict on the old program, before its counts are added. */
 	raw_spin_lock_irqsave(&mp_targets_lock, flags);
@@ -413,14 +413,14 @@ void mp_task_exec(bool creds_are_final)
 					mp_task_seems_within(current, thread->meter->owner));
 	raw_spin_unlock(&mp_targets_lock);
 
-	cpu = this_cpu_ptr(&mp_cpus);
-	if (cpu->follows)
-		mp_cpu_vacate(cpu, false);
+	core = this_cpu_ptr(&mp_cores);
+	if (core->follows)
+		mp_sched_out(core, false);
 	raw_spin_lock(&mp_targets_lock);
 	mp_for_each_thread(thread, next, current)
 		mp_thread_exec(thread, creds_are_final);
 	raw_spin_unlock(&mp_targets_lock);
-	mp_seat_task(cpu, current);
+	mp_seat_task(core, current);
 	local_irq_restore(flags);
 }
 
@@ -432,8 +432,8 @@ void mp_task_exit(struct task_struct *task)
 	unsigned long flags;
 
 	local_irq_save(flags);
-	if (task == current && __this_cpu_read(mp_cpus.follows))
-		mp_cpu_vacate(this_cpu_ptr(&mp_cpus), false);
+	if (task == current && __this_cpu_read(mp_cores.follows))
+		mp_sched_out(this_cpu_ptr(&mp_cores), false);
 	raw_spin_lock(&mp_targets_lock);
 	mp_for_each_thread(thread, next, task)
 		mp_thread_retire(thread);

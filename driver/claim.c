@@ -1,0 +1,275 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Holding all cores' PMUs while any meter is open, through hotplug and
+ * power-down. With no meter open, nothing of ours runs and perf has them back.
+ */
+#include <linux/cpu.h>
+#include <linux/cpu_pm.h>
+
+#include "driver.h"
+
+/* Perf gives an event the lowest free counter, and the guard is alone on its core. */
+#define MP_GUARD_COUNTER BIT(0)
+
+static DEFINE_MUTEX(mp_claim_lock);
+static unsigned int mp_claim_users;
+static enum cpuhp_state mp_hotplug_state;
+
+/* Interrupts are off. The kernel's driver has chosen PMCR for a borrowed PMU. */
+static void mp_core_claim(struct mp_core *core)
+{
+	bool borrowed = core->info.flags & MINIPMU_CORE_BORROWED;
+
+	/* The kernel's ARMv7 driver, which leaves LC clear, leaves PMUSERENR alone too. */
+	if (core->info.pmu_version < MP_PMU_V3)
+		core->userenr_on = MP_USERENR_ALL;
+	else
+		core->userenr_on = borrowed && mp_read(pmcr) & MP_PMCR_LC ? 0 : MP_USERENR_READ;
+	if (!mp_core_is_ours(core))
+		return;
+
+	core->reserved = borrowed ? MP_GUARD_COUNTER : 0;
+	core->found_pmcr = mp_read(pmcr);
+	core->found_userenr = mp_read(pmuserenr);
+	core->pmcr = borrowed ? core->found_pmcr : MP_PMCR_RUN;
+	mp_sched_program(core);
+	core->pmcr = mp_read(pmcr);
+}
+
+/* Never fails: a PMU that we cannot have must not keep its CPU offline. */
+static int mp_claim_core(unsigned int id)
+{
+	struct mp_core *core = per_cpu_ptr(&mp_cores, id);
+
+	if (mp_probe_identify(core)) {
+		mp_guard_take(core);
+		local_irq_disable();
+		mp_core_claim(core);
+		local_irq_enable();
+		mp_irq_enable(core);
+		mp_probe_test(core);
+		if (core->info.irq != MINIPMU_IRQ_WORKS)
+			mp_irq_disable(core);
+	}
+
+	local_irq_disable();
+	if (mp_core_is_ours(core))
+		core->usable = mp_probe_usable(core);
+	core->online = true;
+	mp_targets_reseat(true);
+	local_irq_enable();
+	return 0;
+}
+
+/* A guard would stay off for good once its CPU had been offline, so it goes too. */
+static int mp_claim_drop_core(unsigned int id)
+{
+	struct mp_core *core = per_cpu_ptr(&mp_cores, id);
+
+	local_irq_disable();
+	mp_sched_out(core, true);
+	if (mp_core_is_ours(core)) {
+		mp_core_clear(core);
+		mp_write(pmcr, core->found_pmcr);
+		mp_write(pmuserenr, core->found_userenr);
+	}
+	core->usable = 0;
+	core->online = false;
+	mp_targets_reseat(true);
+	local_irq_enable();
+
+	mp_irq_disable(core);
+	mp_timer_cancel(core);
+	mp_guard_release(core);
+	return 0;
+}
+
+/* The counters are left running, so a power-down that is called off needs nothing. */
+static int mp_before_power_down(struct notifier_block *block, unsigned long what, void *unused)
+{
+	struct mp_core *core = this_cpu_ptr(&mp_cores);
+
+	if (what == CPU_PM_ENTER && core->usable)
+		mp_sched_update(core);
+	return NOTIFY_OK;
+}
+
+static int mp_after_power_up(struct notifier_block *block, unsigned long what, void *unused)
+{
+	struct mp_core *core = this_cpu_ptr(&mp_cores);
+
+	if (what == CPU_PM_EXIT && mp_core_is_ours(core) && core->online)
+		mp_sched_program(core);
+	return NOTIFY_OK;
+}
+
+/* On either side of the kernel driver's, which stops the PMU and later resets it. */
+static struct notifier_block mp_power_down_notifier = {
+	.notifier_call = mp_before_power_down,
+	.priority = 1,
+};
+
+static struct notifier_block mp_power_up_notifier = {
+	.notifier_call = mp_after_power_up,
+	.priority = -1,
+};
+
+static void mp_claim_unhook(void)
+{
+	cpu_pm_unregister_notifier(&mp_power_up_notifier);
+	cpu_pm_unregister_notifier(&mp_power_down_notifier);
+	mp_hooks_detach();
+	mp_board_power_off();
+}
+
+static int mp_claim_acquire(void)
+{
+	int ret;
+
+	ret = mp_board_power_on();
+	if (ret)
+		return ret;
+	ret = mp_hooks_attach();
+	if (ret) {
+		mp_board_power_off();
+		return ret;
+	}
+	cpu_pm_register_notifier(&mp_power_down_notifier);
+	cpu_pm_register_notifier(&mp_power_up_notifier);
+
+	ret = mp_fault_error() ?:
+	      cpuhp_setup_state(CPUHP_AP_ONLINE_DYN, "minipmu:online", mp_claim_core,
+				mp_claim_drop_core);
+	if (ret < 0) {
+		mp_claim_unhook();
+		return ret;
+	}
+	mp_hotplug_state = ret;
+	return 0;
+}
+
+static void mp_claim_release(void)
+{
+	cpuhp_remove_state(mp_hotplug_state);
+	mp_claim_unhook();
+}
+
+static int mp_claim_again(void *data)
+{
+	struct mp_core *core = data;
+
+	mp_claim_drop_core(core->info.cpu);
+	return mp_claim_core(core->info.cpu);
+}
+
+/* Ask again for any guard that perf has refused or evicted. */
+static int mp_claim_retake_guards(void)
+{
+	unsigned int id;
+	int err = 0;
+
+	cpus_read_lock();
+	for_each_online_cpu(id) {
+		struct mp_core *core = per_cpu_ptr(&mp_cores, id);
+
+		if (!core->info.pmu_version || mp_core_is_ours(core))
+			continue;
+		smp_call_on_cpu(id, mp_claim_again, core, false);
+		if (!mp_core_is_ours(core))
+			err = -EBUSY;
+	}
+	cpus_read_unlock();
+	return err;
+}
+
+int mp_claim_get(void)
+{
+	int err = 0;
+
+	mutex_lock(&mp_claim_lock);
+	if (!mp_claim_users)
+		err = mp_claim_acquire();
+	/* Other subsystems' numbers would mean something else in our ABI. */
+	if (err && err != -ENOMEM) {
+		pr_err_ratelimited("cannot power the PMU or hook the kernel: %pe\n", ERR_PTR(err));
+		err = -ENOLINK;
+	}
+	if (!err) {
+		err = mp_claim_retake_guards();
+		if (!err)
+			mp_claim_users++;
+		else if (!mp_claim_users)
+			mp_claim_release();
+	}
+	mutex_unlock(&mp_claim_lock);
+	return err;
+}
+
+void mp_claim_put(void)
+{
+	mutex_lock(&mp_claim_lock);
+	if (!--mp_claim_users)
+		mp_claim_release();
+	mutex_unlock(&mp_claim_lock);
+}
+
+/* Identify the online cores, and test them if perf allows. */
+static int mp_claim_survey(void)
+{
+	int err = mp_claim_get();
+
+	if (!err)
+		mp_claim_put();
+	return err == -EBUSY ? 0 : err;
+}
+
+int mp_claim_describe(struct minipmu_core *info)
+{
+	const struct mp_core *core = per_cpu_ptr(&mp_cores, info->cpu);
+	int err;
+
+	if (!cpu_online(info->cpu))
+		return -ENODEV;
+
+	if (!(READ_ONCE(core->info.flags) & MINIPMU_CORE_TESTED)) {
+		err = mp_claim_survey();
+		if (err)
+			return err;
+	}
+
+	/* Whoever else is testing a core holds one of these. */
+	mutex_lock(&mp_claim_lock);
+	cpus_read_lock();
+	*info = core->info;
+	cpus_read_unlock();
+	mutex_unlock(&mp_claim_lock);
+
+	info->direct = mp_probe_direct(core);
+	return info->pmu_version ? 0 : -ENOENT;
+}
+
+int mp_claim_init(void)
+{
+	unsigned int id;
+	int err;
+
+	for_each_possible_cpu(id) {
+		struct mp_core *core = per_cpu_ptr(&mp_cores, id);
+
+		core->info.cpu = id;
+		INIT_LIST_HEAD(&core->seats);
+		mp_timer_init(core);
+	}
+	mp_board_init();
+
+	err = mp_claim_survey();
+	if (err)
+		mp_claim_exit();
+	return err;
+}
+
+void mp_claim_exit(void)
+{
+	mp_hooks_drain();
+	mp_board_exit();
+}
