@@ -12,15 +12,24 @@ endif
 
 obj-m := minipmu.o
 
-objects-y := board chardev claim config irq main meter pace probe record ring sampler sched seat \
-	     target timer
-objects-$(CONFIG_PERF_EVENTS) += borrow
-objects-$(MINIPMU_TEST) += fault
-ifdef CONFIG_TRACEPOINTS
-objects-y += hooks_trace
-else
-objects-$(CONFIG_ARM) += hooks_arm
-endif
+UNTRACED_ARM := $(if $(CONFIG_TRACEPOINTS),,$(CONFIG_ARM))
+
+# From the top down. A file calls and includes only those on later lines; the lint checks it.
+objects-y			:= main
+objects-y			+= chardev
+objects-y			+= meter
+objects-y			+= config claim
+objects-$(CONFIG_TRACEPOINTS)	+= hooks_trace
+objects-$(UNTRACED_ARM)		+= hooks_arm
+objects-y			+= board
+objects-y			+= target irq probe
+objects-$(MINIPMU_TEST)		+= tamper
+objects-y			+= sched
+objects-y			+= seat
+objects-y			+= direct sampler
+objects-y			+= record
+objects-y			+= core event access stack pace ring
+objects-$(MINIPMU_TEST)		+= fault
 
 minipmu-y := $(objects-y:%=driver/%.o)
 

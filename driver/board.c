@@ -12,7 +12,9 @@
 #include <linux/pm_qos.h>
 #include <linux/pm_runtime.h>
 
-#include "driver.h"
+#include "board.h"
+#include "compat.h"
+#include "irq.h"
 
 /* There is a node for each kind of core, or sometimes for each cluster. */
 #define MP_MAX_NODES (2 * MINIPMU_MAX_KINDS)

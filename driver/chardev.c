@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* /dev/minipmu: requests are copied in and checked here, and answers copied out. */
-#include <linux/capability.h>
 #include <linux/fs.h>
 #include <linux/miscdevice.h>
 #include <linux/mm.h>
@@ -10,7 +9,14 @@
 #include <linux/uaccess.h>
 #include <linux/vmalloc.h>
 
-#include "driver.h"
+#include "chardev.h"
+#include "claim.h"
+#include "compat.h"
+#include "config.h"
+#include "hooks.h"
+#include "meter.h"
+#include "stack.h"
+#include "tamper.h"
 
 /* An offset only names a ring. This step keeps them aligned for any cache. */
 #define MP_RING_OFFSET_SHIFT 18
@@ -38,18 +44,19 @@ static int mp_copy_answer(void __user *to, const void *answer, size_t size)
 
 static int mp_ioctl_info(void __user *arg)
 {
+	const struct mp_caller caller = mp_access_caller();
 	struct minipmu_info info = {
 		.abi_version = MINIPMU_ABI_VERSION,
-		.flags = (MP_HAVE_HOOKS ? MINIPMU_INFO_THREADS : 0) |
-			 (perfmon_capable() ? MINIPMU_INFO_PRIVILEGED : 0) |
-			 (mp_caller_sees_kernel() ? MINIPMU_INFO_KERNEL_ADDRESSES : 0),
+		.flags = (MP_HOOKS_EXIST ? MINIPMU_INFO_THREADS : 0) |
+			 (caller.privileged ? MINIPMU_INFO_PRIVILEGED : 0) |
+			 (mp_access_sees_kernel(&caller) ? MINIPMU_INFO_KERNEL_ADDRESSES : 0),
 		.nr_cpus = nr_cpu_ids,
-		.max_sample_rate_hz = MP_MAX_SAMPLE_RATE_HZ,
-		.max_ring_bytes = MP_MAX_RING_BYTES,
-		.max_stack_bytes = MP_MAX_STACK_BYTES,
-		.max_threads = MP_MAX_THREADS,
-		.max_meters = MP_MAX_METERS,
-		.max_user_bytes = mp_meter_quota(),
+		.max_sample_rate_hz = MP_SAMPLER_MAX_RATE_HZ,
+		.max_ring_bytes = MP_RING_MAX_BYTES,
+		.max_stack_bytes = MP_STACK_MAX_BYTES,
+		.max_threads = MP_TARGET_MAX_THREADS,
+		.max_meters = MP_TARGET_MAX_METERS,
+		.max_user_bytes = mp_access_quota(),
 	};
 
 	return mp_copy_answer(arg, &info, sizeof(info));
@@ -70,6 +77,7 @@ static int mp_ioctl_core(void __user *arg)
 
 static noinline int mp_ioctl_config(struct file *file, void __user *arg)
 {
+	const struct mp_caller caller = mp_access_caller();
 	struct minipmu_config config;
 	struct mp_meter *meter;
 
@@ -77,7 +85,7 @@ static noinline int mp_ioctl_config(struct file *file, void __user *arg)
 		return -EALREADY;
 	if (copy_from_user(&config, arg, sizeof(config)))
 		return -EFAULT;
-	meter = mp_meter_create(&config);
+	meter = mp_meter_create(&config, &caller);
 	if (IS_ERR(meter))
 		return PTR_ERR(meter);
 	if (!cmpxchg(&file->private_data, NULL, meter))
@@ -94,7 +102,7 @@ static int mp_ioctl_add(struct mp_meter *meter, enum minipmu_scope scope, void _
 	if (copy_from_user(&target, arg, sizeof(target)))
 		return -EFAULT;
 	if (meter->config.scope != scope || target.flags & ~known_flags ||
-	    !mp_is_zero(target.reserved))
+	    !mp_config_is_zero(target.reserved))
 		return -EINVAL;
 	if (scope == MINIPMU_SCOPE_THREADS)
 		return mp_meter_add_thread(meter, &target);
@@ -130,7 +138,7 @@ static noinline int mp_ioctl_counts(struct mp_meter *meter, void __user *arg, si
 static struct minipmu_ring *mp_ring_of(struct mp_meter *meter, unsigned int cpu)
 {
 	/* Pairs with mp_ring_init(). */
-	return smp_load_acquire(&per_cpu_ptr(meter->seats, cpu)->ring.control);
+	return smp_load_acquire(&mp_meter_ring(meter, cpu)->control);
 }
 
 static int mp_ioctl_ring(struct mp_meter *meter, void __user *arg)
@@ -141,7 +149,7 @@ static int mp_ioctl_ring(struct mp_meter *meter, void __user *arg)
 	err = mp_copy_question(&info, arg, sizeof(info));
 	if (err)
 		return err;
-	if (!meter->samples)
+	if (!mp_meter_samples(meter))
 		return -ENODATA;
 	if (!mp_cpu_exists(info.cpu) || !mp_ring_of(meter, info.cpu))
 		return -ENXIO;
@@ -188,24 +196,24 @@ static noinline long mp_ioctl_any(struct file *file, unsigned int cmd, void __us
 	case MINIPMU_IOC_RING:
 		return meter ? mp_ioctl_ring(meter, arg) : -EBADFD;
 	}
-	return mp_fault_ioctl(cmd, (unsigned long)arg);
+	return mp_tamper_ioctl(cmd, (unsigned long)arg);
 }
 
 /* A thread reading its own counts is the call whose cost matters, so it comes first. */
-static long mp_ioctl(struct file *file, unsigned int cmd, unsigned long arg)
+static long mp_chardev_ioctl(struct file *file, unsigned int cmd, unsigned long arg)
 {
 	/* The number of counts, less one; huge for any other request. */
 	u32 last = ror32(cmd - MINIPMU_IOC_COUNTS(1), _IOC_SIZESHIFT + ilog2(sizeof(u64)));
 	struct mp_meter *meter = mp_file_meter(file);
 
 	if (meter && last < meter->config.nr_events &&
-	    mp_seat_read_own(meter, (u64 __user *)arg, last + 1))
+	    mp_seat_read_own(&meter->target.seating, (u64 __user *)arg, last + 1))
 		return 0;
 	return mp_ioctl_any(file, cmd, (void __user *)arg);
 }
 
 /* A mapping holds the file, so the memory outlives it. */
-static int mp_mmap(struct file *file, struct vm_area_struct *vma)
+static int mp_chardev_mmap(struct file *file, struct vm_area_struct *vma)
 {
 	const unsigned long step = BIT(MP_RING_OFFSET_SHIFT - PAGE_SHIFT);
 	unsigned long bytes = PAGE_SIZE, cpu = vma->vm_pgoff / step - 1;
@@ -218,7 +226,7 @@ static int mp_mmap(struct file *file, struct vm_area_struct *vma)
 		if (vma->vm_flags & VM_WRITE)
 			return -EACCES;
 		vm_flags_clear(vma, VM_MAYWRITE);
-		memory = meter->page;
+		memory = meter->target.seating.direct.page;
 	} else if (!(vma->vm_pgoff % step) && cpu < nr_cpu_ids && cpu_possible(cpu)) {
 		bytes += meter->config.sampling.ring_bytes;
 		memory = mp_ring_of(meter, cpu);
@@ -230,7 +238,7 @@ static int mp_mmap(struct file *file, struct vm_area_struct *vma)
 	return remap_vmalloc_range(vma, memory, 0);
 }
 
-static __poll_t mp_poll(struct file *file, poll_table *table)
+static __poll_t mp_chardev_poll(struct file *file, poll_table *table)
 {
 	struct mp_meter *meter = mp_file_meter(file);
 	__poll_t events = 0;
@@ -238,56 +246,56 @@ static __poll_t mp_poll(struct file *file, poll_table *table)
 
 	if (!meter)
 		return EPOLLERR;
-	poll_wait(file, &meter->wait, table);
+	poll_wait(file, &meter->recorder.wait, table);
 	/* Pairs with mp_record_wake(). */
 	smp_mb();
 
-	if (meter->samples)
+	if (mp_meter_samples(meter))
 		for_each_possible_cpu(cpu)
-			if (mp_ring_wants_reading(&per_cpu_ptr(meter->seats, cpu)->ring,
+			if (mp_ring_wants_reading(mp_meter_ring(meter, cpu),
 						  meter->config.sampling.wakeup_bytes))
 				events |= EPOLLIN | EPOLLRDNORM;
-	if (READ_ONCE(meter->pool_used) && !READ_ONCE(meter->nr_threads))
+	if (READ_ONCE(meter->target.pool_used) && !READ_ONCE(meter->target.nr_threads))
 		events |= EPOLLHUP;
 	return events;
 }
 
-static int mp_open(struct inode *inode, struct file *file)
+static int mp_chardev_open(struct inode *inode, struct file *file)
 {
 	file->private_data = NULL;
 	return nonseekable_open(inode, file);
 }
 
-static int mp_release(struct inode *inode, struct file *file)
+static int mp_chardev_release(struct inode *inode, struct file *file)
 {
 	if (file->private_data)
 		mp_meter_destroy(file->private_data);
 	return 0;
 }
 
-static const struct file_operations mp_fops = {
+static const struct file_operations mp_chardev_fops = {
 	.owner = THIS_MODULE,
-	.open = mp_open,
-	.release = mp_release,
-	.unlocked_ioctl = mp_ioctl,
+	.open = mp_chardev_open,
+	.release = mp_chardev_release,
+	.unlocked_ioctl = mp_chardev_ioctl,
 	.compat_ioctl = compat_ptr_ioctl,
-	.mmap = mp_mmap,
-	.poll = mp_poll,
+	.mmap = mp_chardev_mmap,
+	.poll = mp_chardev_poll,
 };
 
-static struct miscdevice mp_device = {
+static struct miscdevice mp_chardev_device = {
 	.minor = MISC_DYNAMIC_MINOR,
 	.name = KBUILD_MODNAME,
-	.fops = &mp_fops,
+	.fops = &mp_chardev_fops,
 	.mode = 0600,
 };
 
 int mp_chardev_init(void)
 {
-	return misc_register(&mp_device);
+	return misc_register(&mp_chardev_device);
 }
 
 void mp_chardev_exit(void)
 {
-	misc_deregister(&mp_device);
+	misc_deregister(&mp_chardev_device);
 }

@@ -3,38 +3,23 @@
  * Holding all cores' PMUs while any meter is open, through hotplug and
  * power-down. With no meter open, nothing of ours runs and perf has them back.
  */
+#define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
+
 #include <linux/cpu.h>
 #include <linux/cpu_pm.h>
 
-#include "driver.h"
-
-/* Perf gives an event the lowest free counter, and the guard is alone on its core. */
-#define MP_GUARD_COUNTER BIT(0)
+#include "board.h"
+#include "claim.h"
+#include "direct.h"
+#include "hooks.h"
+#include "irq.h"
+#include "probe.h"
+#include "sched.h"
+#include "target.h"
 
 static DEFINE_MUTEX(mp_claim_lock);
 static unsigned int mp_claim_users;
 static enum cpuhp_state mp_hotplug_state;
-
-/* Interrupts are off. The kernel's driver has chosen PMCR for a borrowed PMU. */
-static void mp_core_claim(struct mp_core *core)
-{
-	bool borrowed = core->info.flags & MINIPMU_CORE_BORROWED;
-
-	/* The kernel's ARMv7 driver, which leaves LC clear, leaves PMUSERENR alone too. */
-	if (core->info.pmu_version < MP_PMU_V3)
-		core->userenr_on = MP_USERENR_ALL;
-	else
-		core->userenr_on = borrowed && mp_read(pmcr) & MP_PMCR_LC ? 0 : MP_USERENR_READ;
-	if (!mp_core_is_ours(core))
-		return;
-
-	core->reserved = borrowed ? MP_GUARD_COUNTER : 0;
-	core->found_pmcr = mp_read(pmcr);
-	core->found_userenr = mp_read(pmuserenr);
-	core->pmcr = borrowed ? core->found_pmcr : MP_PMCR_RUN;
-	mp_sched_program(core);
-	core->pmcr = mp_read(pmcr);
-}
 
 /* Never fails: a PMU that we cannot have must not keep its CPU offline. */
 static int mp_claim_core(unsigned int id)
@@ -42,7 +27,7 @@ static int mp_claim_core(unsigned int id)
 	struct mp_core *core = per_cpu_ptr(&mp_cores, id);
 
 	if (mp_probe_identify(core)) {
-		mp_guard_take(core);
+		mp_core_take_guard(core);
 		local_irq_disable();
 		mp_core_claim(core);
 		local_irq_enable();
@@ -56,7 +41,7 @@ static int mp_claim_core(unsigned int id)
 	if (mp_core_is_ours(core))
 		core->usable = mp_probe_usable(core);
 	core->online = true;
-	mp_targets_reseat(true);
+	mp_target_reseat(true);
 	local_irq_enable();
 	return 0;
 }
@@ -68,19 +53,14 @@ static int mp_claim_drop_core(unsigned int id)
 
 	local_irq_disable();
 	mp_sched_out(core, true);
-	if (mp_core_is_ours(core)) {
-		mp_core_clear(core);
-		mp_write(pmcr, core->found_pmcr);
-		mp_write(pmuserenr, core->found_userenr);
-	}
-	core->usable = 0;
+	mp_core_give_back(core);
 	core->online = false;
-	mp_targets_reseat(true);
+	mp_target_reseat(true);
 	local_irq_enable();
 
 	mp_irq_disable(core);
-	mp_timer_cancel(core);
-	mp_guard_release(core);
+	mp_core_cancel_timer(core);
+	mp_core_release_guard(core);
 	return 0;
 }
 
@@ -244,7 +224,7 @@ int mp_claim_describe(struct minipmu_core *info)
 	cpus_read_unlock();
 	mutex_unlock(&mp_claim_lock);
 
-	info->direct = mp_probe_direct(core);
+	info->direct = mp_direct_state(core);
 	return info->pmu_version ? 0 : -ENOENT;
 }
 
@@ -253,13 +233,8 @@ int mp_claim_init(void)
 	unsigned int id;
 	int err;
 
-	for_each_possible_cpu(id) {
-		struct mp_core *core = per_cpu_ptr(&mp_cores, id);
-
-		core->info.cpu = id;
-		INIT_LIST_HEAD(&core->seats);
-		mp_timer_init(core);
-	}
+	for_each_possible_cpu(id)
+		mp_core_init(id, mp_irq_timer);
 	mp_board_init();
 
 	err = mp_claim_survey();

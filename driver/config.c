@@ -1,41 +1,40 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Whether a requested meter makes sense, is allowed, and can run here. */
-#include <linux/capability.h>
 #include <linux/cpu.h>
 #include <linux/log2.h>
-#include <linux/security.h>
 
-#include "driver.h"
+#include "config.h"
+#include "direct.h"
+#include "event.h"
+#include "hooks.h"
+#include "stack.h"
+#include "target.h"
 
-#define MP_MODE_FLAGS (MINIPMU_EVENT_USER_ONLY | MINIPMU_EVENT_KERNEL_ONLY)
 #define MP_SAMPLING_FLAGS (MINIPMU_SAMPLING_FREQUENCY | MINIPMU_SAMPLING_USER_IP | \
 			   MINIPMU_SAMPLING_KERNEL_CHAIN | MINIPMU_SAMPLING_USER_CHAIN)
 
-bool mp_caller_sees_kernel(void)
+static int mp_config_check_event(const struct minipmu_event *event)
 {
-	return perfmon_capable() && !security_locked_down(LOCKDOWN_PERF);
-}
-
-static int mp_check_event(const struct minipmu_event *event)
-{
-	if (event->flags & ~(MP_MODE_FLAGS | MINIPMU_EVENT_PER_KIND) || event->reserved ||
-	    (event->flags & MP_MODE_FLAGS) == MP_MODE_FLAGS)
+	if (event->flags & ~(MP_EVENT_MODES | MINIPMU_EVENT_PER_KIND) || event->reserved ||
+	    (event->flags & MP_EVENT_MODES) == MP_EVENT_MODES)
 		return -EINVAL;
-	if (event->flags & MINIPMU_EVENT_PER_KIND ? event->code : !mp_is_zero(event->kind_code))
+	if (event->flags & MINIPMU_EVENT_PER_KIND ? event->code :
+						    !mp_config_is_zero(event->kind_code))
 		return -EINVAL;
 	return 0;
 }
 
-static int mp_check_sampling(const struct minipmu_sampling *sampling)
+static int mp_config_check_sampling(const struct minipmu_sampling *sampling)
 {
 	bool frequency = sampling->flags & MINIPMU_SAMPLING_FREQUENCY;
 
 	if (!sampling->period)
-		return mp_is_zero(*sampling) ? 0 : -EINVAL;
-	if (sampling->flags & ~MP_SAMPLING_FLAGS || !mp_is_zero(sampling->reserved))
+		return mp_config_is_zero(*sampling) ? 0 : -EINVAL;
+	if (sampling->flags & ~MP_SAMPLING_FLAGS || !mp_config_is_zero(sampling->reserved))
 		return -EINVAL;
-	if (sampling->period > (frequency ? MP_MAX_SAMPLE_RATE_HZ : BIT_ULL(63)) ||
-	    sampling->ring_bytes > MP_MAX_RING_BYTES || sampling->stack_bytes > MP_MAX_STACK_BYTES)
+	if (sampling->period > (frequency ? MP_SAMPLER_MAX_RATE_HZ : BIT_ULL(63)) ||
+	    sampling->ring_bytes > MP_RING_MAX_BYTES ||
+	    sampling->stack_bytes > MP_STACK_MAX_BYTES)
 		return -ERANGE;
 	if (!is_power_of_2(sampling->ring_bytes) || sampling->ring_bytes < PAGE_SIZE ||
 	    sampling->ring_bytes < 2 * mp_record_max_bytes(sampling) ||
@@ -45,7 +44,7 @@ static int mp_check_sampling(const struct minipmu_sampling *sampling)
 	return 0;
 }
 
-static int mp_check_scope(const struct minipmu_config *config)
+static int mp_config_check_scope(const struct minipmu_config *config)
 {
 	switch (config->scope) {
 	case MINIPMU_SCOPE_SELF:
@@ -53,7 +52,7 @@ static int mp_check_scope(const struct minipmu_config *config)
 	case MINIPMU_SCOPE_THREADS:
 		if (config->flags & ~MINIPMU_CONFIG_INHERIT)
 			return -EINVAL;
-		return config->max_threads > MP_MAX_THREADS ? -ERANGE : 0;
+		return config->max_threads > MP_TARGET_MAX_THREADS ? -ERANGE : 0;
 	case MINIPMU_SCOPE_CPUS:
 		return config->flags || config->max_threads ? -EINVAL : 0;
 	}
@@ -61,20 +60,20 @@ static int mp_check_scope(const struct minipmu_config *config)
 }
 
 /* Check a request, and fill in its defaults. */
-int mp_config_check(struct minipmu_config *config, bool privileged)
+int mp_config_check(struct minipmu_config *config, const struct mp_caller *caller)
 {
 	struct minipmu_sampling *sampling = &config->sampling;
 	unsigned int i;
 	int err;
 
 	if (!config->nr_events || config->nr_events > MINIPMU_MAX_EVENTS ||
-	    !mp_is_zero(config->reserved))
+	    !mp_config_is_zero(config->reserved))
 		return -EINVAL;
 	for (i = 0; i < MINIPMU_MAX_EVENTS; i++)
-		if (i < config->nr_events ? mp_check_event(&config->events[i]) :
-					    !mp_is_zero(config->events[i]))
+		if (i < config->nr_events ? mp_config_check_event(&config->events[i]) :
+					    !mp_config_is_zero(config->events[i]))
 			return -EINVAL;
-	err = mp_check_scope(config) ?: mp_check_sampling(sampling);
+	err = mp_config_check_scope(config) ?: mp_config_check_sampling(sampling);
 	if (err)
 		return err;
 
@@ -86,42 +85,17 @@ int mp_config_check(struct minipmu_config *config, bool privileged)
 	if (config->events[0].flags & MINIPMU_EVENT_USER_ONLY)
 		sampling->flags |= MINIPMU_SAMPLING_USER_IP;
 
-	if (config->scope == MINIPMU_SCOPE_CPUS && !privileged)
+	if (config->scope == MINIPMU_SCOPE_CPUS && !caller->privileged)
 		return -EACCES;
 	if (sampling->period && !(sampling->flags & MINIPMU_SAMPLING_USER_IP) &&
-	    !mp_caller_sees_kernel())
+	    !mp_access_sees_kernel(caller))
 		return -EACCES;
-	return config->scope == MINIPMU_SCOPE_CPUS || MP_HAVE_HOOKS ? 0 : -ENOPROTOOPT;
+	return config->scope == MINIPMU_SCOPE_CPUS || MP_HOOKS_EXIST ? 0 : -ENOPROTOOPT;
 }
 
-/* The value of PMXEVTYPER that makes that core count @event. */
-int mp_event_type(const struct minipmu_event *event, const struct minipmu_core *info, u32 *type)
-{
-	u32 code = event->flags & MINIPMU_EVENT_PER_KIND ? event->kind_code[info->kind] :
-							   event->code;
-	u32 max_code = info->pmu_version >= MP_PMU_V3P1 ? MINIPMU_CODE_ABSENT - 1 :
-		       info->pmu_version == MP_PMU_V3 ? 0x3ff : 0xff;
-	u32 modes = event->flags & MP_MODE_FLAGS;
-
-	/* Where events count in user mode only, that takes no filter. */
-	if (info->flags & MINIPMU_CORE_USER_EVENTS_ONLY && !(info->flags & MINIPMU_CORE_FILTER) &&
-	    code != MINIPMU_CODE_CYCLES)
-		modes &= ~MINIPMU_EVENT_USER_ONLY;
-
-	*type = code;
-	if (modes & MINIPMU_EVENT_KERNEL_ONLY)
-		*type |= MP_TYPE_SKIP_USER;
-	if (modes & MINIPMU_EVENT_USER_ONLY)
-		*type |= MP_TYPE_SKIP_KERNEL;
-	else if (mp_kernel_at_el2())
-		*type |= MP_TYPE_COUNT_EL2;
-
-	/* The hardware would ignore the excess, and count something else. */
-	return code > max_code || (modes && !(info->flags & MINIPMU_CORE_FILTER)) ? -EOPNOTSUPP : 0;
-}
-
-/* Whether the meter would run on that core if it had it to itself. */
-static int mp_check_core(const struct minipmu_config *config, const struct minipmu_core *info)
+/* Whether the meter would run on the core of @info if it had that to itself. */
+static int mp_config_check_core(const struct minipmu_config *config,
+				const struct minipmu_core *info)
 {
 	bool cycle_counter_free = info->flags & MINIPMU_CORE_CYCLES_COUNT;
 	unsigned int i, needed = 0, spare_cycles = 0;
@@ -148,7 +122,7 @@ static int mp_check_core(const struct minipmu_config *config, const struct minip
 /* A direct read uses only the counters that every core has, online or not. */
 static bool mp_config_fits_everywhere(const struct minipmu_config *config)
 {
-	u32 common = READ_ONCE(mp_common_counters) & ~MP_CYCLES;
+	u32 common = READ_ONCE(mp_core_common_counters) & ~MP_CYCLES;
 	unsigned int id;
 
 	for_each_possible_cpu(id) {
@@ -156,7 +130,7 @@ static bool mp_config_fits_everywhere(const struct minipmu_config *config)
 		struct minipmu_core info = core->info;
 
 		info.nr_usable = min_t(u32, info.nr_usable, hweight32(common & ~core->reserved));
-		if (mp_check_core(config, &info) == -ENOSPC)
+		if (mp_config_check_core(config, &info) == -ENOSPC)
 			return false;
 	}
 	return true;
@@ -178,9 +152,9 @@ int mp_config_check_cores(const struct minipmu_config *config, enum minipmu_dire
 		const struct minipmu_core *info = &per_cpu(mp_cores, cpu).info;
 
 		if (*direct == MINIPMU_DIRECT_ON)
-			*direct = mp_probe_direct(per_cpu_ptr(&mp_cores, cpu));
+			*direct = mp_direct_state(per_cpu_ptr(&mp_cores, cpu));
 		if (err && info->pmu_version)
-			err = mp_check_core(config, info);
+			err = mp_config_check_core(config, info);
 	}
 	if (*direct == MINIPMU_DIRECT_ON && !mp_config_fits_everywhere(config))
 		*direct = MINIPMU_DIRECT_TOO_MANY_EVENTS;

@@ -3,7 +3,9 @@
 #include <linux/notifier.h>
 #include <asm/thread_notify.h>
 
-#include "driver.h"
+#include "compat.h"
+#include "hooks.h"
+#include "target.h"
 
 static int mp_on_thread(struct notifier_block *block, unsigned long what, void *info)
 {
@@ -11,16 +13,16 @@ static int mp_on_thread(struct notifier_block *block, unsigned long what, void *
 
 	switch (what) {
 	case THREAD_NOTIFY_SWITCH:
-		mp_task_switch(task);
+		mp_target_switch(task);
 		break;
 	case THREAD_NOTIFY_COPY:
-		mp_task_fork(task);
+		mp_target_fork(task);
 		break;
 	case THREAD_NOTIFY_FLUSH:
-		mp_task_exec(false);
+		mp_target_exec(false);
 		break;
 	case THREAD_NOTIFY_EXIT:
-		mp_task_exit(task);
+		mp_target_exit(task);
 		break;
 	}
 	return NOTIFY_DONE;

@@ -1,31 +1,38 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Learn of switches, forks, execs, exits and interrupts from tracepoints. */
+#define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
+
 #include <linux/binfmts.h>
 #include <linux/interrupt.h>
 #include <linux/tracepoint.h>
 
-#include "driver.h"
+#include "board.h"
+#include "compat.h"
+#include "hooks.h"
+#include "irq.h"
+#include "sched.h"
+#include "target.h"
 
 static void mp_on_switch(void *data, bool preempt, struct task_struct *prev,
 			 struct task_struct *next MP_SWITCH_MORE_ARGS)
 {
-	mp_task_switch(next);
+	mp_target_switch(next);
 }
 
 static void mp_on_newtask(void *data, struct task_struct *task, mp_clone_flags_t flags)
 {
-	mp_task_fork(task);
+	mp_target_fork(task);
 }
 
 static void mp_on_exec(void *data, struct task_struct *task, pid_t old_pid,
 		       struct linux_binprm *bprm)
 {
-	mp_task_exec(true);
+	mp_target_exec(true);
 }
 
 static void mp_on_exit(void *data, struct task_struct *task MP_EXIT_MORE_ARGS)
 {
-	mp_task_exit(task);
+	mp_target_exit(task);
 }
 
 static void mp_on_irq(void *data, int irq, struct irqaction *action)

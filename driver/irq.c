@@ -1,9 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The overflow interrupt, our own or the kernel driver's. */
+/* The ways to be woken: the overflow interrupt, ours or the kernel driver's, and the timer. */
+#define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
+
 #include <linux/interrupt.h>
 #include <linux/irq.h>
+#include <asm/irq_regs.h>
 
-#include "driver.h"
+#include "compat.h"
+#include "irq.h"
+#include "sched.h"
+#include "tamper.h"
 
 /* So many interrupts with no overflow, none far from the last, is a stuck line. */
 #define MP_STUCK_IRQS	1000
@@ -24,7 +30,7 @@ void mp_irq_disable(struct mp_core *core)
 /* The kernel's own check for this skips per-CPU lines, and takes 100,000 tries. */
 static noinline void mp_irq_barren(struct mp_core *core)
 {
-	u64 now = mp_now();
+	u64 now = mp_core_now();
 
 	if (now - core->barren_ns > MP_STUCK_GAP_NS)
 		core->barren_irqs = 0;
@@ -39,16 +45,32 @@ static noinline void mp_irq_barren(struct mp_core *core)
 		core->info.cpu, core->irq);
 }
 
+static __always_inline bool mp_irq_wake(struct mp_core *core, enum mp_wake_cause cause)
+{
+	const struct mp_wake wake = { mp_core_now(), get_irq_regs(), cause };
+
+	return mp_sched_service(core, &wake);
+}
+
+enum hrtimer_restart mp_irq_timer(struct hrtimer *timer)
+{
+	struct mp_core *core = container_of(timer, struct mp_core, timer);
+
+	mp_core_expire_timer(core);
+	mp_irq_wake(core, MP_WAKE_TIMER);
+	return mp_core_restart_timer(core);
+}
+
 /* Returns whether there was an overflow to deal with. */
 static __always_inline bool mp_irq_service(struct mp_core *core, u32 flags)
 {
 	if (likely(core->usable))
-		return mp_fault_drop(core) || mp_sched_service(core, false);
+		return mp_fault_drop() || mp_irq_wake(core, MP_WAKE_OVERFLOW);
 
 	/* mp_probe_test() is waiting for this. */
 	if (core->info.irq != MINIPMU_IRQ_UNTESTED || !(flags & core->armed))
 		return false;
-	mp_write(pmintenclr, core->armed);
+	mp_core_disarm(core, core->armed);
 	WRITE_ONCE(core->info.irq, MINIPMU_IRQ_WORKS);
 	return true;
 }
@@ -61,10 +83,10 @@ static irqreturn_t mp_irq_handle(int irq, void *data)
 
 	/* A line that reaches the wrong core cannot be served there. */
 	if (likely(core == this_cpu_ptr(&mp_cores))) {
-		flags = mp_read(pmovsclr);
-		mp_write(pmovsclr, flags);
+		flags = mp_core_overflow_flags();
+		mp_core_clear_overflow_flags(flags);
 		served = mp_irq_service(core, flags);
-		mp_fault_stick(core);
+		mp_tamper_stick(core);
 	}
 	if (unlikely(!served)) {
 		mp_irq_barren(core);
@@ -80,7 +102,7 @@ void mp_irq_borrowed(void)
 {
 	struct mp_core *core = this_cpu_ptr(&mp_cores);
 
-	mp_irq_service(core, mp_read(pmovsclr));
+	mp_irq_service(core, mp_core_overflow_flags());
 }
 
 /* On that core, in its hotplug thread. */

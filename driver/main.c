@@ -1,8 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /* minipmu: a minimal driver for the performance counters of ARMv7 and ARMv8. */
+#define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
+
 #include <linux/module.h>
 
-#include "driver.h"
+#include "chardev.h"
+#include "claim.h"
+#include "core.h"
 
 /* Say what was found, once for each kind of core. Returns whether there is any. */
 static bool __init mp_announce(void)

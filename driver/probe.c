@@ -2,25 +2,18 @@
 /* What a core's PMU is, and whether it works. All in that core's hotplug thread. */
 #include <linux/bitfield.h>
 #include <linux/delay.h>
-#include <linux/moduleparam.h>
 
-#include "driver.h"
+#include "event.h"
+#include "probe.h"
 
 #define MP_TEST_CYCLES		256
 #define MP_TEST_WAIT_US		2000
-
-static bool user_access;
-module_param(user_access, bool, 0644);
-MODULE_PARM_DESC(user_access, "allow direct reads on ARMv7, where they also allow writes");
-
-/* The counters that every core seen so far has. */
-u32 mp_common_counters = U32_MAX;
 
 /* The hotplug lock covers these. */
 static u32 mp_kind_midrs[MINIPMU_MAX_KINDS];
 static unsigned int mp_nr_kinds;
 
-static int mp_kind_of(u32 midr)
+static int mp_probe_kind(u32 midr)
 {
 	unsigned int kind;
 
@@ -35,7 +28,7 @@ static int mp_kind_of(u32 midr)
 	return kind;
 }
 
-static u32 mp_all_counters(const struct minipmu_core *info)
+static u32 mp_probe_all_counters(const struct minipmu_core *info)
 {
 	return (BIT(info->nr_counters) - 1) | MP_CYCLES;
 }
@@ -56,7 +49,7 @@ bool mp_probe_identify(struct mp_core *core)
 	info->midr = read_cpuid_id();
 	info->nr_counters = FIELD_GET(MP_PMCR_N, mp_read(pmcr));
 	mp_fault_disguise(info);
-	kind = mp_kind_of(info->midr);
+	kind = mp_probe_kind(info->midr);
 	if (kind < 0)
 		return false;
 	info->kind = kind;
@@ -67,77 +60,71 @@ bool mp_probe_identify(struct mp_core *core)
 		info->flags |= MINIPMU_CORE_COMMON_EVENTS;
 		info->common_events = mp_read(pmceid0) | (u64)mp_read(pmceid1) << 32;
 	}
-	WRITE_ONCE(mp_common_counters, mp_common_counters & mp_all_counters(info));
+	WRITE_ONCE(mp_core_common_counters,
+		   mp_core_common_counters & mp_probe_all_counters(info));
 	info->pmu_version = version;
 	return true;
 }
 
-enum minipmu_direct mp_probe_direct(const struct mp_core *core)
-{
-	if (core->userenr_on == MP_USERENR_ALL && !READ_ONCE(user_access))
-		return MINIPMU_DIRECT_NEEDS_PARAMETER;
-	return core->userenr_on ? MINIPMU_DIRECT_ON : MINIPMU_DIRECT_BORROWED;
-}
-
-static void mp_test_set_type(const struct minipmu_core *info, u32 index, u16 code)
+static void mp_probe_set_type(const struct minipmu_core *info, u32 index, u16 code)
 {
 	const struct minipmu_event event = { .code = code };
 	u32 type;
 
 	mp_event_type(&event, info, &type);
 	if (index != MINIPMU_INDEX_CYCLES) {
-		mp_select(index);
+		mp_regs_select(index);
 		mp_write(pmxevtyper, type);
 	} else if (info->flags & MINIPMU_CORE_FILTER) {
-		mp_set_cycle_filter(type & ~MP_TYPE_CODE);
+		mp_regs_set_cycle_filter(type & ~MP_TYPE_CODE);
 	}
 	isb();
 }
 
 /* Software increment is the one event that every core has. */
-static bool mp_test_counts(const struct minipmu_core *info, u32 index, u16 code)
+static bool mp_probe_counts(const struct minipmu_core *info, u32 index, u16 code)
 {
 	u32 before;
 
-	mp_test_set_type(info, index, code);
-	before = mp_read_counter(index);
+	mp_probe_set_type(info, index, code);
+	before = mp_regs_read_counter(index);
 	mp_write(pmcntenset, BIT(index));
 	isb();
 	mp_write(pmswinc, BIT(index) & ~MP_CYCLES);
 	udelay(2);
 	mp_write(pmcntenclr, BIT(index));
 	isb();
-	return mp_read_counter(index) != before;
+	return mp_regs_read_counter(index) != before;
 }
 
 /* Where debug authentication forbids it, event counters stand still and cycles go on. */
-static void mp_test_counters(struct mp_core *core)
+static void mp_probe_counters(struct mp_core *core)
 {
 	struct minipmu_core *info = &core->info;
-	u32 spare = mp_all_counters(info) & ~(core->reserved | MP_CYCLES);
+	u32 spare = mp_probe_all_counters(info) & ~(core->reserved | MP_CYCLES);
 
-	if (mp_test_counts(info, MINIPMU_INDEX_CYCLES, MINIPMU_CODE_CYCLES))
+	if (mp_probe_counts(info, MINIPMU_INDEX_CYCLES, MINIPMU_CODE_CYCLES))
 		info->flags |= MINIPMU_CORE_CYCLES_COUNT;
-	if (spare && mp_test_counts(info, __ffs(spare), MP_CODE_SW_INCR))
+	if (spare && mp_probe_counts(info, __ffs(spare), MP_CODE_SW_INCR))
 		info->flags |= MINIPMU_CORE_EVENTS_COUNT;
 	else if (info->flags & MINIPMU_CORE_SECURE_ACCESS)
 		info->flags |= MINIPMU_CORE_USER_EVENTS_ONLY;
-	if (spare && mp_test_counts(info, __ffs(spare), MINIPMU_CODE_CYCLES))
+	if (spare && mp_probe_counts(info, __ffs(spare), MINIPMU_CODE_CYCLES))
 		info->flags |= MINIPMU_CORE_SPARE_CYCLES;
 	info->flags |= MINIPMU_CORE_TESTED;
 }
 
-static void mp_test_overflow(struct mp_core *core)
+static void mp_probe_overflow(struct mp_core *core)
 {
-	mp_mask_overflows(MP_CYCLES);
-	mp_swap_counter(MINIPMU_INDEX_CYCLES, -MP_TEST_CYCLES);
+	mp_regs_mask_overflows(MP_CYCLES);
+	mp_regs_swap_counter(MINIPMU_INDEX_CYCLES, -MP_TEST_CYCLES);
 	core->armed = MP_CYCLES;
 	mp_write(pmintenset, MP_CYCLES);
 	mp_write(pmcntenset, MP_CYCLES);
 }
 
 /* Keep the cycles coming, and look at them, until mp_irq_service() has seen the overflow. */
-static void mp_test_wait(struct mp_core *core)
+static void mp_probe_wait(struct mp_core *core)
 {
 	unsigned int us;
 
@@ -145,7 +132,7 @@ static void mp_test_wait(struct mp_core *core)
 		if (READ_ONCE(core->info.irq) != MINIPMU_IRQ_UNTESTED)
 			break;
 		udelay(1);
-		mp_read_counter(MINIPMU_INDEX_CYCLES);
+		mp_regs_read_counter(MINIPMU_INDEX_CYCLES);
 	}
 }
 
@@ -157,14 +144,14 @@ void mp_probe_test(struct mp_core *core)
 	preempt_disable();
 	local_irq_disable();
 	if (!(core->info.flags & MINIPMU_CORE_TESTED) && mp_core_is_ours(core)) {
-		mp_test_counters(core);
+		mp_probe_counters(core);
 		forced = core->info.irq == MINIPMU_IRQ_UNTESTED &&
 			 core->info.flags & MINIPMU_CORE_CYCLES_COUNT;
 	}
 	if (forced) {
-		mp_test_overflow(core);
+		mp_probe_overflow(core);
 		local_irq_enable();
-		mp_test_wait(core);
+		mp_probe_wait(core);
 		local_irq_disable();
 	}
 
@@ -184,7 +171,7 @@ void mp_probe_test(struct mp_core *core)
 u32 mp_probe_usable(struct mp_core *core)
 {
 	struct minipmu_core *info = &core->info;
-	u32 usable = mp_all_counters(info) & ~core->reserved;
+	u32 usable = mp_probe_all_counters(info) & ~core->reserved;
 
 	if (!(info->flags & MINIPMU_CORE_CYCLES_COUNT))
 		usable &= ~MP_CYCLES;

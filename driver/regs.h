@@ -39,17 +39,17 @@
 #include "regs_arm.h"
 #endif
 
-static inline void mp_select(u32 index)
+static inline void mp_regs_select(u32 index)
 {
 	mp_write(pmselr, index);
 	isb();
 }
 
-static inline u32 mp_read_counter(u32 index)
+static inline u32 mp_regs_read_counter(u32 index)
 {
 	if (index == MINIPMU_INDEX_CYCLES)
 		return mp_read(pmccntr);
-	mp_select(index);
+	mp_regs_select(index);
 	return mp_read(pmxevcntr);
 }
 
@@ -58,7 +58,7 @@ static inline u32 mp_read_counter(u32 index)
  * uncounted. With the upper half all ones, a 64-bit counter overflows when a
  * 32-bit one would.
  */
-static inline u32 mp_swap_counter(u32 index, u32 value)
+static inline u32 mp_regs_swap_counter(u32 index, u32 value)
 {
 	unsigned long wide = ~(unsigned long)~value;
 	u32 old;
@@ -67,7 +67,7 @@ static inline u32 mp_swap_counter(u32 index, u32 value)
 		old = mp_read(pmccntr);
 		mp_write(pmccntr, wide);
 	} else {
-		mp_select(index);
+		mp_regs_select(index);
 		old = mp_read(pmxevcntr);
 		mp_write(pmxevcntr, wide);
 	}
@@ -75,7 +75,7 @@ static inline u32 mp_swap_counter(u32 index, u32 value)
 }
 
 /* Silence these counters' interrupts; the barriers let the line fall first. */
-static inline void mp_mask_overflows(u32 counters)
+static inline void mp_regs_mask_overflows(u32 counters)
 {
 	mp_write(pmintenclr, counters);
 	isb();

@@ -59,7 +59,7 @@ static inline bool mp_has_filter(unsigned int version)
  * PMSELR never stays on the cycle counter: an interrupted direct read may go on
  * to PMXEVCNTR, which is unpredictable then.
  */
-static inline u32 mp_get_cycle_filter(void)
+static inline u32 mp_regs_get_cycle_filter(void)
 {
 	u32 filter;
 
@@ -71,7 +71,7 @@ static inline u32 mp_get_cycle_filter(void)
 }
 
 /* Returns the filter as it reads back. */
-static inline u32 mp_set_cycle_filter(u32 filter)
+static inline u32 mp_regs_set_cycle_filter(u32 filter)
 {
 	mp_write(pmselr, MINIPMU_INDEX_CYCLES);
 	isb();
@@ -82,7 +82,7 @@ static inline u32 mp_set_cycle_filter(u32 filter)
 }
 
 /* Undefined outside the Secure state: only for secure-reg-access. */
-static inline void mp_allow_secure_counting(void)
+static inline void mp_regs_allow_secure_counting(void)
 {
 	mp_write(sder, mp_read(sder) | MP_SDER_SUNIDEN);
 }

@@ -33,18 +33,18 @@ static inline bool mp_has_filter(unsigned int version)
 	return true;
 }
 
-static inline u32 mp_get_cycle_filter(void)
+static inline u32 mp_regs_get_cycle_filter(void)
 {
 	return mp_read(pmccfiltr);
 }
 
-static inline u32 mp_set_cycle_filter(u32 filter)
+static inline u32 mp_regs_set_cycle_filter(u32 filter)
 {
 	mp_write(pmccfiltr, filter);
 	return mp_read(pmccfiltr);
 }
 
-static inline void mp_allow_secure_counting(void)
+static inline void mp_regs_allow_secure_counting(void)
 {
 }
 

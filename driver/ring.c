@@ -3,7 +3,8 @@
 #include <linux/mm.h>
 #include <linux/vmalloc.h>
 
-#include "driver.h"
+#include "fault.h"
+#include "ring.h"
 
 int mp_ring_init(struct mp_ring *ring, u32 size)
 {

@@ -6,6 +6,8 @@
 #include <linux/minipmu.h>
 #include <linux/mm.h>
 
+#define MP_RING_MAX_BYTES (64 << 20)
+
 /* The mapping is the reader's to scribble on, so all but the tail is kept here. */
 struct mp_ring {
 	struct minipmu_ring *control;

@@ -1,140 +1,173 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * A meter's counters on one core. All on that core, with interrupts off. What
- * every switch and sample does is inline here; the unusual is in seat.c.
+ * One meter on one core. A meter has a seat on each CPU. The seat is taken while
+ * the meter is started and covers that CPU, or the thread running there; it holds
+ * counters if they fitted. Like its core, it is touched only there, with
+ * interrupts off. What every switch and sample does is inline here.
  */
 #ifndef MP_SEAT_H
 #define MP_SEAT_H
 
-#include "driver.h"
+#include "access.h"
+#include "core.h"
+#include "direct.h"
+#include "sampler.h"
 
-/* A look comes every MP_UPDATE_NS; one this late may have missed a wrap. */
-#define MP_UPDATE_NS	(100 * NSEC_PER_MSEC)
-#define MP_OVERDUE_NS	(1500 * NSEC_PER_MSEC)
+/* An update comes every MP_SEAT_UPDATE_NS; one this late may have missed a wrap. */
+#define MP_SEAT_UPDATE_NS	(100 * NSEC_PER_MSEC)
+#define MP_SEAT_OVERDUE_NS	(1500 * NSEC_PER_MSEC)
 /* And this often, until a thread has been vetted. */
-#define MP_VET_NS	(100 * NSEC_PER_USEC)
+#define MP_SEAT_VET_NS		(100 * NSEC_PER_USEC)
 
 /* A reset does not bring back the threads that were left out. */
-#define MP_LASTING_STATUS	(MINIPMU_STATUS_THREADS_LOST | MINIPMU_STATUS_SETUID)
+#define MP_SEAT_LASTING_STATUS	(MINIPMU_STATUS_THREADS_LOST | MINIPMU_STATUS_SETUID)
 
-#define mp_for_each_counter(counter, seat) \
+/**
+ * struct mp_seating - a meter, as far as its seats know it
+ * @seats: one for each possible CPU
+ * @direct: written by the CPU of the meter's thread
+ * @last_seat: where that thread last sat
+ * @status: of all seats together
+ * @started: seats are taken only while this is set
+ * @samples: the first event is sampled
+ * @owner: if the meter is unprivileged, whose rights limit it
+ * @config: as validated
+ */
+struct mp_seating {
+	struct mp_seat __percpu *seats;
+	struct mp_direct direct;
+	struct mp_seat *last_seat;
+	atomic_t status;
+	bool started;
+	bool samples;
+	const struct cred *owner;
+	const struct minipmu_config *config;
+};
+
+/**
+ * struct mp_thread - a thread that one meter follows from seat to seat
+ * @node: in the hash of tasks, or on the meter's free list
+ * @task: a key, with no reference: the entry goes before the task does
+ * @seating: whose entry this is
+ * @waiting: not to be measured until its next exec
+ * @vetting: always allowed, if the meter is privileged
+ * @stride: where it stands between two samples
+ */
+struct mp_thread {
+	struct hlist_node node;
+	struct task_struct *task;
+	struct mp_seating *seating;
+	bool waiting;
+	struct mp_vetting vetting;
+	struct mp_stride stride;
+};
+
+/**
+ * struct mp_seat - a meter on one CPU
+ * @node: in &mp_core.seats while taken
+ * @seating: whose seat this is
+ * @thread: who has taken it; NULL for a CPU meter
+ * @counters_end: just past @counters
+ * @unvetted: @thread's verdict is not MP_VERDICT_ALLOWED
+ * @covered: this CPU was added to a CPU meter
+ * @typed: @counters know what to count on this kind of core
+ * @possible: and the core can
+ * @held: the hardware counters that it has
+ * @placed: those that @counters name, or none if they did not fit
+ * @placed_among: the ones that were free then
+ * @status: MINIPMU_STATUS_*
+ * @updated_ns: when the totals were last brought up to date
+ * @running_ns: time taken with counters
+ * @waited_ns: and without
+ * @sampler: of the first counter, if the meter samples
+ * @counters: one for each event
+ */
+struct mp_seat {
+	struct list_head node;
+	struct mp_seating *seating;
+	struct mp_thread *thread;
+	struct mp_counter *counters_end;
+	bool unvetted;
+	bool covered;
+	bool typed;
+	bool possible;
+	u32 held;
+	u32 placed;
+	u32 placed_among;
+	u32 status;
+	u64 updated_ns;
+	u64 running_ns;
+	u64 waited_ns;
+	struct mp_sampler sampler;
+	struct mp_counter counters[];
+};
+
+#define mp_seat_for_each_counter(counter, seat) \
 	for (counter = (seat)->counters; counter != (seat)->counters_end; counter++)
 
+void mp_seat_init(struct mp_seat *seat, struct mp_seating *seating, struct mp_recorder *recorder);
+void mp_seat_reset(struct mp_seat *seat);
 void mp_seat_mark(struct mp_seat *seat, u32 status);
+void mp_seat_heed(struct mp_seat *seat, enum mp_verdict verdict);
 void mp_seat_settle(struct mp_core *core, struct mp_seat *seat, u32 free);
 int mp_seat_update_slowly(struct mp_core *core, struct mp_seat *seat, s64 elapsed_ns);
-void mp_seat_reset(struct mp_seat *seat);
 void mp_seat_repair(struct mp_core *core, struct mp_seat *seat, struct mp_counter *counter);
+void mp_seat_add_to(const struct mp_seat *seat, struct minipmu_result *result);
+bool mp_seat_read_own(struct mp_seating *seating, u64 __user *counts, unsigned int nr);
 
-/* Set the type, and count on from whatever the counter happens to hold. */
-static __always_inline void mp_core_program_counter(const struct mp_core *core, struct mp_counter *counter)
-{
-	if (counter->index != MINIPMU_INDEX_CYCLES) {
-		mp_select(counter->index);
-		mp_write(pmxevtyper, counter->wanted);
-		counter->type = mp_read(pmxevtyper);
-		counter->last = mp_read(pmxevcntr);
-		return;
-	}
-	if (core->info.flags & MINIPMU_CORE_FILTER)
-		counter->type = mp_set_cycle_filter(counter->wanted & ~MP_TYPE_CODE);
-	counter->last = mp_read(pmccntr);
-}
-
-/* Fails if someone has set the counter to count something else. */
-static __always_inline bool mp_core_read_counter(const struct mp_core *core, const struct mp_counter *counter,
-					 u32 *value)
-{
-	if (counter->index == MINIPMU_INDEX_CYCLES) {
-		*value = mp_read(pmccntr);
-		return !(core->info.flags & MINIPMU_CORE_FILTER) ||
-		       mp_get_cycle_filter() == counter->type;
-	}
-	mp_select(counter->index);
-	*value = mp_read(pmxevcntr);
-	return mp_read(pmxevtyper) == counter->type;
-}
-
-/* The reader is this core's current thread, so nothing here needs a barrier. */
 static __always_inline void mp_seat_publish(struct mp_seat *seat)
 {
-	struct mp_meter *meter = seat->meter;
-	struct minipmu_counter *shown;
-	struct mp_counter *counter;
+	struct mp_seating *seating = seat->seating;
 
-	if (!meter->direct || !seat->held || atomic_read(&meter->status))
-		return;
-
-	shown = meter->page->counters;
-	mp_for_each_counter(counter, seat) {
-		shown->total = counter->elsewhere + counter->total;
-		shown->last = counter->last;
-		shown->index = counter->index;
-		shown++;
-	}
-	meter->seq += MP_SEQ_STEP;
-	WRITE_ONCE(meter->page->seq, meter->seq |
-		   (seat->counters[0].index == MINIPMU_INDEX_CYCLES ? MINIPMU_SEQ_CYCLES_FIRST : 0));
+	if (seating->direct.on && seat->held && !atomic_read(&seating->status))
+		mp_direct_publish(&seating->direct, seat->counters, seat->counters_end);
 }
 
 static __always_inline void mp_seat_program(struct mp_core *core, struct mp_seat *seat)
 {
 	struct mp_counter *counter;
 
-	mp_for_each_counter(counter, seat)
+	mp_seat_for_each_counter(counter, seat)
 		mp_core_program_counter(core, counter);
-	if (seat->meter->samples)
-		mp_sampler_arm(core, seat);
+	if (seat->seating->samples)
+		mp_sampler_arm(core, &seat->sampler);
 	mp_seat_publish(seat);
+	mp_core_enable(core, seat->held);
+}
 
-	/* The types must have taken effect before anything is counted. */
-	isb();
-	core->enabled |= seat->held;
-	mp_write(pmcntenset, seat->held);
+/* Give the counters back, dropping whatever they have counted since the last update. */
+static __always_inline void mp_seat_release(struct mp_core *core, struct mp_seat *seat)
+{
+	if (seat->held)
+		mp_core_disable(core, seat->held);
+	seat->held = 0;
+	mp_direct_withdraw(&seat->seating->direct);
 }
 
 static __always_inline void mp_seat_ask_update(struct mp_core *core, const struct mp_seat *seat)
 {
-	mp_timer_request(core, seat->updated_ns + (seat->unvetted ? MP_VET_NS : MP_UPDATE_NS));
+	mp_core_ask_timer(core,
+			  seat->updated_ns + (seat->unvetted ? MP_SEAT_VET_NS : MP_SEAT_UPDATE_NS));
 }
 
-static __always_inline void mp_seat_sched_in(struct mp_core *core, struct mp_seat *seat, u64 now)
-{
-	u32 free = core->usable & ~core->enabled;
-	struct mp_meter *meter = seat->meter;
-
-	if (unlikely(free != seat->placed_among || !seat->placed ||
-		     (meter->page && meter->last_seat != seat)))
-		mp_seat_settle(core, seat, free);
-	seat->updated_ns = now;
-	seat->held = seat->placed;
-	if (unlikely(!seat->held))
-		return;
-
-	if (meter->samples)
-		mp_sampler_set_timer(core, seat);
-	mp_seat_ask_update(core, seat);
-	mp_seat_program(core, seat);
-}
-
-/* Add what has been counted since the last look. The caller has verified the core. */
+/* Add what has been counted since the last time. The caller has verified the core. */
 static __always_inline void mp_seat_update(struct mp_core *core, struct mp_seat *seat, u64 now)
 {
 	u64 since_ns = now - seat->updated_ns;
 	u32 before = seat->counters[0].total;
-	int elapsed_ns = since_ns;
 	struct mp_counter *counter;
+	int elapsed_ns = since_ns;
 	u32 value;
 
 	seat->updated_ns = now;
-	if (unlikely(since_ns > MP_OVERDUE_NS || !seat->held || seat->unvetted)) {
+	if (unlikely(since_ns > MP_SEAT_OVERDUE_NS || !seat->held || seat->unvetted)) {
 		elapsed_ns = mp_seat_update_slowly(core, seat, since_ns);
 		if (elapsed_ns < 0)
 			return;
 	}
 	seat->running_ns += (u32)elapsed_ns;
 
-	mp_for_each_counter(counter, seat) {
+	mp_seat_for_each_counter(counter, seat) {
 		if (likely(mp_core_read_counter(core, counter, &value))) {
 			counter->total += value - counter->last;
 			counter->last = value;
@@ -142,34 +175,40 @@ static __always_inline void mp_seat_update(struct mp_core *core, struct mp_seat 
 			mp_seat_repair(core, seat, counter);
 		}
 	}
-
-	if (seat->meter->samples) {
-		u32 events = (u32)seat->counters[0].total - before;
-
-		seat->weight += events;
-		seat->pace.at.events += events;
-		seat->pace.at.ns += (u32)elapsed_ns;
-	}
+	if (seat->seating->samples)
+		mp_sampler_update(&seat->sampler, (u32)seat->counters[0].total - before,
+				  elapsed_ns);
 }
 
-/* Give the counters back, dropping whatever has not been folded. */
-static __always_inline void mp_seat_release(struct mp_core *core, struct mp_seat *seat)
+static __always_inline void mp_seat_sched_in(struct mp_core *core, struct mp_seat *seat, u64 now)
 {
-	u32 counters = seat->held;
+	u32 free = core->usable & ~core->enabled;
+	struct mp_seating *seating = seat->seating;
+	struct mp_thread *thread = seat->thread;
 
-	if (counters) {
-		mp_write(pmcntenclr, counters);
-		/* The next look may read this back through PMCNTENSET. */
-		isb();
-		core->enabled &= ~counters;
-		seat->held = 0;
-	}
-	if (core->armed & counters) {
-		mp_mask_overflows(counters);
-		core->armed &= ~counters;
-	}
-	if (seat->meter->direct)
-		WRITE_ONCE(seat->meter->page->seq, 0);
+	if (unlikely(free != seat->placed_among || !seat->placed ||
+		     (seating->direct.page && seating->last_seat != seat)))
+		mp_seat_settle(core, seat, free);
+	if (seating->samples && thread)
+		mp_sampler_follow(&seat->sampler, &thread->stride,
+				  seating->owner ? &thread->vetting : NULL);
+	seat->updated_ns = now;
+	seat->held = seat->placed;
+	if (unlikely(!seat->held))
+		return;
+
+	if (seating->samples)
+		mp_sampler_sched_in(core, &seat->sampler, now);
+	mp_seat_ask_update(core, seat);
+	mp_seat_program(core, seat);
+}
+
+static __always_inline void mp_seat_sched_out(struct mp_core *core, struct mp_seat *seat, u64 now)
+{
+	mp_seat_update(core, seat, now);
+	mp_seat_release(core, seat);
+	if (seat->seating->samples && seat->thread)
+		mp_sampler_unfollow(&seat->sampler, &seat->thread->stride);
 }
 
 #endif

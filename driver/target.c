@@ -5,24 +5,22 @@
  * An entry found here is used only with interrupts off, or from a seat. So once
  * it is out of the tables, reseating every CPU leaves nobody holding it.
  */
-#include <linux/cred.h>
 #include <linux/hash.h>
-#include <linux/sched/coredump.h>
-#include <linux/user_namespace.h>
 
-#include "seat.h"
+#include "sched.h"
+#include "target.h"
 
 /* So sparse that a switch between other tasks usually finds an empty bucket. */
 #define MP_HASH_BITS 14
 
 /* Covers both tables, and each meter's pool. */
-static DEFINE_RAW_SPINLOCK(mp_targets_lock);
+static DEFINE_RAW_SPINLOCK(mp_target_lock);
 /* A task's entries, and the CPU meters, are in order of age: the newest first. */
 static struct hlist_head mp_tasks[1 << MP_HASH_BITS];
 static LIST_HEAD(mp_cpu_meters);
 static unsigned int mp_nr_cpu_meters;
 
-static struct hlist_head *mp_bucket(const struct task_struct *task)
+static struct hlist_head *mp_target_bucket(const struct task_struct *task)
 {
 	return &mp_tasks[hash_32((unsigned long)task, MP_HASH_BITS)];
 }
@@ -44,212 +42,156 @@ static __always_inline struct mp_thread *mp_thread_find(const struct task_struct
 }
 
 #define mp_for_each_thread(thread, next, task)						\
-	for (thread = mp_thread_find(task, mp_bucket(task)->first, &(next)); thread;	\
-	     thread = mp_thread_find(task, next, &(next)))
+	for (thread = mp_thread_find(task, mp_target_bucket(task)->first, &(next));	\
+	     thread; thread = mp_thread_find(task, next, &(next)))
 
-size_t mp_thread_bytes(const struct mp_meter *meter)
+void mp_target_init(struct mp_target *target, struct irq_work *on_empty)
 {
-	return sizeof(struct mp_thread) + (meter->spacing.events ? sizeof(struct mp_pace) : 0);
+	static atomic64_t serial;
+
+	target->serial = atomic64_inc_return(&serial);
+	target->on_empty = on_empty;
+	INIT_LIST_HEAD(&target->cpu_node);
 }
 
-static struct mp_thread *mp_thread_at(const struct mp_meter *meter, u32 index)
+static struct mp_target *mp_target_of(const struct mp_thread *thread)
 {
-	return meter->pool + index * mp_thread_bytes(meter);
+	return container_of(thread->seating, struct mp_target, seating);
+}
+
+/* Where the thread sits when it runs on this CPU. */
+static struct mp_seat *mp_target_seat(const struct mp_thread *thread)
+{
+	return this_cpu_ptr(thread->seating->seats);
+}
+
+static bool mp_target_started(const struct mp_seating *seating)
+{
+	/* Pairs with mp_meter_switch(), so that a seat is taken only after its reset. */
+	return smp_load_acquire(&seating->started);
 }
 
 static void mp_thread_rewind(struct mp_thread *thread)
 {
-	thread->weight = 0;
-	if (thread->meter->spacing.events)
-		mp_pace_init(thread->pace, &thread->meter->spacing);
+	mp_sampler_rewind(&mp_target_seat(thread)->sampler, &thread->stride);
 }
 
-static struct mp_thread *mp_thread_alloc(struct mp_meter *meter)
+static struct mp_thread *mp_thread_alloc(struct mp_target *target)
 {
 	struct mp_thread *thread;
 
-	if (meter->nr_threads == meter->config.max_threads)
+	if (target->nr_threads == target->seating.config->max_threads)
 		return NULL;
-	meter->nr_threads++;
-	if (hlist_empty(&meter->free_threads))
-		return mp_thread_at(meter, meter->pool_used++);
-	thread = hlist_entry(meter->free_threads.first, struct mp_thread, node);
+	target->nr_threads++;
+	if (hlist_empty(&target->free_threads))
+		return &target->pool[target->pool_used++];
+	thread = hlist_entry(target->free_threads.first, struct mp_thread, node);
 	hlist_del(&thread->node);
 	return thread;
 }
 
-static int mp_thread_add(struct mp_meter *meter, struct task_struct *task, bool waiting,
-			 bool unvetted)
+static int mp_thread_add(struct mp_target *target, struct task_struct *task, bool waiting,
+			 enum mp_verdict verdict)
 {
 	struct mp_thread *thread, *newer = NULL;
 	struct hlist_node *next;
 	unsigned int meters = 0;
 
 	mp_for_each_thread(thread, next, task) {
-		if (thread->meter == meter)
+		if (mp_target_of(thread) == target)
 			return -EEXIST;
-		if (thread->meter->serial > meter->serial)
+		if (mp_target_of(thread)->serial > target->serial)
 			newer = thread;
 		meters++;
 	}
-	if (meters == MP_MAX_METERS)
+	if (meters == MP_TARGET_MAX_METERS)
 		return -EMLINK;
-	thread = mp_thread_alloc(meter);
+	thread = mp_thread_alloc(target);
 	if (!thread)
 		return -ENOSPC;
 
 	*thread = (struct mp_thread){
 		.task = task,
-		.meter = meter,
-		.exec_id = task->self_exec_id,
+		.seating = &target->seating,
 		.waiting = waiting,
-		.unvetted = unvetted,
+		.vetting = { task->self_exec_id, verdict },
 	};
 	mp_thread_rewind(thread);
 	if (newer)
 		hlist_add_behind(&thread->node, &newer->node);
 	else
-		hlist_add_head(&thread->node, mp_bucket(task));
+		hlist_add_head(&thread->node, mp_target_bucket(task));
 	return 0;
 }
 
 /* The thread has no seat. Samples still owed to it can no longer be taken. */
 static void mp_thread_retire(struct mp_thread *thread)
 {
-	struct mp_meter *meter = thread->meter;
+	struct mp_target *target = mp_target_of(thread);
 
-	if (meter->spacing.events)
-		this_cpu_ptr(meter->seats)->accounts.late +=
-			mp_pace_take_period(thread->pace, meter->spacing.events);
+	mp_sampler_retire(&mp_target_seat(thread)->sampler, &thread->stride);
 	hlist_del(&thread->node);
 	thread->task = NULL;
-	hlist_add_head(&thread->node, &meter->free_threads);
-	if (!--meter->nr_threads)
-		irq_work_queue(&meter->wake);
-}
-
-/* In a namespace that the owner has made, and in those below it, they hold every capability. */
-static bool mp_caps_within(const struct cred *cred, const struct cred *owner)
-{
-	const struct user_namespace *ns = cred->user_ns;
-
-	if (ns == owner->user_ns)
-		return cap_issubset(cred->cap_permitted, owner->cap_permitted);
-	while (ns && ns->parent != owner->user_ns)
-		ns = ns->parent;
-	return ns && uid_eq(ns->owner, owner->euid);
-}
-
-static bool mp_creds_within(const struct task_struct *task, const struct cred *owner)
-{
-	const struct cred *cred;
-	bool within;
-
-	rcu_read_lock();
-	cred = __task_cred(task);
-	within = uid_eq(owner->uid, cred->uid) && uid_eq(owner->uid, cred->euid) &&
-		 uid_eq(owner->uid, cred->suid) && gid_eq(owner->gid, cred->gid) &&
-		 gid_eq(owner->gid, cred->egid) && gid_eq(owner->gid, cred->sgid) &&
-		 mp_caps_within(cred, owner);
-	rcu_read_unlock();
-	return within;
-}
-
-/*
- * Whether @task has no rights that @owner lacks, as far as can be told while it
- * may be in an exec. Its mm must stay put.
- */
-bool mp_task_seems_within(const struct task_struct *task, const struct cred *owner)
-{
-	return mp_creds_within(task, owner) &&
-	       (mp_exec_hides_dumpable(task) || mp_task_dumpable(task));
-}
-
-static bool mp_thread_within(const struct mp_thread *thread)
-{
-	return mp_creds_within(thread->task, thread->meter->owner) &&
-	       mp_task_dumpable(thread->task);
-}
-
-static void mp_thread_judge(struct mp_thread *thread, bool within)
-{
-	struct mp_seat *seat = this_cpu_ptr(thread->meter->seats);
-
-	thread->unvetted = false;
-	thread->exec_id = thread->task->self_exec_id;
-	thread->barred |= !within;
-	/* If it is barred, the next fold must ask again and drop what it finds. */
-	seat->unvetted = thread->barred;
-	if (thread->barred)
-		mp_seat_mark(seat, MINIPMU_STATUS_SETUID);
-}
-
-/*
- * Whether an unprivileged meter may go on measuring the running thread. An exec
- * may be seen before it has changed the credentials, or be under way when the
- * thread is added; so this is asked again before anything more is counted.
- */
-bool mp_thread_vet(struct mp_thread *thread)
-{
-	if (thread->unvetted && !thread->task->in_execve)
-		mp_thread_judge(thread, mp_thread_within(thread));
-	return !thread->barred;
+	hlist_add_head(&thread->node, &target->free_threads);
+	if (!--target->nr_threads)
+		irq_work_queue(target->on_empty);
 }
 
 /* The caller has reseated nothing yet, and holds a reference to @task. */
-int mp_targets_add_task(struct mp_meter *meter, struct task_struct *task, bool waiting)
+int mp_target_add_task(struct mp_target *target, struct task_struct *task, bool waiting)
 {
-	bool unvetted = meter->owner && !same_thread_group(task, current);
+	bool stranger = target->seating.owner && !same_thread_group(task, current);
 	int err = -ESRCH;
 
 	/* The flag is set before the exit hook takes this lock. */
-	raw_spin_lock_irq(&mp_targets_lock);
+	raw_spin_lock_irq(&mp_target_lock);
 	if (!(READ_ONCE(task->flags) & PF_EXITING))
-		err = mp_thread_add(meter, task, waiting, unvetted);
-	raw_spin_unlock_irq(&mp_targets_lock);
+		err = mp_thread_add(target, task, waiting,
+				    stranger ? MP_VERDICT_PENDING : MP_VERDICT_ALLOWED);
+	raw_spin_unlock_irq(&mp_target_lock);
 	return err;
 }
 
-int mp_targets_add_cpus(struct mp_meter *meter)
+int mp_target_add_cpus(struct mp_target *target)
 {
 	int err = -EMLINK;
 
-	raw_spin_lock_irq(&mp_targets_lock);
-	if (mp_nr_cpu_meters < MP_MAX_METERS) {
+	raw_spin_lock_irq(&mp_target_lock);
+	if (mp_nr_cpu_meters < MP_TARGET_MAX_METERS) {
 		mp_nr_cpu_meters++;
-		list_add(&meter->cpu_node, &mp_cpu_meters);
+		list_add(&target->cpu_node, &mp_cpu_meters);
 		err = 0;
 	}
-	raw_spin_unlock_irq(&mp_targets_lock);
+	raw_spin_unlock_irq(&mp_target_lock);
 	return err;
 }
 
 /* One thread at a time, to keep interrupts off only briefly. */
-static void mp_meter_visit(struct mp_meter *meter, void (*visit)(struct mp_thread *))
+static void mp_target_visit(struct mp_target *target, void (*visit)(struct mp_thread *))
 {
 	bool more = true;
 	u32 i;
 
 	for (i = 0; more; i++) {
-		raw_spin_lock_irq(&mp_targets_lock);
-		more = i < meter->pool_used;
-		if (more && mp_thread_at(meter, i)->task)
-			visit(mp_thread_at(meter, i));
-		raw_spin_unlock_irq(&mp_targets_lock);
+		raw_spin_lock_irq(&mp_target_lock);
+		more = i < target->pool_used;
+		if (more && target->pool[i].task)
+			visit(&target->pool[i]);
+		raw_spin_unlock_irq(&mp_target_lock);
 	}
 }
 
 /* The meter is stopped, so only forks and exits still write to its seats. */
-void mp_targets_reset(struct mp_meter *meter)
+void mp_target_reset(struct mp_target *target)
 {
 	unsigned int cpu;
 
-	mp_meter_visit(meter, mp_thread_rewind);
-	raw_spin_lock_irq(&mp_targets_lock);
+	mp_target_visit(target, mp_thread_rewind);
+	raw_spin_lock_irq(&mp_target_lock);
 	for_each_possible_cpu(cpu)
-		mp_seat_reset(per_cpu_ptr(meter->seats, cpu));
-	atomic_and(MP_LASTING_STATUS, &meter->status);
-	raw_spin_unlock_irq(&mp_targets_lock);
+		mp_seat_reset(per_cpu_ptr(target->seating.seats, cpu));
+	atomic_and(MP_SEAT_LASTING_STATUS, &target->seating.status);
+	raw_spin_unlock_irq(&mp_target_lock);
 }
 
 static void mp_thread_unhash(struct mp_thread *thread)
@@ -258,48 +200,35 @@ static void mp_thread_unhash(struct mp_thread *thread)
 }
 
 /* The caller must reseat every CPU before it frees the meter. */
-void mp_targets_remove(struct mp_meter *meter)
+void mp_target_remove(struct mp_target *target)
 {
-	raw_spin_lock_irq(&mp_targets_lock);
-	meter->closing = true;
-	if (!list_empty(&meter->cpu_node)) {
-		list_del(&meter->cpu_node);
+	raw_spin_lock_irq(&mp_target_lock);
+	target->closing = true;
+	if (!list_empty(&target->cpu_node)) {
+		list_del(&target->cpu_node);
 		mp_nr_cpu_meters--;
 	}
-	raw_spin_unlock_irq(&mp_targets_lock);
-	mp_meter_visit(meter, mp_thread_unhash);
+	raw_spin_unlock_irq(&mp_target_lock);
+	mp_target_visit(target, mp_thread_unhash);
 }
 
-/*
- * Let the running thread read the counters. This holds even on a core that is
- * no longer ours, for the thread may be in the middle of a read.
- */
-static void mp_core_grant_access(struct mp_core *core)
+static void mp_target_seat_cpu_meters(struct mp_core *core)
 {
-	core->userenr = core->userenr_on;
-	if (!core->userenr)
-		return;
-	mp_write(pmselr, 0);
-	mp_write(pmuserenr, core->userenr);
-}
+	struct mp_target *target;
 
-static void mp_seat_cpu_meters(struct mp_core *core)
-{
-	struct mp_meter *meter;
-
-	raw_spin_lock(&mp_targets_lock);
-	list_for_each_entry(meter, &mp_cpu_meters, cpu_node) {
-		struct mp_seat *seat = this_cpu_ptr(meter->seats);
+	raw_spin_lock(&mp_target_lock);
+	list_for_each_entry(target, &mp_cpu_meters, cpu_node) {
+		struct mp_seat *seat = this_cpu_ptr(target->seating.seats);
 
 		/* Pairs with mp_meter_add_cpu(): the ring is ready. */
-		if (smp_load_acquire(&seat->covered) && mp_meter_started(meter))
+		if (smp_load_acquire(&seat->covered) && mp_target_started(&target->seating))
 			list_add_tail(&seat->node, &core->seats);
 	}
-	raw_spin_unlock(&mp_targets_lock);
+	raw_spin_unlock(&mp_target_lock);
 	mp_sched_in(core, &core->seats);
 }
 
-static void mp_seat_task(struct mp_core *core, struct task_struct *task)
+static void mp_target_seat_task(struct mp_core *core, struct task_struct *task)
 {
 	struct list_head *last = core->seats.prev;
 	struct mp_thread *thread;
@@ -310,22 +239,23 @@ static void mp_seat_task(struct mp_core *core, struct task_struct *task)
 	if (unlikely(!core->online) && task->flags & PF_KTHREAD)
 		return;
 
-	raw_spin_lock(&mp_targets_lock);
+	raw_spin_lock(&mp_target_lock);
 	mp_for_each_thread(thread, next, task) {
-		struct mp_meter *meter = thread->meter;
-		struct mp_seat *seat = this_cpu_ptr(meter->seats);
+		const struct mp_seating *seating = thread->seating;
+		struct mp_seat *seat = mp_target_seat(thread);
 
-		if (meter->direct) {
+		if (seating->direct.on) {
 			direct = true;
-			guarded |= !!meter->owner;
+			guarded |= !!seating->owner;
 		}
-		if (!mp_meter_started(meter) || thread->waiting || thread->barred)
+		if (!mp_target_started(seating) || thread->waiting ||
+		    thread->vetting.verdict == MP_VERDICT_BARRED)
 			continue;
 		seat->thread = thread;
-		seat->unvetted = thread->unvetted;
+		seat->unvetted = thread->vetting.verdict != MP_VERDICT_ALLOWED;
 		list_add_tail(&seat->node, &core->seats);
 	}
-	raw_spin_unlock(&mp_targets_lock);
+	raw_spin_unlock(&mp_target_lock);
 
 	core->follows = direct || last != core->seats.prev;
 	if (guarded)
@@ -337,95 +267,93 @@ static void mp_seat_task(struct mp_core *core, struct task_struct *task)
 }
 
 /* Make this CPU agree with the tables. Interrupts are off. */
-void mp_targets_reseat(bool cpu_meters_too)
+void mp_target_reseat(bool cpu_meters_too)
 {
 	struct mp_core *core = this_cpu_ptr(&mp_cores);
 
 	mp_sched_out(core, cpu_meters_too);
 	if (cpu_meters_too && core->online)
-		mp_seat_cpu_meters(core);
-	mp_seat_task(core, current);
+		mp_target_seat_cpu_meters(core);
+	mp_target_seat_task(core, current);
 }
 
 /*
  * Interrupts stay off until @next is current. Whoever adds an entry reseats the
  * CPUs afterwards, which makes up for a bucket that looked empty just too soon.
  */
-void mp_task_switch(struct task_struct *next)
+void mp_target_switch(struct task_struct *next)
 {
 	struct mp_core *core = this_cpu_ptr(&mp_cores);
 
 	if (core->follows)
 		mp_sched_out(core, false);
-	if (!hlist_empty(mp_bucket(next)))
-		mp_seat_task(core, next);
+	if (!hlist_empty(mp_target_bucket(next)))
+		mp_target_seat_task(core, next);
 }
 
 /* In the parent, before @child first runs. */
-void mp_task_fork(struct task_struct *child)
+void mp_target_fork(struct task_struct *child)
 {
 	struct mp_thread *thread;
 	struct hlist_node *next;
 	unsigned long flags;
 
-	raw_spin_lock_irqsave(&mp_targets_lock, flags);
+	raw_spin_lock_irqsave(&mp_target_lock, flags);
 	mp_for_each_thread(thread, next, current) {
-		struct mp_meter *meter = thread->meter;
+		struct mp_target *target = mp_target_of(thread);
 		int err;
 
-		if (!(meter->config.flags & MINIPMU_CONFIG_INHERIT) || meter->closing ||
-		    thread->barred)
+		if (!(target->seating.config->flags & MINIPMU_CONFIG_INHERIT) || target->closing ||
+		    thread->vetting.verdict == MP_VERDICT_BARRED)
 			continue;
-		err = mp_thread_add(meter, child, thread->waiting, thread->unvetted);
+		err = mp_thread_add(target, child, thread->waiting, thread->vetting.verdict);
 		if (err && err != -EEXIST)
-			mp_seat_mark(this_cpu_ptr(meter->seats), MINIPMU_STATUS_THREADS_LOST);
+			mp_seat_mark(mp_target_seat(thread), MINIPMU_STATUS_THREADS_LOST);
 	}
-	raw_spin_unlock_irqrestore(&mp_targets_lock, flags);
+	raw_spin_unlock_irqrestore(&mp_target_lock, flags);
 }
 
 static void mp_thread_exec(struct mp_thread *thread, bool creds_are_final)
 {
-	if (thread->meter->config.scope == MINIPMU_SCOPE_SELF) {
+	const struct cred *owner = thread->seating->owner;
+
+	if (thread->seating->config->scope == MINIPMU_SCOPE_SELF) {
 		mp_thread_retire(thread);
 		return;
 	}
 	thread->waiting = false;
-	if (!thread->meter->owner)
-		return;
-	if (creds_are_final)
-		mp_thread_judge(thread, mp_thread_within(thread));
-	else
-		thread->unvetted = true;
+	if (owner)
+		mp_seat_heed(mp_target_seat(thread),
+			     mp_access_after_exec(&thread->vetting, owner, creds_are_final));
 }
 
-void mp_task_exec(bool creds_are_final)
+void mp_target_exec(bool creds_are_final)
 {
 	struct mp_thread *thread;
 	struct hlist_node *next;
 	unsigned long flags;
 	struct mp_core *core;
 
-	/* The last chance for a verdict on the old program, before its counts are added. */
-	raw_spin_lock_irqsave(&mp_targets_lock, flags);
+	/* The old program needs a verdict before its counts are added. */
+	raw_spin_lock_irqsave(&mp_target_lock, flags);
 	mp_for_each_thread(thread, next, current)
-		if (thread->unvetted)
-			mp_thread_judge(thread,
-					mp_task_seems_within(current, thread->meter->owner));
-	raw_spin_unlock(&mp_targets_lock);
+		mp_seat_heed(mp_target_seat(thread),
+			     mp_access_before_exec(&thread->vetting, thread->seating->owner));
+	raw_spin_unlock(&mp_target_lock);
 
 	core = this_cpu_ptr(&mp_cores);
 	if (core->follows)
 		mp_sched_out(core, false);
-	raw_spin_lock(&mp_targets_lock);
+	raw_spin_lock(&mp_target_lock);
 	mp_for_each_thread(thread, next, current)
 		mp_thread_exec(thread, creds_are_final);
-	raw_spin_unlock(&mp_targets_lock);
-	mp_seat_task(core, current);
+	raw_spin_unlock(&mp_target_lock);
+	mp_target_seat_task(core, current);
 	local_irq_restore(flags);
 }
 
 /* @task is current, unless it is a child whose fork has failed. */
-void mp_task_exit(struct task_struct *task)
+void mp_target_exit(struct task_struct *task)
 {
 	struct mp_thread *thread;
 	struct hlist_node *next;
@@ -434,9 +362,9 @@ void mp_task_exit(struct task_struct *task)
 	local_irq_save(flags);
 	if (task == current && __this_cpu_read(mp_cores.follows))
 		mp_sched_out(this_cpu_ptr(&mp_cores), false);
-	raw_spin_lock(&mp_targets_lock);
+	raw_spin_lock(&mp_target_lock);
 	mp_for_each_thread(thread, next, task)
 		mp_thread_retire(thread);
-	raw_spin_unlock(&mp_targets_lock);
+	raw_spin_unlock(&mp_target_lock);
 	local_irq_restore(flags);
 }

@@ -19,7 +19,7 @@
 #include <kselftest_harness.h>
 #include <minipmu.h>
 
-#include "../driver/fault_ioctl.h"
+#include "../driver/tamper_ioctl.h"
 #include "workloads/spin.h"
 
 #define MILLION		1000000ULL

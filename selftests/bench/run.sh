@@ -14,7 +14,7 @@ costs()
 	unloaded=$(./costs round-trip)
 	insmod "$MODULES/minipmu.ko" user_access=1
 	./costs "$PERF_COSTS" "$unloaded"
-	echo "timers running with no meter open: $(grep -c mp_timer /proc/timer_list)"
+	echo "timers running with no meter open: $(grep -c mp_irq_timer /proc/timer_list)"
 }
 
 rate()

@@ -46,13 +46,13 @@ mutate lost-samples 'accounts->lost++;' ';' \
 	sample_test global.a_full_ring_keeps_the_old_and_counts_the_new
 mutate full-ring '> ring->size - padding - bytes' '> 2 * ring->size' \
 	sample_test global.a_full_ring_keeps_the_old_and_counts_the_new
-mutate cpus 'MINIPMU_SCOPE_CPUS && !privileged' 'MINIPMU_SCOPE_CPUS && false' \
+mutate cpus 'MINIPMU_SCOPE_CPUS && !caller->privileged' 'MINIPMU_SCOPE_CPUS && false' \
 	permission_test access.a_user_has_no_cpus_strangers_or_kernel_addresses
 mutate strangers 'same_thread_group(rcu_dereference(task->real_parent), current)' true \
 	permission_test access.a_user_follows_own_threads_and_children_only
 mutate kernel-addresses 'if (!(sampling->flags & MINIPMU_SAMPLING_USER_IP))' 'if (true)' \
 	permission_test access.only_privilege_sees_kernel_addresses
-mutate setuid 'thread->barred |= !within;' ';' \
+mutate setuid 'within ? MP_VERDICT_ALLOWED : MP_VERDICT_BARRED' MP_VERDICT_ALLOWED \
 	permission_test access.following_stops_at_an_exec_that_gains_rights
 
 # The plan runs the same cases on this board with the real driver, where they must pass.

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Requests that only a test build answers. No part of the ABI. */
-#ifndef MP_FAULT_IOCTL_H
-#define MP_FAULT_IOCTL_H
+#ifndef MP_TAMPER_IOCTL_H
+#define MP_TAMPER_IOCTL_H
 
 #include <linux/minipmu.h>
 

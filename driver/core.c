@@ -1,0 +1,184 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Taking a core's PMU and giving it back. On that core, with interrupts off unless said. */
+#include "compat.h"
+#include "core.h"
+
+/* Perf gives an event the lowest free counter, and the guard is alone on its core. */
+#define MP_GUARD_COUNTER BIT(0)
+
+/* Pinned, for it serves this core; hard, for it samples the interrupted code. */
+#define MP_TIMER_MODE HRTIMER_MODE_ABS_PINNED_HARD
+
+DEFINE_PER_CPU(struct mp_core, mp_cores);
+u32 mp_core_common_counters = U32_MAX;
+
+/* At load, from any CPU. */
+void mp_core_init(unsigned int cpu, enum hrtimer_restart (*on_timer)(struct hrtimer *))
+{
+	struct mp_core *core = per_cpu_ptr(&mp_cores, cpu);
+
+	core->info.cpu = cpu;
+	INIT_LIST_HEAD(&core->seats);
+	core->timer_ns = U64_MAX;
+	hrtimer_setup(&core->timer, on_timer, CLOCK_MONOTONIC, MP_TIMER_MODE);
+}
+
+/*
+ * The guard is a pinned, exclusive perf event. It keeps every other perf event
+ * off the core, and leaves us the counters that it does not use itself. Called
+ * in the hotplug thread, which rules out any event but a plain per-CPU one.
+ */
+void mp_core_take_guard(struct mp_core *core)
+{
+#ifdef CONFIG_PERF_EVENTS
+	struct perf_event_attr attr = {
+		.type = PERF_TYPE_RAW,
+		.size = sizeof(attr),
+		.config = MP_CODE_SW_INCR,	/* never counts, so never interrupts */
+		.pinned = 1,
+		.exclusive = 1,
+	};
+	struct perf_event *guard;
+
+	guard = perf_event_create_kernel_counter(&attr, core->info.cpu, NULL, NULL, NULL);
+
+	/* This is also how we learn that no driver holds the PMU. */
+	if (guard == ERR_PTR(-ENOENT))
+		core->info.flags &= ~MINIPMU_CORE_BORROWED;
+	else
+		core->info.flags |= MINIPMU_CORE_BORROWED;
+	core->guard = IS_ERR(guard) ? NULL : guard;
+#endif
+}
+
+/* In the hotplug thread, once no seat can have counters. */
+void mp_core_release_guard(struct mp_core *core)
+{
+	struct perf_event *guard = core->guard;
+
+	WRITE_ONCE(core->guard, NULL);
+	if (guard)
+		perf_event_release_kernel(guard);
+}
+
+/* An older pinned perf event can evict the guard, and the counters are perf's then. */
+bool mp_core_is_ours(const struct mp_core *core)
+{
+	if (core->info.flags & MINIPMU_CORE_BORROWED)
+		return core->guard && mp_core_guard_holds(core);
+	return core->info.pmu_version;
+}
+
+/* Turn off every counter but the guard's. */
+void mp_core_clear(struct mp_core *core)
+{
+	mp_write(pmcntenclr, ~core->reserved);
+	mp_regs_mask_overflows(~core->reserved);
+	mp_write(pmselr, 0);
+	core->enabled = core->reserved;
+	core->armed = 0;
+}
+
+/* Write every control, assuming nothing: at first use, power-up or a disturbance. */
+void mp_core_program(struct mp_core *core)
+{
+	mp_core_clear(core);
+	if (core->info.flags & MINIPMU_CORE_SECURE_ACCESS)
+		mp_regs_allow_secure_counting();
+	mp_write(pmuserenr, core->userenr);
+	mp_write(pmcntenset, core->reserved);
+	isb();
+	mp_write(pmcr, core->pmcr);
+	isb();
+}
+
+/* The kernel's driver has chosen PMCR for a borrowed PMU. */
+void mp_core_claim(struct mp_core *core)
+{
+	bool borrowed = core->info.flags & MINIPMU_CORE_BORROWED;
+
+	/* The kernel's ARMv7 driver, which leaves LC clear, leaves PMUSERENR alone too. */
+	if (core->info.pmu_version < MP_PMU_V3)
+		core->userenr_on = MP_USERENR_ALL;
+	else
+		core->userenr_on = borrowed && mp_read(pmcr) & MP_PMCR_LC ? 0 : MP_USERENR_READ;
+	if (!mp_core_is_ours(core))
+		return;
+
+	core->reserved = borrowed ? MP_GUARD_COUNTER : 0;
+	core->found_pmcr = mp_read(pmcr);
+	core->found_userenr = mp_read(pmuserenr);
+	core->pmcr = borrowed ? core->found_pmcr : MP_PMCR_RUN;
+	mp_core_program(core);
+	core->pmcr = mp_read(pmcr);
+}
+
+void mp_core_give_back(struct mp_core *core)
+{
+	core->usable = 0;
+	if (!mp_core_is_ours(core))
+		return;
+	mp_core_clear(core);
+	mp_write(pmcr, core->found_pmcr);
+	mp_write(pmuserenr, core->found_userenr);
+}
+
+void mp_core_zero_counters(const struct mp_core *core)
+{
+	mp_write(pmcr, core->pmcr | MP_PMCR_ZERO_ALL);
+	isb();
+}
+
+/* Only KVM uses preempt notifiers, and has one on a thread for as long as its guest is loaded. */
+static bool mp_core_has_guest(void)
+{
+#ifdef CONFIG_PREEMPT_NOTIFIERS
+	return !hlist_empty(&current->preempt_notifiers);
+#else
+	return false;
+#endif
+}
+
+/*
+ * KVM at EL2 opens PMUSERENR wide while a guest is loaded. Then it puts back what it
+ * had found, after our switch hook has written the next thread's value; undo that.
+ * On a borrowed PMU the second cannot be told from perf's doing.
+ */
+bool mp_core_excuse_kvm(const struct mp_core *core)
+{
+	u32 userenr = mp_read(pmuserenr);
+
+	if (!mp_kernel_at_el2() || !mp_core_intact(core, userenr))
+		return false;
+	if (userenr & MP_USERENR_ALL)
+		return mp_core_has_guest();
+	if (core->guard || !MP_KVM_SWAPS_USERENR)
+		return false;
+	mp_write(pmuserenr, core->userenr);
+	return true;
+}
+
+void mp_core_start_timer(struct mp_core *core, u64 when_ns)
+{
+	core->timer_ns = when_ns;
+	if (!core->timer_expired)
+		hrtimer_start(&core->timer, ns_to_ktime(when_ns), MP_TIMER_MODE);
+}
+
+/* The last step of the timer's callback. */
+enum hrtimer_restart mp_core_restart_timer(struct mp_core *core)
+{
+	core->timer_expired = false;
+	if (core->timer_ns == U64_MAX)
+		return HRTIMER_NORESTART;
+	hrtimer_set_expires(&core->timer, ns_to_ktime(core->timer_ns));
+	return HRTIMER_RESTART;
+}
+
+/* In the hotplug thread, once no seat can have counters. */
+void mp_core_cancel_timer(struct mp_core *core)
+{
+	hrtimer_cancel(&core->timer);
+	core->timer_ns = U64_MAX;
+	core->timer_expired = false;
+}

@@ -1,0 +1,250 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * One core's PMU: its registers, its guard and its timer. A core is touched only
+ * by itself, with interrupts off, so it needs no lock: other CPUs call there.
+ */
+#ifndef MP_CORE_H
+#define MP_CORE_H
+
+#include <linux/hrtimer.h>
+#include <linux/minipmu.h>
+#include <linux/percpu.h>
+#include <linux/perf_event.h>
+#include <linux/timekeeping.h>
+
+#include "fault.h"
+#include "regs.h"
+
+#define MP_CORE_HAS_EVENTS	(MINIPMU_CORE_EVENTS_COUNT | MINIPMU_CORE_USER_EVENTS_ONLY)
+/* An overflow is bit 31 falling, so a counter is aimed no further off than this. */
+#define MP_CORE_MAX_DISTANCE	BIT(31)
+
+/**
+ * struct mp_core - one core's PMU
+ * @seats: those taken: CPU meters', then the running thread's, newest first
+ * @follows: the running thread has a seat, or may read the counters
+ * @online: between this core's hotplug callbacks, which also come when the
+ *	    first meter opens and the last one closes
+ * @usable: counters that seats may have; none unless the PMU is ours to touch
+ * @reserved: the guard's counter
+ * @enabled: what PMCNTENSET should hold
+ * @armed: counters whose overflow interrupts
+ * @pmcr: what PMCR should hold
+ * @userenr: what PMUSERENR should hold
+ * @userenr_on: and what it takes to allow direct reads; 0 if they cannot be
+ * @guard: the perf event that keeps perf off a borrowed PMU
+ * @timer_ns: when @timer is wanted; U64_MAX if it is not
+ * @rest_until_ns: when the sample rate will be back within its limit
+ * @timer: guarantees an update of the totals, and paces samples if need be
+ * @timer_expired: its callback is on its way or running, and will restart it
+ * @found_pmcr: PMCR as it was before we came
+ * @found_userenr: and PMUSERENR
+ * @borrowed_irq: @irq while we listen in on the kernel driver's, else 0
+ * @irq: the overflow interrupt, or 0
+ * @irq_is_ours: it was requested here, not by the kernel's driver
+ * @irq_enabled: and is enabled
+ * @barren_irqs: recent interrupts with no overflow behind them
+ * @barren_ns: when the last of those came
+ * @info: what user space is told
+ */
+struct mp_core {
+	struct list_head seats;
+	bool follows;
+	bool online;
+	u32 usable;
+	u32 reserved;
+	u32 enabled;
+	u32 armed;
+	u32 pmcr;
+	u32 userenr;
+	u32 userenr_on;
+	struct perf_event *guard;
+	u64 timer_ns;
+	u64 rest_until_ns;
+	struct hrtimer timer;
+	bool timer_expired;
+	u32 found_pmcr;
+	u32 found_userenr;
+	int borrowed_irq;
+	int irq;
+	bool irq_is_ours;
+	atomic_t irq_enabled;
+	unsigned int barren_irqs;
+	u64 barren_ns;
+	struct minipmu_core info;
+};
+
+/* One event on one core. Totals grow by differences, never by overflow flags. */
+struct mp_counter {
+	u64 total;
+	u64 elsewhere;	/* the other CPUs' totals, if the meter has a page */
+	u32 last;	/* the hardware's value when it was last added to the total */
+	u32 index;	/* which of the hardware's counters */
+	u32 type;	/* its type register, as read back */
+	u32 wanted;	/* and as written */
+};
+
+DECLARE_PER_CPU(struct mp_core, mp_cores);
+/* The counters that every core seen so far has. */
+extern u32 mp_core_common_counters;
+
+void mp_core_init(unsigned int cpu, enum hrtimer_restart (*on_timer)(struct hrtimer *));
+void mp_core_take_guard(struct mp_core *core);
+void mp_core_release_guard(struct mp_core *core);
+bool mp_core_is_ours(const struct mp_core *core);
+void mp_core_claim(struct mp_core *core);
+void mp_core_give_back(struct mp_core *core);
+void mp_core_clear(struct mp_core *core);
+void mp_core_program(struct mp_core *core);
+void mp_core_zero_counters(const struct mp_core *core);
+bool mp_core_excuse_kvm(const struct mp_core *core);
+void mp_core_start_timer(struct mp_core *core, u64 when_ns);
+enum hrtimer_restart mp_core_restart_timer(struct mp_core *core);
+void mp_core_cancel_timer(struct mp_core *core);
+
+/* CLOCK_MONOTONIC, by the accessor that is also legal during suspend. */
+static inline u64 mp_core_now(void)
+{
+	return mp_fault_clock(ktime_get_mono_fast_ns());
+}
+
+/* Have the timer fire by then. It is never put back, and lapses when nobody asks again. */
+static inline void mp_core_ask_timer(struct mp_core *core, u64 when_ns)
+{
+	if (when_ns < core->timer_ns)
+		mp_core_start_timer(core, when_ns);
+}
+
+/* Forget what was asked, for it has come. Requests now wait for mp_core_restart_timer(). */
+static inline void mp_core_expire_timer(struct mp_core *core)
+{
+	core->timer_ns = U64_MAX;
+	core->timer_expired = true;
+}
+
+static __always_inline bool mp_core_guard_holds(const struct mp_core *core)
+{
+#ifdef CONFIG_PERF_EVENTS
+	return !core->guard || core->guard->state == PERF_EVENT_STATE_ACTIVE;
+#else
+	return true;
+#endif
+}
+
+/* Whether the controls are as we left them, PMUSERENR being @userenr. */
+static __always_inline bool mp_core_intact(const struct mp_core *core, u32 userenr)
+{
+	return mp_core_guard_holds(core) &&
+	       !((mp_read(pmcr) ^ core->pmcr) |
+		 (mp_read(pmcntenset) ^ core->enabled) |
+		 (mp_read(pmuserenr) ^ userenr));
+}
+
+/* Set the type, and count on from whatever the counter happens to hold. */
+static __always_inline void mp_core_program_counter(const struct mp_core *core,
+						    struct mp_counter *counter)
+{
+	if (counter->index != MINIPMU_INDEX_CYCLES) {
+		mp_regs_select(counter->index);
+		mp_write(pmxevtyper, counter->wanted);
+		counter->type = mp_read(pmxevtyper);
+		counter->last = mp_read(pmxevcntr);
+		return;
+	}
+	if (core->info.flags & MINIPMU_CORE_FILTER)
+		counter->type = mp_regs_set_cycle_filter(counter->wanted & ~MP_TYPE_CODE);
+	counter->last = mp_read(pmccntr);
+}
+
+/* Fails if someone has set the counter to count something else. */
+static __always_inline bool mp_core_read_counter(const struct mp_core *core,
+						 const struct mp_counter *counter, u32 *value)
+{
+	if (counter->index == MINIPMU_INDEX_CYCLES) {
+		*value = mp_read(pmccntr);
+		return !(core->info.flags & MINIPMU_CORE_FILTER) ||
+		       mp_regs_get_cycle_filter() == counter->type;
+	}
+	mp_regs_select(counter->index);
+	*value = mp_read(pmxevcntr);
+	return mp_read(pmxevtyper) == counter->type;
+}
+
+static __always_inline void mp_core_enable(struct mp_core *core, u32 counters)
+{
+	/* The types must have taken effect before anything is counted. */
+	isb();
+	core->enabled |= counters;
+	mp_write(pmcntenset, counters);
+}
+
+static __always_inline void mp_core_disable(struct mp_core *core, u32 counters)
+{
+	mp_write(pmcntenclr, counters);
+	/* mp_core_intact() may read this back through PMCNTENSET. */
+	isb();
+	core->enabled &= ~counters;
+	if (core->armed & counters) {
+		mp_regs_mask_overflows(counters);
+		core->armed &= ~counters;
+	}
+}
+
+/* Make the counter overflow after @distance more events, at least one. */
+static __always_inline void mp_core_aim(struct mp_counter *counter, u64 distance)
+{
+	u32 start = -min_t(u64, distance, MP_CORE_MAX_DISTANCE);
+
+	/* What was counted since the last update is still to be added. */
+	counter->last += start - mp_regs_swap_counter(counter->index, start);
+}
+
+/* The same, forgetting any earlier overflow, and have this one interrupt. */
+static __always_inline void mp_core_arm(struct mp_core *core, struct mp_counter *counter,
+					u64 distance)
+{
+	mp_write(pmovsclr, BIT(counter->index));
+	mp_core_aim(counter, distance);
+	core->armed |= BIT(counter->index);
+	mp_write(pmintenset, BIT(counter->index));
+}
+
+static inline void mp_core_disarm(struct mp_core *core, u32 counters)
+{
+	core->armed &= ~counters;
+	mp_write(pmintenclr, counters);
+	isb();
+}
+
+static inline u32 mp_core_overflow_flags(void)
+{
+	return mp_read(pmovsclr);
+}
+
+static inline void mp_core_clear_overflow_flags(u32 flags)
+{
+	mp_write(pmovsclr, flags);
+}
+
+/*
+ * Let the running thread read the counters. This holds even on a core that is
+ * no longer ours, for the thread may be in the middle of a read.
+ */
+static inline void mp_core_grant_access(struct mp_core *core)
+{
+	core->userenr = core->userenr_on;
+	if (!core->userenr)
+		return;
+	mp_write(pmselr, 0);
+	mp_write(pmuserenr, core->userenr);
+}
+
+static inline void mp_core_revoke_access(struct mp_core *core)
+{
+	if (!core->userenr)
+		return;
+	core->userenr = 0;
+	mp_write(pmuserenr, 0);
+}
+
+#endif

@@ -1,0 +1,44 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The page for direct reads. Its reader is the writing core's own thread, so no barriers. */
+#ifndef MP_DIRECT_H
+#define MP_DIRECT_H
+
+#include "core.h"
+
+#define MP_DIRECT_SEQ_STEP 4
+
+struct mp_direct {
+	struct minipmu_page *page;	/* only for MINIPMU_SCOPE_SELF */
+	u32 seq;	/* the page's, without its flag; halfway between steps, so never 0 */
+	bool on;	/* the thread may read the hardware */
+};
+
+enum minipmu_direct mp_direct_state(const struct mp_core *core);
+int mp_direct_init(struct mp_direct *direct, enum minipmu_direct state);
+void mp_direct_free(struct mp_direct *direct);
+
+static __always_inline void mp_direct_publish(struct mp_direct *direct,
+					      const struct mp_counter *first,
+					      const struct mp_counter *end)
+{
+	struct minipmu_counter *shown = direct->page->counters;
+	const struct mp_counter *counter;
+
+	for (counter = first; counter != end; counter++, shown++) {
+		shown->total = counter->elsewhere + counter->total;
+		shown->last = counter->last;
+		shown->index = counter->index;
+	}
+	direct->seq += MP_DIRECT_SEQ_STEP;
+	WRITE_ONCE(direct->page->seq, direct->seq |
+		   (first->index == MINIPMU_INDEX_CYCLES ? MINIPMU_SEQ_CYCLES_FIRST : 0));
+}
+
+/* Send the reader to the ioctl. */
+static inline void mp_direct_withdraw(struct mp_direct *direct)
+{
+	if (direct->on)
+		WRITE_ONCE(direct->page->seq, 0);
+}
+
+#endif

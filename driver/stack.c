@@ -1,0 +1,163 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Call chains, and copies of the user stack. In an interrupt, so nothing may fault. */
+#include <linux/minipmu.h>
+#include <linux/stacktrace.h>
+#include <linux/uaccess.h>
+#include <asm/stacktrace.h>
+
+#include "stack.h"
+
+#define MP_ARM_REGS	16
+#define MP_ARM_FP	11
+#define MP_ARM64_FP	29
+
+/* Room for the frames of the interrupt itself, above the interrupted ones. */
+#define MP_IRQ_FRAMES	24
+/* No believable stack frame is larger. */
+#define MP_MAX_FRAME	(8 << 20)
+
+#ifdef CONFIG_ARM_UNWIND
+struct mp_chain {
+	u64 *entries;
+	unsigned int nr;
+	unsigned int room;
+};
+
+static bool mp_stack_add_caller(void *data, unsigned long pc)
+{
+	struct mp_chain *chain = data;
+
+	chain->entries[chain->nr++] = pc;
+	return chain->nr < chain->room;
+}
+
+/* Not stack_trace_save(): a Thumb-2 kernel cannot unwind out of its interrupt stack. */
+unsigned int mp_stack_walk_kernel(u64 *entries, unsigned int room, struct pt_regs *regs)
+{
+	struct mp_chain chain = { .entries = entries, .room = room };
+	struct stackframe frame;
+
+	arm_get_current_stackframe(regs, &frame);
+	walk_stackframe(&frame, mp_stack_add_caller, &chain);
+	return chain.nr;
+}
+#else
+unsigned int mp_stack_walk_kernel(u64 *chain, unsigned int room, struct pt_regs *regs)
+{
+	unsigned long pc = instruction_pointer(regs);
+	unsigned int nr = 0;
+#ifdef CONFIG_STACKTRACE
+	unsigned long frames[MP_IRQ_FRAMES + MINIPMU_MAX_CALLERS];
+	unsigned int i, found = stack_trace_save(frames, ARRAY_SIZE(frames), 0);
+
+	/* Exception entry links the interrupted instruction into the chain. */
+	for (i = 0; i < found && nr < room; i++)
+		if (nr || frames[i] == pc)
+			chain[nr++] = frames[i];
+#endif
+	chain[0] = pc;
+	return max(nr, 1U);
+}
+#endif
+
+/*
+ * Not copy_from_user_nofault(): on some kernels its hardening looks @to up under
+ * the vmalloc lock, which the interrupted code may hold.
+ */
+static bool mp_stack_fetch(void *to, unsigned long address, size_t bytes)
+{
+	const void __user *from = (const void __user *)address;
+	bool copied;
+
+	pagefault_disable();
+	copied = access_ok(from, bytes) && !raw_copy_from_user(to, from, bytes);
+	pagefault_enable();
+	return copied;
+}
+
+static bool mp_stack_links(unsigned long next, unsigned long fp)
+{
+	return next > fp && next - fp < MP_MAX_FRAME && IS_ALIGNED(next, 4);
+}
+
+/*
+ * 32-bit compilers disagree on where the caller's frame pointer is saved, but
+ * only the right word points a little way up the stack. The return address is at
+ * fp for gcc and just below it for APCS. A gcc leaf keeps it in lr instead.
+ */
+static unsigned int mp_stack_walk_user32(u64 *chain, u32 fp)
+{
+	enum { APCS_FP, APCS_SP, BELOW_FP, AT_FP, WORDS };
+	unsigned int nr = 0;
+	u32 frame[WORDS];
+
+	if (mp_stack_fetch(frame, fp, sizeof(fp)) && mp_stack_links(frame[0], fp))
+		fp = frame[0];
+
+	while (nr < MINIPMU_MAX_CALLERS - 1 &&
+	       mp_stack_fetch(frame, fp - AT_FP * sizeof(fp), sizeof(frame))) {
+		bool apcs = !mp_stack_links(frame[BELOW_FP], fp) &&
+			    frame[APCS_SP] - fp - sizeof(fp) <= 4 * sizeof(fp);
+		u32 next = frame[apcs ? APCS_FP : BELOW_FP];
+
+		/* Without a good link there is no telling that this is a frame at all. */
+		if (!mp_stack_links(next, fp) && !nr)
+			break;
+		chain[nr++] = frame[apcs ? BELOW_FP : AT_FP];
+		if (!mp_stack_links(next, fp))
+			break;
+		fp = next;
+	}
+	return nr;
+}
+
+static unsigned int mp_stack_walk_user64(u64 *chain, unsigned long fp)
+{
+	struct { unsigned long fp, lr; } frame;
+	unsigned int nr = 0;
+
+	while (nr < MINIPMU_MAX_CALLERS - 1 && mp_stack_fetch(&frame, fp, sizeof(frame)) &&
+	       frame.lr) {
+		chain[nr++] = mp_stack_strip_lr(frame.lr);
+		if (!mp_stack_links(frame.fp, fp))
+			break;
+		fp = frame.fp;
+	}
+	return nr;
+}
+
+unsigned int mp_stack_walk_user(u64 *chain, struct pt_regs *regs)
+{
+	*chain++ = instruction_pointer(regs);
+	if (!mp_stack_is_32bit(regs))
+		return 1 + mp_stack_walk_user64(chain, mp_stack_reg(regs, MP_ARM64_FP));
+	/* Thumb code keeps nothing at a fixed offset from its frame pointer. */
+	if (mp_stack_is_thumb(regs))
+		return 1;
+	return 1 + mp_stack_walk_user32(chain, mp_stack_reg(regs, MP_ARM_FP));
+}
+
+unsigned int mp_stack_copy_regs(u64 *to, struct pt_regs *regs)
+{
+	bool narrow = mp_stack_is_32bit(regs);
+	unsigned int i, nr = narrow ? MP_ARM_REGS : MP_STACK_MAX_REGS;
+
+	for (i = 0; i < nr - 2; i++)
+		to[i] = narrow ? (u32)mp_stack_reg(regs, i) : mp_stack_reg(regs, i);
+	to[i++] = narrow ? (u32)mp_stack_reg(regs, MP_ARM_LR) : user_stack_pointer(regs);
+	to[i] = instruction_pointer(regs);
+	return nr;
+}
+
+/* Page by page, as a copy that faults does not say how far it came. */
+u32 mp_stack_copy(void *to, unsigned long sp, u32 bytes)
+{
+	u32 done, part;
+
+	for (done = 0; done < bytes; done += part) {
+		part = min_t(u32, bytes - done, PAGE_SIZE - offset_in_page(sp + done));
+		if (!mp_stack_fetch(to + done, sp + done, part))
+			break;
+	}
+	return round_down(done, sizeof(u64));
+}

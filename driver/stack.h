@@ -1,0 +1,40 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Reading the registers and stacks of interrupted code. Each returns how much it wrote. */
+#ifndef MP_STACK_H
+#define MP_STACK_H
+
+#include <linux/ptrace.h>
+
+#include "compat.h"
+
+#define MP_STACK_MAX_BYTES	65528
+#define MP_STACK_MAX_REGS	33
+
+#define MP_ARM_LR		14
+#define MP_ARM64_LR		30
+
+#ifdef CONFIG_ARM64
+#define mp_stack_is_32bit(regs)	compat_user_mode(regs)
+#define mp_stack_is_thumb(regs)	compat_thumb_mode(regs)
+#define mp_stack_reg(pt, n)	((pt)->regs[n])
+#define mp_stack_strip_lr(lr)	ptrauth_strip_user_insn_pac(lr)
+#else
+#define mp_stack_is_32bit(regs)	((void)(regs), true)
+#define mp_stack_is_thumb(regs)	thumb_mode(regs)
+#define mp_stack_reg(pt, n)	((pt)->uregs[n])
+#define mp_stack_strip_lr(lr)	(lr)
+#endif
+
+unsigned int mp_stack_walk_kernel(u64 *chain, unsigned int room, struct pt_regs *regs);
+unsigned int mp_stack_walk_user(u64 *chain, struct pt_regs *regs);
+unsigned int mp_stack_copy_regs(u64 *to, struct pt_regs *regs);
+u32 mp_stack_copy(void *to, unsigned long sp, u32 bytes);
+
+static inline u64 mp_stack_user_lr(const struct pt_regs *regs)
+{
+	if (mp_stack_is_32bit(regs))
+		return (u32)mp_stack_reg(regs, MP_ARM_LR);
+	return mp_stack_strip_lr(mp_stack_reg(regs, MP_ARM64_LR));
+}
+
+#endif

@@ -1,0 +1,46 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef MP_TARGET_H
+#define MP_TARGET_H
+
+#include "seat.h"
+
+#define MP_TARGET_MAX_THREADS	65536
+#define MP_TARGET_MAX_METERS	128
+
+/**
+ * struct mp_target - the threads or the CPUs that a meter measures
+ * @seating: where they sit
+ * @serial: higher for newer meters
+ * @closing: it takes no more threads
+ * @cpu_node: in the list of CPU meters
+ * @pool: room for every thread, as a fork hook cannot allocate
+ * @pool_used: entries ever handed out
+ * @free_threads: those that came back
+ * @nr_threads: those that have not
+ * @on_empty: queued when the last thread goes
+ */
+struct mp_target {
+	struct mp_seating seating;
+	u64 serial;
+	bool closing;
+	struct list_head cpu_node;
+	struct mp_thread *pool;
+	u32 pool_used;
+	struct hlist_head free_threads;
+	u32 nr_threads;
+	struct irq_work *on_empty;
+};
+
+void mp_target_init(struct mp_target *target, struct irq_work *on_empty);
+int mp_target_add_task(struct mp_target *target, struct task_struct *task, bool waiting);
+int mp_target_add_cpus(struct mp_target *target);
+void mp_target_reset(struct mp_target *target);
+void mp_target_remove(struct mp_target *target);
+void mp_target_reseat(bool cpu_meters_too);
+
+void mp_target_switch(struct task_struct *next);
+void mp_target_fork(struct task_struct *child);
+void mp_target_exec(bool creds_are_final);
+void mp_target_exit(struct task_struct *task);
+
+#endif
