@@ -28,7 +28,8 @@ objects-y			+= sched
 objects-y			+= seat
 objects-y			+= direct sampler
 objects-y			+= record
-objects-y			+= core event access stack pace ring
+objects-y			+= core
+objects-y			+= event access stack pace rate ring
 objects-$(MINIPMU_TEST)		+= fault
 
 minipmu-y := $(objects-y:%=driver/%.o)

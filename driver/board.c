@@ -234,14 +234,3 @@ void mp_board_power_off(void)
 		cpu_latency_qos_remove_request(&mp_latency);
 	mp_power_off_nodes(mp_nr_nodes);
 }
-
-/* Whether any core's interrupt belongs to the kernel's driver. */
-bool mp_board_lends_irqs(void)
-{
-	unsigned int cpu;
-
-	for_each_possible_cpu(cpu)
-		if (mp_is_wired(cpu) && !per_cpu(mp_cores, cpu).irq_is_ours)
-			return true;
-	return false;
-}

@@ -2,12 +2,9 @@
 #ifndef MP_BOARD_H
 #define MP_BOARD_H
 
-#include <linux/types.h>
-
 void mp_board_init(void);
 void mp_board_exit(void);
 int mp_board_power_on(void);
 void mp_board_power_off(void);
-bool mp_board_lends_irqs(void);
 
 #endif

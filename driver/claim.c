@@ -19,6 +19,7 @@
 
 static DEFINE_MUTEX(mp_claim_lock);
 static unsigned int mp_claim_users;
+static unsigned int mp_claim_samplers;
 static enum cpuhp_state mp_hotplug_state;
 
 /* Never fails: a PMU that we cannot have must not keep its CPU offline. */
@@ -94,11 +95,10 @@ static struct notifier_block mp_power_up_notifier = {
 	.priority = -1,
 };
 
-static void mp_claim_unhook(void)
+static void mp_claim_power_off(void)
 {
 	cpu_pm_unregister_notifier(&mp_power_up_notifier);
 	cpu_pm_unregister_notifier(&mp_power_down_notifier);
-	mp_hooks_detach();
 	mp_board_power_off();
 }
 
@@ -109,11 +109,6 @@ static int mp_claim_acquire(void)
 	ret = mp_board_power_on();
 	if (ret)
 		return ret;
-	ret = mp_hooks_attach();
-	if (ret) {
-		mp_board_power_off();
-		return ret;
-	}
 	cpu_pm_register_notifier(&mp_power_down_notifier);
 	cpu_pm_register_notifier(&mp_power_up_notifier);
 
@@ -121,7 +116,7 @@ static int mp_claim_acquire(void)
 	      cpuhp_setup_state(CPUHP_AP_ONLINE_DYN, "minipmu:online", mp_claim_core,
 				mp_claim_drop_core);
 	if (ret < 0) {
-		mp_claim_unhook();
+		mp_claim_power_off();
 		return ret;
 	}
 	mp_hotplug_state = ret;
@@ -131,7 +126,7 @@ static int mp_claim_acquire(void)
 static void mp_claim_release(void)
 {
 	cpuhp_remove_state(mp_hotplug_state);
-	mp_claim_unhook();
+	mp_claim_power_off();
 }
 
 static int mp_claim_again(void *data)
@@ -162,13 +157,39 @@ static int mp_claim_retake_guards(void)
 	return err;
 }
 
-int mp_claim_get(void)
+/* A core's self-test cannot hook the kernel driver's interrupt: it runs under the hotplug lock. */
+static bool mp_claim_may_test_borrowed_irq(void)
 {
-	int err = 0;
+	unsigned int id;
+
+	for_each_possible_cpu(id) {
+		const struct mp_core *core = per_cpu_ptr(&mp_cores, id);
+
+		if (core->irq && !core->irq_is_ours &&
+		    !(READ_ONCE(core->info.flags) & MINIPMU_CORE_TESTED))
+			return true;
+	}
+	return false;
+}
+
+/* Have the hooks that the users need, and no more. */
+static int mp_claim_set_hooks(void)
+{
+	if (!mp_claim_users)
+		return mp_hooks_set(0);
+	return mp_hooks_set(MP_HOOKS_TASKS | (mp_claim_samplers ? MP_HOOKS_BRACKETS : 0) |
+			    (mp_claim_may_test_borrowed_irq() ? MP_HOOKS_BORROWED_IRQ : 0));
+}
+
+int mp_claim_get(bool samples)
+{
+	bool first;
+	int err;
 
 	mutex_lock(&mp_claim_lock);
-	if (!mp_claim_users)
-		err = mp_claim_acquire();
+	first = !mp_claim_users++;
+	mp_claim_samplers += samples;
+	err = mp_claim_set_hooks() ?: first ? mp_claim_acquire() : 0;
 	/* Other subsystems' numbers would mean something else in our ABI. */
 	if (err && err != -ENOMEM) {
 		pr_err_ratelimited("cannot power the PMU or hook the kernel: %pe\n", ERR_PTR(err));
@@ -176,30 +197,35 @@ int mp_claim_get(void)
 	}
 	if (!err) {
 		err = mp_claim_retake_guards();
-		if (!err)
-			mp_claim_users++;
-		else if (!mp_claim_users)
+		if (err && first)
 			mp_claim_release();
 	}
+	if (err) {
+		mp_claim_users--;
+		mp_claim_samplers -= samples;
+	}
+	mp_claim_set_hooks();
 	mutex_unlock(&mp_claim_lock);
 	return err;
 }
 
-void mp_claim_put(void)
+void mp_claim_put(bool samples)
 {
 	mutex_lock(&mp_claim_lock);
+	mp_claim_samplers -= samples;
 	if (!--mp_claim_users)
 		mp_claim_release();
+	mp_claim_set_hooks();
 	mutex_unlock(&mp_claim_lock);
 }
 
 /* Identify the online cores, and test them if perf allows. */
 static int mp_claim_survey(void)
 {
-	int err = mp_claim_get();
+	int err = mp_claim_get(false);
 
 	if (!err)
-		mp_claim_put();
+		mp_claim_put(false);
 	return err == -EBUSY ? 0 : err;
 }
 

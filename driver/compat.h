@@ -109,6 +109,12 @@ static inline int mp_visit_frame(struct stackframe *frame, void *data)
 #define MP_SWITCHED_MORE_ARGS
 #endif
 
+#if MP_BEFORE(7, 1)
+#define mp_expiry_time_t ktime_t *
+#else
+#define mp_expiry_time_t ktime_t
+#endif
+
 #if MP_BEFORE(6, 18)
 #define mp_clone_flags_t unsigned long
 #else

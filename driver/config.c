@@ -11,7 +11,8 @@
 #include "target.h"
 
 #define MP_SAMPLING_FLAGS (MINIPMU_SAMPLING_FREQUENCY | MINIPMU_SAMPLING_USER_IP | \
-			   MINIPMU_SAMPLING_KERNEL_CHAIN | MINIPMU_SAMPLING_USER_CHAIN)
+			   MINIPMU_SAMPLING_KERNEL_CHAIN | MINIPMU_SAMPLING_USER_CHAIN | \
+			   MINIPMU_SAMPLING_JITTER | MINIPMU_SAMPLING_DROP_KERNEL)
 
 static int mp_config_check_event(const struct minipmu_event *event)
 {
@@ -82,7 +83,10 @@ int mp_config_check(struct minipmu_config *config, const struct mp_caller *calle
 				      MINIPMU_DEFAULT_THREADS;
 	if (!sampling->wakeup_bytes)
 		sampling->wakeup_bytes = sampling->ring_bytes / 4;
-	if (config->events[0].flags & MINIPMU_EVENT_USER_ONLY)
+	if (sampling->flags & MINIPMU_SAMPLING_FREQUENCY)
+		sampling->flags |= MINIPMU_SAMPLING_JITTER;
+	if (config->events[0].flags & MINIPMU_EVENT_USER_ONLY ||
+	    sampling->flags & MINIPMU_SAMPLING_DROP_KERNEL)
 		sampling->flags |= MINIPMU_SAMPLING_USER_IP;
 
 	if (config->scope == MINIPMU_SCOPE_CPUS && !caller->privileged)

@@ -19,6 +19,7 @@ void mp_core_init(unsigned int cpu, enum hrtimer_restart (*on_timer)(struct hrti
 
 	core->info.cpu = cpu;
 	INIT_LIST_HEAD(&core->seats);
+	core->clock = MP_RATE_1GHZ;
 	core->timer_ns = U64_MAX;
 	hrtimer_setup(&core->timer, on_timer, CLOCK_MONOTONIC, MP_TIMER_MODE);
 }
@@ -76,6 +77,7 @@ void mp_core_clear(struct mp_core *core)
 	mp_regs_mask_overflows(~core->reserved);
 	mp_write(pmselr, 0);
 	core->enabled = core->reserved;
+	core->sampled = 0;
 	core->armed = 0;
 }
 

@@ -13,6 +13,7 @@
 #include <linux/timekeeping.h>
 
 #include "fault.h"
+#include "rate.h"
 #include "regs.h"
 
 #define MP_CORE_HAS_EVENTS	(MINIPMU_CORE_EVENTS_COUNT | MINIPMU_CORE_USER_EVENTS_ONLY)
@@ -28,13 +29,21 @@
  * @usable: counters that seats may have; none unless the PMU is ours to touch
  * @reserved: the guard's counter
  * @enabled: what PMCNTENSET should hold
- * @armed: counters whose overflow interrupts
+ * @sampled: counters that a sampler watches
+ * @armed: those of them whose overflow interrupts; the timer paces the rest
  * @pmcr: what PMCR should hold
  * @userenr: what PMUSERENR should hold
  * @userenr_on: and what it takes to allow direct reads; 0 if they cannot be
  * @guard: the perf event that keeps perf off a borrowed PMU
  * @timer_ns: when @timer is wanted; U64_MAX if it is not
- * @rest_until_ns: when the sample rate will be back within its limit
+ * @paid_until_ns: how far samples have used up the rate limit
+ * @irq_handler: the interrupt handler that was entered last
+ * @irq_is_foreign: it is still running, and not for us
+ * @timer_irq_handler: the one that runs @timer
+ * @timer_handler: the handler of another hrtimer, while that runs
+ * @timer_delay: from the timer's expiry to our running, in nanoseconds
+ * @timer_grain_ns: how much of that a coarse clock may cause
+ * @clock: the highest rate of cycles that has been measured, see MP_RATE_SHIFT
  * @timer: guarantees an update of the totals, and paces samples if need be
  * @timer_expired: its callback is on its way or running, and will restart it
  * @found_pmcr: PMCR as it was before we came
@@ -54,13 +63,21 @@ struct mp_core {
 	u32 usable;
 	u32 reserved;
 	u32 enabled;
+	u32 sampled;
 	u32 armed;
 	u32 pmcr;
 	u32 userenr;
 	u32 userenr_on;
 	struct perf_event *guard;
 	u64 timer_ns;
-	u64 rest_until_ns;
+	u64 paid_until_ns;
+	unsigned long irq_handler;
+	bool irq_is_foreign;
+	unsigned long timer_irq_handler;
+	unsigned long timer_handler;
+	struct mp_floor timer_delay;
+	u32 timer_grain_ns;
+	u32 clock;
 	struct hrtimer timer;
 	bool timer_expired;
 	u32 found_pmcr;
@@ -184,8 +201,9 @@ static __always_inline void mp_core_disable(struct mp_core *core, u32 counters)
 	/* mp_core_intact() may read this back through PMCNTENSET. */
 	isb();
 	core->enabled &= ~counters;
-	if (core->armed & counters) {
+	if (core->sampled & counters) {
 		mp_regs_mask_overflows(counters);
+		core->sampled &= ~counters;
 		core->armed &= ~counters;
 	}
 }
@@ -205,6 +223,7 @@ static __always_inline void mp_core_arm(struct mp_core *core, struct mp_counter 
 {
 	mp_write(pmovsclr, BIT(counter->index));
 	mp_core_aim(counter, distance);
+	core->sampled |= BIT(counter->index);
 	core->armed |= BIT(counter->index);
 	mp_write(pmintenset, BIT(counter->index));
 }
@@ -214,6 +233,31 @@ static inline void mp_core_disarm(struct mp_core *core, u32 counters)
 	core->armed &= ~counters;
 	mp_write(pmintenclr, counters);
 	isb();
+}
+
+static inline void mp_core_leave_to_timer(struct mp_core *core, const struct mp_counter *counter)
+{
+	core->sampled |= BIT(counter->index);
+	if (core->armed & BIT(counter->index))
+		mp_core_disarm(core, BIT(counter->index));
+}
+
+/* Of an armed counter's value. Unlike the flag, this cannot be lost. */
+static inline bool mp_core_has_overflowed(u32 value)
+{
+	return value < MP_CORE_MAX_DISTANCE;
+}
+
+static __always_inline bool mp_core_any_overflowed(const struct mp_core *core)
+{
+	u32 armed;
+
+	if (core->armed & MP_CYCLES && mp_core_has_overflowed(mp_read(pmccntr)))
+		return true;
+	for (armed = core->armed & ~MP_CYCLES; armed; armed &= armed - 1)
+		if (mp_core_has_overflowed(mp_regs_read_counter(__ffs(armed))))
+			return true;
+	return false;
 }
 
 static inline u32 mp_core_overflow_flags(void)

@@ -32,14 +32,20 @@ static struct notifier_block mp_thread_notifier = {
 	.notifier_call = mp_on_thread,
 };
 
-int mp_hooks_attach(void)
+/* There are none for interrupts. */
+int mp_hooks_set(unsigned int hooks)
 {
-	return thread_register_notifier(&mp_thread_notifier);
-}
+	static bool attached;
+	bool wanted = hooks & MP_HOOKS_TASKS;
+	int err;
 
-void mp_hooks_detach(void)
-{
-	thread_unregister_notifier(&mp_thread_notifier);
+	if (wanted == attached)
+		return 0;
+	err = wanted ? thread_register_notifier(&mp_thread_notifier) :
+		       thread_unregister_notifier(&mp_thread_notifier);
+	if (!err)
+		attached = wanted;
+	return err;
 }
 
 /* Unregistering has already waited for calls in progress. */

@@ -6,7 +6,6 @@
 #include <linux/interrupt.h>
 #include <linux/tracepoint.h>
 
-#include "board.h"
 #include "compat.h"
 #include "hooks.h"
 #include "irq.h"
@@ -35,11 +34,37 @@ static void mp_on_exit(void *data, struct task_struct *task MP_EXIT_MORE_ARGS)
 	mp_target_exit(task);
 }
 
+/*
+ * Soft timers run with interrupts on, and are sampled like any code. A pseudo-NMI
+ * would break into our own work; if it is the PMU's, the self-test finds it silent.
+ */
+static __always_inline bool mp_hooks_in_handler(void)
+{
+	return (preempt_count() & (HARDIRQ_MASK | NMI_MASK)) == HARDIRQ_OFFSET;
+}
+
 static void mp_on_irq(void *data, int irq, struct irqaction *action)
 {
-	/* A pseudo-NMI would break into our own work. The self-test then finds it silent. */
-	if (irq == __this_cpu_read(mp_cores.borrowed_irq) && !in_nmi())
-		mp_irq_borrowed();
+	if (mp_hooks_in_handler())
+		mp_irq_enter_handler(irq, action);
+}
+
+static void mp_on_irq_done(void *data, int irq, struct irqaction *action, int ret)
+{
+	if (mp_hooks_in_handler())
+		mp_irq_leave_handler(irq);
+}
+
+static void mp_on_timer(void *data, struct hrtimer *timer, mp_expiry_time_t now)
+{
+	if (mp_hooks_in_handler())
+		mp_irq_enter_timer(timer);
+}
+
+static void mp_on_timer_done(void *data, struct hrtimer *timer)
+{
+	if (mp_hooks_in_handler())
+		mp_irq_leave_timer();
 }
 
 /* KVM unloads a guest after sched_switch, and before KVM_RUN returns. */
@@ -62,17 +87,21 @@ static void mp_on_kvm_return(void *data, u32 reason, int err)
 static struct mp_hook {
 	const char *name;
 	void *probe;
-	bool (*needed)(void);	/* for those that the whole system pays for, and few boards use */
+	unsigned int serves;	/* MP_HOOKS_* */
+	bool (*needed)(void);	/* for those that few machines use */
 	struct tracepoint *point;
 	bool attached;
 } mp_hooks[] = {
-	{ "irq_handler_entry", mp_on_irq, mp_board_lends_irqs },
-	{ "sched_switch", mp_on_switch },
-	{ "task_newtask", mp_on_newtask },
-	{ "sched_process_exec", mp_on_exec },
-	{ "sched_process_exit", mp_on_exit },
-	{ "sched_exit_tp", mp_on_switched, mp_kvm_interferes },
-	{ "kvm_userspace_exit", mp_on_kvm_return, mp_kvm_interferes },
+	{ "sched_switch", mp_on_switch, MP_HOOKS_TASKS },
+	{ "task_newtask", mp_on_newtask, MP_HOOKS_TASKS },
+	{ "sched_process_exec", mp_on_exec, MP_HOOKS_TASKS },
+	{ "sched_process_exit", mp_on_exit, MP_HOOKS_TASKS },
+	{ "sched_exit_tp", mp_on_switched, MP_HOOKS_TASKS, mp_kvm_interferes },
+	{ "kvm_userspace_exit", mp_on_kvm_return, MP_HOOKS_TASKS, mp_kvm_interferes },
+	{ "irq_handler_exit", mp_on_irq_done, MP_HOOKS_BRACKETS },
+	{ "irq_handler_entry", mp_on_irq, MP_HOOKS_BRACKETS | MP_HOOKS_BORROWED_IRQ },
+	{ "hrtimer_expire_exit", mp_on_timer_done, MP_HOOKS_BRACKETS },
+	{ "hrtimer_expire_entry", mp_on_timer, MP_HOOKS_BRACKETS },
 };
 
 static void mp_hook_match(struct tracepoint *point, void *data)
@@ -99,30 +128,23 @@ static int mp_hook_attach(struct mp_hook *hook)
 	return err;
 }
 
-int mp_hooks_attach(void)
+/* A probe may still be running after it is detached, but it finds nothing to do. */
+int mp_hooks_set(unsigned int hooks)
 {
-	unsigned int i;
+	struct mp_hook *hook;
 	int err = 0;
 
 	if (!mp_hooks[0].point)
 		for_each_kernel_tracepoint(mp_hook_match, NULL);
-	for (i = 0; i < ARRAY_SIZE(mp_hooks) && !err; i++)
-		err = mp_hook_attach(&mp_hooks[i]);
-	if (err)
-		mp_hooks_detach();
-	return err;
-}
-
-/* A probe may still be running after this, but it finds nothing to do. */
-void mp_hooks_detach(void)
-{
-	struct mp_hook *hook;
-
-	for (hook = mp_hooks; hook < mp_hooks + ARRAY_SIZE(mp_hooks); hook++) {
-		if (hook->attached)
+	for (hook = mp_hooks; hook < mp_hooks + ARRAY_SIZE(mp_hooks) && !err; hook++) {
+		if (hook->serves & hooks && !hook->attached) {
+			err = mp_hook_attach(hook);
+		} else if (!(hook->serves & hooks) && hook->attached) {
 			tracepoint_probe_unregister(hook->point, hook->probe, NULL);
-		hook->attached = false;
+			hook->attached = false;
+		}
 	}
+	return err;
 }
 
 void mp_hooks_drain(void)

@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The ways to be woken: the overflow interrupt, ours or the kernel driver's, and the timer. */
+/*
+ * The ways to be woken: the overflow interrupt, ours or the kernel driver's; the
+ * timer; and the brackets around every other handler.
+ */
 #define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
 
-#include <linux/interrupt.h>
 #include <linux/irq.h>
 #include <asm/irq_regs.h>
 
@@ -45,34 +47,59 @@ static noinline void mp_irq_barren(struct mp_core *core)
 		core->info.cpu, core->irq);
 }
 
-static __always_inline bool mp_irq_wake(struct mp_core *core, enum mp_wake_cause cause)
+static __always_inline void mp_irq_wake(struct mp_core *core, enum mp_wake_cause cause,
+					unsigned long handler, u64 now)
 {
-	const struct mp_wake wake = { mp_core_now(), get_irq_regs(), cause };
+	const struct mp_wake wake = { now, core->timer_ns, get_irq_regs(), handler, cause };
 
-	return mp_sched_service(core, &wake);
+	if (cause == MP_WAKE_TIMER)
+		mp_core_expire_timer(core);
+	mp_sched_service(core, &wake);
+}
+
+static bool mp_irq_timer_is_fine(void)
+{
+	return hrtimer_resolution < NSEC_PER_USEC;
+}
+
+/* The timer has expired, though its callback may not have been reached yet. */
+static void mp_irq_timer_expired(struct mp_core *core, unsigned long handler, u64 now)
+{
+	/* Waiting for a handler, for the way out of idle or for a tick is no part of an entry. */
+	if (!handler && !is_idle_task(current) && mp_irq_timer_is_fine() &&
+	    now - core->timer_ns < NSEC_PER_SEC)
+		mp_rate_add_to_floor(&core->timer_delay, now - core->timer_ns);
+	mp_irq_wake(core, MP_WAKE_TIMER, handler, now);
 }
 
 enum hrtimer_restart mp_irq_timer(struct hrtimer *timer)
 {
 	struct mp_core *core = container_of(timer, struct mp_core, timer);
 
-	mp_core_expire_timer(core);
-	mp_irq_wake(core, MP_WAKE_TIMER);
+	/* Without high resolution, the interrupt is the tick and would have come anyway. */
+	if (mp_irq_timer_is_fine()) {
+		core->timer_irq_handler = core->irq_handler;
+		core->irq_is_foreign = false;
+	}
+	if (!core->timer_expired)
+		mp_irq_timer_expired(core, 0, mp_core_now());
 	return mp_core_restart_timer(core);
 }
 
 /* Returns whether there was an overflow to deal with. */
 static __always_inline bool mp_irq_service(struct mp_core *core, u32 flags)
 {
-	if (likely(core->usable))
-		return mp_fault_drop() || mp_irq_wake(core, MP_WAKE_OVERFLOW);
+	bool overflowed = flags & core->armed;
 
-	/* mp_probe_test() is waiting for this. */
-	if (core->info.irq != MINIPMU_IRQ_UNTESTED || !(flags & core->armed))
-		return false;
-	mp_core_disarm(core, core->armed);
-	WRITE_ONCE(core->info.irq, MINIPMU_IRQ_WORKS);
-	return true;
+	if (likely(core->usable)) {
+		if (!mp_fault_drop())
+			mp_irq_wake(core, MP_WAKE_OVERFLOW, 0, mp_core_now());
+	} else if (overflowed && core->info.irq == MINIPMU_IRQ_UNTESTED) {
+		/* mp_probe_test() is waiting for this. */
+		mp_core_disarm(core, core->armed);
+		WRITE_ONCE(core->info.irq, MINIPMU_IRQ_WORKS);
+	}
+	return overflowed;
 }
 
 static irqreturn_t mp_irq_handle(int irq, void *data)
@@ -97,12 +124,74 @@ static irqreturn_t mp_irq_handle(int irq, void *data)
 	return IRQ_HANDLED;
 }
 
-/* Just before the kernel driver's handler, which must find the flags and clears them. */
-void mp_irq_borrowed(void)
+/*
+ * A handler runs with interrupts off, so a sample that falls due in it would be
+ * taken afterwards, and given to the code that it interrupted. Instead, ask at both
+ * ends: what is due by now fell due in @handler, or outside any if that is zero.
+ */
+static noinline void mp_irq_bracket(struct mp_core *core, unsigned long handler)
+{
+	bool overflowed = mp_core_any_overflowed(core);
+	u64 now;
+
+	if (!overflowed && core->sampled == core->armed)
+		return;
+	now = mp_core_now();
+	if (now >= core->timer_ns)
+		mp_irq_timer_expired(core, handler, now);
+	else if (overflowed)
+		mp_irq_wake(core, MP_WAKE_BRACKET, handler, now);
+}
+
+void mp_irq_enter_handler(int irq, const struct irqaction *action)
 {
 	struct mp_core *core = this_cpu_ptr(&mp_cores);
 
-	mp_irq_service(core, mp_core_overflow_flags());
+	core->irq_handler = (unsigned long)action->handler;
+	core->irq_is_foreign = false;
+	/* The kernel driver's handler comes next; it must find the flags, and clears them. */
+	if (irq == core->borrowed_irq) {
+		mp_irq_service(core, mp_core_overflow_flags());
+	} else if (action->handler != mp_irq_handle && core->sampled) {
+		mp_irq_bracket(core, 0);
+		/* The timers' interrupt is ours, even if it is early, until it runs another's. */
+		core->irq_is_foreign = core->irq_handler != core->timer_irq_handler;
+	}
+}
+
+void mp_irq_leave_handler(int irq)
+{
+	struct mp_core *core = this_cpu_ptr(&mp_cores);
+
+	/* The kernel driver's handler also clears the flag of a sample that fell due meanwhile. */
+	if (irq == core->borrowed_irq) {
+		if (unlikely(mp_core_any_overflowed(core)) && !mp_fault_dropped())
+			mp_irq_wake(core, MP_WAKE_OVERFLOW, 0, mp_core_now());
+	} else if (core->irq_is_foreign) {
+		mp_irq_bracket(core, core->irq_handler);
+		core->irq_is_foreign = false;
+	}
+}
+
+/* An hrtimer's handler runs inside an interrupt's, and may free its timer. */
+void mp_irq_enter_timer(struct hrtimer *timer)
+{
+	struct mp_core *core = this_cpu_ptr(&mp_cores);
+
+	if (timer == &core->timer || !core->sampled)
+		return;
+	mp_irq_bracket(core, core->irq_handler);
+	core->irq_is_foreign = true;
+	core->timer_handler = (unsigned long)ACCESS_PRIVATE(timer, function);
+}
+
+void mp_irq_leave_timer(void)
+{
+	struct mp_core *core = this_cpu_ptr(&mp_cores);
+
+	if (core->timer_handler)
+		mp_irq_bracket(core, core->timer_handler);
+	core->timer_handler = 0;
 }
 
 /* On that core, in its hotplug thread. */

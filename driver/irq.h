@@ -2,6 +2,8 @@
 #ifndef MP_IRQ_H
 #define MP_IRQ_H
 
+#include <linux/interrupt.h>
+
 #include "core.h"
 
 int mp_irq_request(int irq, struct mp_core *core);
@@ -10,7 +12,12 @@ int mp_irq_request_percpu(int irq, const struct cpumask *cpus);
 void mp_irq_free_percpu(int irq);
 void mp_irq_enable(struct mp_core *core);
 void mp_irq_disable(struct mp_core *core);
-void mp_irq_borrowed(void);
 enum hrtimer_restart mp_irq_timer(struct hrtimer *timer);
+
+/* The brackets, for hard interrupts only. */
+void mp_irq_enter_handler(int irq, const struct irqaction *action);
+void mp_irq_leave_handler(int irq);
+void mp_irq_enter_timer(struct hrtimer *timer);
+void mp_irq_leave_timer(void);
 
 #endif

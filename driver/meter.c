@@ -151,7 +151,7 @@ struct mp_meter *mp_meter_create(struct minipmu_config *config, const struct mp_
 
 	if (!caller->privileged)
 		err = mp_access_charge(&meter->charge, caller->cred, mp_meter_bytes(meter));
-	err = err ?: mp_claim_get();
+	err = err ?: mp_claim_get(mp_meter_samples(meter));
 	if (err)
 		goto err_free;
 	err = mp_config_check_cores(config, &direct) ?:
@@ -162,7 +162,7 @@ struct mp_meter *mp_meter_create(struct minipmu_config *config, const struct mp_
 	return meter;
 
 err_put_claim:
-	mp_claim_put();
+	mp_claim_put(mp_meter_samples(meter));
 err_free:
 	mp_meter_free(meter);
 	return ERR_PTR(err);
@@ -172,7 +172,7 @@ void mp_meter_destroy(struct mp_meter *meter)
 {
 	mp_target_remove(&meter->target);
 	mp_meter_reseat(meter);
-	mp_claim_put();
+	mp_claim_put(mp_meter_samples(meter));
 	mp_meter_free(meter);
 }
 
@@ -263,7 +263,6 @@ static void mp_meter_read_here(void *data)
 /* Adds to a zeroed @result. Each seat's totals only grow, so their sum does too. */
 void mp_meter_read(struct mp_meter *meter, struct minipmu_result *result)
 {
-	struct minipmu_accounts *accounts = &result->accounts;
 	struct mp_reading reading = { .result = result };
 	unsigned int cpu;
 
@@ -282,13 +281,8 @@ void mp_meter_read(struct mp_meter *meter, struct minipmu_result *result)
 
 	result->status |= atomic_read(&meter->target.seating.status) & MP_SEAT_LASTING_STATUS;
 	result->nr_threads = READ_ONCE(meter->target.nr_threads);
-	if (mp_meter_samples(meter) && result->cpu == MINIPMU_ALL_CPUS) {
-		u64 sampled = accounts->delivered_weight + accounts->lost_weight;
-
-		/* A thread that moved between two calls above was sampled for events unseen. */
-		if (meter->target.seating.started)
-			result->counts[0] = max(result->counts[0], sampled);
-		accounts->unsampled_weight = result->counts[0] - sampled;
-	}
+	/* A CPU may have sampled what a thread had left over on another. */
+	if ((s64)result->accounts.unsampled_weight < 0)
+		result->accounts.unsampled_weight = 0;
 	mutex_unlock(&meter->lock);
 }

@@ -8,6 +8,7 @@
 
 #define MP_TEST_CYCLES		256
 #define MP_TEST_WAIT_US		2000
+#define MP_TEST_CLOCK_US	500
 
 /* The hotplug lock covers these. */
 static u32 mp_kind_midrs[MINIPMU_MAX_KINDS];
@@ -120,7 +121,6 @@ static void mp_probe_overflow(struct mp_core *core)
 	mp_regs_swap_counter(MINIPMU_INDEX_CYCLES, -MP_TEST_CYCLES);
 	core->armed = MP_CYCLES;
 	mp_write(pmintenset, MP_CYCLES);
-	mp_write(pmcntenset, MP_CYCLES);
 }
 
 /* Keep the cycles coming, and look at them, until mp_irq_service() has seen the overflow. */
@@ -136,31 +136,67 @@ static void mp_probe_wait(struct mp_core *core)
 	}
 }
 
+/*
+ * The rate of the running cycle counter, and the size of the clock's steps. The
+ * two are read together as the clock moves, so that a 32 kHz one will do.
+ */
+static void mp_probe_clock(struct mp_core *core)
+{
+	u64 first_ns = 0, last_ns = mp_core_now(), now;
+	u32 first = 0, last = 0, cycles, moves = 0;
+	unsigned int us;
+
+	for (us = 0; us < MP_TEST_CLOCK_US; us++) {
+		udelay(1);
+		local_irq_disable();
+		now = mp_core_now();
+		cycles = mp_read(pmccntr);
+		local_irq_enable();
+		if (now == last_ns)
+			continue;
+		last_ns = now;
+		last = cycles;
+		if (!moves++) {
+			first_ns = now;
+			first = cycles;
+		}
+	}
+	if (moves < 2)
+		return;
+	core->clock = mp_rate_scale(last - first, MP_RATE_1GHZ, last_ns - first_ns) ?: core->clock;
+	/* A timer on a coarse clock fires a step late, and no sooner than a few steps on. */
+	if (moves < us / 2)
+		core->timer_grain_ns = mp_rate_scale(last_ns - first_ns, 4, moves - 1);
+}
+
 /* The core is programmed, and has no usable counters yet. */
 void mp_probe_test(struct mp_core *core)
 {
-	bool forced = false;
+	struct minipmu_core *info = &core->info;
+	bool running = false;
 
 	preempt_disable();
 	local_irq_disable();
-	if (!(core->info.flags & MINIPMU_CORE_TESTED) && mp_core_is_ours(core)) {
+	if (!(info->flags & MINIPMU_CORE_TESTED) && mp_core_is_ours(core)) {
 		mp_probe_counters(core);
-		forced = core->info.irq == MINIPMU_IRQ_UNTESTED &&
-			 core->info.flags & MINIPMU_CORE_CYCLES_COUNT;
+		running = info->flags & MINIPMU_CORE_CYCLES_COUNT;
 	}
-	if (forced) {
-		mp_probe_overflow(core);
+	if (running) {
+		if (info->irq == MINIPMU_IRQ_UNTESTED)
+			mp_probe_overflow(core);
+		mp_write(pmcntenset, MP_CYCLES);
 		local_irq_enable();
 		mp_probe_wait(core);
+		mp_probe_clock(core);
 		local_irq_disable();
 	}
 
 	if (!mp_core_is_ours(core)) {
-		if (forced)
-			core->info.flags &= ~MINIPMU_CORE_TESTED;
+		if (running)
+			info->flags &= ~MINIPMU_CORE_TESTED;
 	} else {
-		if (forced && core->info.irq == MINIPMU_IRQ_UNTESTED)
-			core->info.irq = MINIPMU_IRQ_SILENT;
+		if (running && info->irq == MINIPMU_IRQ_UNTESTED)
+			info->irq = MINIPMU_IRQ_SILENT;
 		mp_core_clear(core);
 	}
 	local_irq_enable();

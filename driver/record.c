@@ -54,7 +54,8 @@ void mp_record_exit(struct mp_recorder *recorder)
 /* Returns the bytes written to sample->data. Either set of registers may be NULL. */
 static noinline u32 mp_record_stacks(struct minipmu_sample *sample,
 				     const struct minipmu_sampling *sampling,
-				     struct pt_regs *kernel, struct pt_regs *user)
+				     unsigned long handler, struct pt_regs *kernel,
+				     struct pt_regs *user)
 {
 	unsigned int nr_kernel = 0, nr_user = 0, nr_regs = 0;
 	u64 *data = sample->data;
@@ -64,8 +65,11 @@ static noinline u32 mp_record_stacks(struct minipmu_sample *sample,
 	if (current->in_execve)
 		user = NULL;
 
+	if (handler && sampling->flags & MINIPMU_SAMPLING_KERNEL_CHAIN)
+		data[nr_kernel++] = handler;
 	if (kernel && sampling->flags & MINIPMU_SAMPLING_KERNEL_CHAIN)
-		nr_kernel = mp_stack_walk_kernel(data, MINIPMU_MAX_CALLERS, kernel);
+		nr_kernel += mp_stack_walk_kernel(data + nr_kernel, MINIPMU_MAX_CALLERS - nr_kernel,
+						  kernel);
 	data += nr_kernel;
 	if (user && sampling->flags & MINIPMU_SAMPLING_USER_CHAIN)
 		nr_user = mp_stack_walk_user(data, user);
@@ -107,11 +111,12 @@ bool mp_record_write(struct mp_recorder *recorder, struct mp_ring *ring,
 		     const struct mp_record_context *context)
 {
 	const struct minipmu_sampling *sampling = &recorder->sampling;
+	bool shows_kernel = !(sampling->flags & MINIPMU_SAMPLING_USER_IP);
 	struct pt_regs *user = context->regs, *kernel = NULL;
 	struct minipmu_sample *sample;
 	u32 size = sizeof(*sample);
 	u16 flags = context->flags;
-	unsigned long ip = 0;
+	unsigned long ip = 0, handler = 0;
 
 	sample = mp_ring_reserve(ring, recorder->max_bytes);
 	if (unlikely(!sample)) {
@@ -122,14 +127,23 @@ bool mp_record_write(struct mp_recorder *recorder, struct mp_ring *ring,
 
 	if (unlikely(!user || !user_mode(user))) {
 		flags |= MINIPMU_SAMPLE_IN_KERNEL;
-		if (!(sampling->flags & MINIPMU_SAMPLING_USER_IP))
+		if (shows_kernel)
 			kernel = user;
 		user = mp_record_user_regs(context->vetting);
+	}
+	/* Whoever may not have a handler's address still learns that interrupts were off. */
+	if (unlikely(context->handler)) {
+		if (shows_kernel)
+			handler = mp_stack_entry_point(context->handler);
+		flags |= MINIPMU_SAMPLE_IN_KERNEL |
+			 (handler ? MINIPMU_SAMPLE_IN_HANDLER : MINIPMU_SAMPLE_IRQS_OFF);
 	}
 	if (user && mp_stack_is_32bit(user))
 		flags |= MINIPMU_SAMPLE_32BIT |
 			 (mp_stack_is_thumb(user) ? MINIPMU_SAMPLE_THUMB : 0);
-	if (kernel) {
+	if (unlikely(handler)) {
+		ip = handler;
+	} else if (kernel) {
 		ip = instruction_pointer(kernel);
 	} else if (user) {
 		ip = instruction_pointer(user);
@@ -149,7 +163,7 @@ bool mp_record_write(struct mp_recorder *recorder, struct mp_ring *ring,
 	sample->padding = 0;
 	sample->stack_bytes = 0;
 	if (recorder->max_bytes > size)
-		size += mp_record_stacks(sample, sampling, kernel, user);
+		size += mp_record_stacks(sample, sampling, handler, kernel, user);
 	sample->record = (struct minipmu_record){ size, context->type, flags };
 	WRITE_ONCE(ring->lost, 0);
 

@@ -29,6 +29,7 @@ struct mp_recorder {
  * @time_ns: when
  * @weight: how much it stands for
  * @regs: where the thread was, or NULL if that is not known
+ * @handler: if not zero, the function that had interrupted it there
  * @vetting: of the thread, if the meter is unprivileged
  * @type: MINIPMU_RECORD_*
  * @flags: those of MINIPMU_SAMPLE_* that do not follow from the rest
@@ -37,6 +38,7 @@ struct mp_record_context {
 	u64 time_ns;
 	u64 weight;
 	struct pt_regs *regs;
+	unsigned long handler;
 	const struct mp_vetting *vetting;
 	u16 type;
 	u16 flags;

@@ -1,217 +1,63 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * When to sample, and what wakes the driver for it. All on the seat's core,
- * with interrupts off.
- *
- * An overflow interrupt that comes on time earns the seat trust, and each unit
- * lets the timer wait one more sample before it steps in. One that is missed
- * forfeits that and more; too many, and the timer sets the pace.
+ * When to sample, what a sample weighs and whose it is, and what wakes the driver
+ * for it. Documentation/sampling.md gives the reasons.
  */
+#include <linux/random.h>
+#include <linux/sched.h>
+
 #include "sampler.h"
 
+/* The period follows a history of at least this long, and of this many samples. */
+#define MP_WINDOW_NS		(100 * NSEC_PER_MSEC)
+#define MP_WINDOW_SAMPLES	32
+#define MP_ADAPT_ONE_IN		16
+/* A frequency needs a rate to start from; nothing is sampled while that is measured. */
+#define MP_WARM_UP_NS		(20 * NSEC_PER_USEC)
+
+/*
+ * An interrupt that comes on time earns one unit of trust, and each unit lets the
+ * timer wait one more period before it steps in. A late one forfeits them. One
+ * that never comes costs more; too many, and the timer sets the pace for a while.
+ */
 #define MP_TRUST_MAX		64
-#define MP_TRUST_TRUSTED	8
 #define MP_TRUST_MISS		16
 #define MP_TRUST_HOPELESS	(-40)
+#define MP_IRQ_PATIENCE_NS	(10 * NSEC_PER_MSEC)
+#define MP_IRQ_RETRY_NS		NSEC_PER_SEC
 
-/* Sooner than this, the timer would fire before the thread had run. */
-#define MP_MIN_WAIT_NS		(10 * NSEC_PER_USEC)
+/* The part of an interrupt that can be measured is its entry. The whole is so many of those. */
+#define MP_ENTRIES_PER_IRQ	5
+/* A sample that is later than that by this many events or nanoseconds was held up. */
+#define MP_HELD_UP		2000
+
 /* How far the sample rate may run ahead of its limit. */
-#define MP_BURST_NS		NSEC_PER_MSEC
-#define MP_TIMED_ONE_IN		32
+#define MP_BURST_NS		((u32)NSEC_PER_MSEC)
+#define MP_LEAST_COST_NS	((u32)NSEC_PER_SEC / MP_SAMPLER_MAX_RATE_HZ)
+#define MP_NARROW_NS		(10 * NSEC_PER_MSEC)
 
-static bool mp_sampler_trusts_irq(const struct mp_core *core, const struct mp_sampler *sampler)
+/* The longest that a timer which chases events trusts their rate. */
+#define MP_CHASE_NS		(10 * NSEC_PER_MSEC)
+#define MP_FIRST_PAUSE_NS	2000U
+
+/* From any CPU, while the meter is stopped. What is known of the hardware stays. */
+void mp_sampler_reset(struct mp_sampler *sampler)
 {
-	return core->info.irq == MINIPMU_IRQ_WORKS && sampler->irq_trust > MP_TRUST_HOPELESS &&
-	       !sampler->resume_ns;
+	sampler->mode = MP_SAMPLER_NEW;
+	sampler->run = (struct mp_point){};
+	sampler->recent = (struct mp_recent){};
+	sampler->pace.at = 0;
+	mp_pace_start(&sampler->pace, sampler->recorder->sampling.period);
+	sampler->widening = 0;
+	sampler->irq_awaited_ns = 0;
+	sampler->irq_retry_ns = 0;
+	sampler->parked = 0;
+	sampler->dropped = 0;
+	sampler->dropped_weight = 0;
+	sampler->accounts = (struct minipmu_accounts){};
 }
 
-/* Events until the next sample; one, if it is owed. */
-static __always_inline u64 mp_sampler_distance(const struct mp_sampler *sampler)
-{
-	const struct mp_pace *pace = &sampler->pace;
-
-	return mp_pace_reached(pace) ? 1 : pace->next.events - pace->at.events;
-}
-
-void mp_sampler_arm(struct mp_core *core, struct mp_sampler *sampler)
-{
-	if (mp_sampler_trusts_irq(core, sampler))
-		mp_core_arm(core, sampler->counter, mp_sampler_distance(sampler));
-	else if (core->armed & BIT(sampler->counter->index))
-		mp_core_disarm(core, BIT(sampler->counter->index));
-}
-
-void mp_sampler_sched_in(struct mp_core *core, struct mp_sampler *sampler, u64 now)
-{
-	const struct mp_spacing *spacing = &sampler->spacing;
-	u64 wait_ns;
-
-	if (mp_sampler_trusts_irq(core, sampler))
-		wait_ns = mp_pace_backstop_ns(&sampler->pace, spacing, max(sampler->irq_trust, 0));
-	else
-		wait_ns = mp_pace_wait_ns(&sampler->pace, spacing);
-	wait_ns = max_t(u64, wait_ns, max_t(u32, MP_MIN_WAIT_NS, sampler->cost_ns / 2));
-	mp_core_ask_timer(core, max(now + wait_ns, sampler->resume_ns));
-}
-
-static void mp_sampler_miss(struct mp_sampler *sampler)
-{
-	sampler->irq_trust = min(sampler->irq_trust, 0) - MP_TRUST_MISS;
-	sampler->accounts.missed_irqs++;
-}
-
-/* Returns how many samples are due, having judged the interrupt if it was @armed. */
-static u64 mp_sampler_due(struct mp_sampler *sampler, bool armed, bool by_timer)
-{
-	const struct mp_spacing *spacing = &sampler->spacing;
-	struct mp_pace *pace = &sampler->pace;
-	bool reached = mp_pace_reached(pace);
-	bool behind = false;
-	u64 due;
-
-	if (spacing->events) {
-		due = mp_pace_take_period(pace, spacing->events);
-	} else {
-		behind = mp_pace_behind(pace, spacing->ns);
-		due = mp_pace_take_interval(pace, spacing->ns, armed);
-		if (due || reached)
-			mp_pace_predict(pace);
-	}
-
-	if (!armed)
-		return due;
-	if (reached && (by_timer || (due > 1 && spacing->events)))
-		mp_sampler_miss(sampler);
-	else if (behind)
-		sampler->irq_trust = min(sampler->irq_trust, 0);
-	else if (due && sampler->irq_trust < MP_TRUST_MAX)
-		sampler->irq_trust++;
-	return due;
-}
-
-/*
- * A sample counts for its share of the rate limit, or for three times what it
- * really takes, so that however slow the board most of its time stays its own.
- * One measurement may have been held up, so it can only double the cost.
- */
-static noinline void mp_sampler_time(struct mp_sampler *sampler, u64 now)
-{
-	u64 cost_ns = min(3 * (mp_core_now() - now), 2ULL * sampler->cost_ns);
-
-	sampler->cost_ns = clamp_t(u64, cost_ns, NSEC_PER_SEC / MP_SAMPLER_MAX_RATE_HZ,
-				   100 * NSEC_PER_MSEC);
-	sampler->until_timed = MP_TIMED_ONE_IN;
-}
-
-/* Charge a sample to the core. Past the rate limit the seat must rest, and this fails. */
-static __always_inline bool mp_sampler_charge(struct mp_core *core, struct mp_sampler *sampler,
-					      u64 now)
-{
-	if (unlikely(!sampler->until_timed--))
-		mp_sampler_time(sampler, now);
-	core->rest_until_ns = max(core->rest_until_ns, now - MP_BURST_NS) + sampler->cost_ns;
-	if (likely(core->rest_until_ns <= now))
-		return true;
-	sampler->resume_ns = core->rest_until_ns;
-	return false;
-}
-
-static __always_inline void mp_sampler_take(struct mp_sampler *sampler, const struct mp_wake *wake,
-					    u16 flags)
-{
-	const struct mp_record_context context = {
-		wake->now, sampler->weight, wake->regs, sampler->vetting,
-		MINIPMU_RECORD_SAMPLE, flags,
-	};
-	struct minipmu_accounts *accounts = &sampler->accounts;
-
-	if (likely(mp_record_write(sampler->recorder, &sampler->ring, &context))) {
-		accounts->delivered++;
-		accounts->delivered_weight += sampler->weight;
-		if (flags & MINIPMU_SAMPLE_BY_TIMER)
-			accounts->by_timer++;
-	} else {
-		accounts->lost++;
-		accounts->lost_weight += sampler->weight;
-	}
-	sampler->weight = 0;
-}
-
-/*
- * Whether the interrupt came well after its overflow, and only once the timer's
- * was due. Then it was not the event that chose the place.
- */
-static bool mp_sampler_rode_along(const struct mp_core *core, const struct mp_sampler *sampler,
-				  u64 now)
-{
-	return now >= core->timer_ns && mp_pace_reached(&sampler->pace) &&
-	       sampler->pace.at.events - sampler->pace.next.events > sampler->weight / 8;
-}
-
-/* One sample stands for all that are due, and carries their whole weight. */
-static noinline void mp_sampler_judge(struct mp_core *core, struct mp_sampler *sampler,
-				      bool armed, const struct mp_wake *wake)
-{
-	bool in_timer = wake->cause == MP_WAKE_TIMER;
-	bool by_timer = in_timer || !armed || mp_sampler_rode_along(core, sampler, wake->now);
-	u16 flags = by_timer ? MINIPMU_SAMPLE_BY_TIMER : 0;
-	u64 *merged = &sampler->accounts.late;
-	u64 due = 0;
-
-	if (unlikely(sampler->resume_ns) && wake->now >= sampler->resume_ns) {
-		sampler->resume_ns = 0;
-		flags |= MINIPMU_SAMPLE_THROTTLED;
-		merged = &sampler->accounts.throttled;
-	}
-	if (likely(!sampler->resume_ns))
-		due = mp_sampler_due(sampler, armed, by_timer);
-
-	/* An interval in which the event never happened has nothing to attribute. */
-	if (due && sampler->weight) {
-		*merged += due - 1;
-		mp_sampler_take(sampler, wake, flags);
-	}
-	if (due)
-		mp_sampler_charge(core, sampler, wake->now);
-
-	/* Leave the overflow flag: a borrowed interrupt's handler has yet to find it. */
-	if (armed && !in_timer && mp_sampler_trusts_irq(core, sampler))
-		mp_core_aim(sampler->counter, mp_sampler_distance(sampler));
-	else if (armed || mp_sampler_trusts_irq(core, sampler))
-		mp_sampler_arm(core, sampler);
-	mp_sampler_sched_in(core, sampler, wake->now);
-}
-
-/* The seat has just been updated. Returns whether its armed counter had overflowed. */
-bool mp_sampler_service(struct mp_core *core, struct mp_sampler *sampler,
-			const struct mp_wake *wake)
-{
-	bool in_timer = wake->cause == MP_WAKE_TIMER;
-	bool armed = core->armed & BIT(sampler->counter->index);
-	bool overflowed = armed && sampler->counter->last < MP_CORE_MAX_DISTANCE;
-	u64 period = sampler->spacing.events;
-	struct mp_pace *pace = &sampler->pace;
-
-	/* Usually an interrupt that has earned its trust brings one period, on time. */
-	if (unlikely(!overflowed || in_timer || sampler->irq_trust < MP_TRUST_TRUSTED ||
-		     pace->at.events - pace->next.events >= period)) {
-		mp_sampler_judge(core, sampler, armed, wake);
-		return overflowed;
-	}
-
-	pace->next.events += period;
-	sampler->irq_trust = min(sampler->irq_trust + 1, MP_TRUST_MAX);
-	mp_sampler_take(sampler, wake, 0);
-	if (likely(mp_sampler_charge(core, sampler, wake->now))) {
-		mp_core_aim(sampler->counter, mp_sampler_distance(sampler));
-	} else {
-		mp_sampler_arm(core, sampler);
-		mp_sampler_sched_in(core, sampler, wake->now);
-	}
-	return true;
-}
-
+/* Of a zeroed sampler, from any CPU. */
 void mp_sampler_init(struct mp_sampler *sampler, struct mp_counter *counter,
 		     struct mp_recorder *recorder)
 {
@@ -219,41 +65,497 @@ void mp_sampler_init(struct mp_sampler *sampler, struct mp_counter *counter,
 
 	sampler->counter = counter;
 	sampler->recorder = recorder;
+	sampler->cost_ns = MP_LEAST_COST_NS;
 	if (sampling->flags & MINIPMU_SAMPLING_FREQUENCY)
-		sampler->spacing.ns = NSEC_PER_SEC / (u32)sampling->period;
-	else
-		sampler->spacing.events = sampling->period;
+		sampler->interval_ns = (u32)NSEC_PER_SEC / (u32)sampling->period;
+	if (sampling->flags & MINIPMU_SAMPLING_JITTER)
+		sampler->pace.random = get_random_u32() | 1;
 	mp_sampler_reset(sampler);
 }
 
-void mp_sampler_reset(struct mp_sampler *sampler)
+/* The events in a stretch of the axis. */
+static __always_inline u64 mp_sampler_weigh(const struct mp_sampler *sampler, u64 span)
 {
-	sampler->weight = 0;
-	sampler->accounts = (struct minipmu_accounts){};
-	mp_pace_init(&sampler->pace, &sampler->spacing);
+	if (sampler->mode != MP_SAMPLER_TIME)
+		return span;
+	return mul_u64_u32_shr(span, sampler->clock, MP_RATE_SHIFT);
 }
 
-void mp_sampler_rewind(const struct mp_sampler *sampler, struct mp_stride *stride)
+static u64 mp_sampler_taken(const struct mp_sampler *sampler)
 {
-	stride->weight = 0;
-	mp_pace_init(&stride->pace, &sampler->spacing);
+	return sampler->accounts.delivered + sampler->accounts.lost + sampler->dropped;
 }
 
-/* Samples still owed to a thread that has gone can no longer be taken. */
-void mp_sampler_retire(struct mp_sampler *sampler, struct mp_stride *stride)
+/* Samples that the frequency has called for, the present interval's too, and not had. */
+static s64 mp_sampler_debt(const struct mp_sampler *sampler)
 {
-	u64 period = sampler->spacing.events;
-
-	if (period)
-		sampler->accounts.late += mp_pace_take_period(&stride->pace, period);
+	return div_u64(sampler->run.ns, sampler->interval_ns) + 1 - mp_sampler_taken(sampler) -
+	       sampler->accounts.late - sampler->accounts.throttled;
 }
 
+static u64 mp_sampler_window_ns(u64 period_ns)
+{
+	return max_t(u64, MP_WINDOW_NS, MP_WINDOW_SAMPLES * min_t(u64, period_ns, NSEC_PER_SEC));
+}
+
+/* The events that an interval usually holds; fewer, to make up for samples owed. */
+static u64 mp_sampler_period_of_events(struct mp_sampler *sampler)
+{
+	u64 window_ns = mp_sampler_window_ns(sampler->interval_ns);
+	s64 most_debt = mp_rate_scale(1, window_ns, sampler->interval_ns);
+	const struct mp_point *sum = &sampler->history.sum;
+	s64 debt = mp_sampler_debt(sampler) - 1;
+	u32 samples;
+
+	/* There were no events to sample then. */
+	if (debt > most_debt)
+		sampler->dropped += debt - most_debt;
+	samples = MP_WINDOW_SAMPLES + clamp_t(s64, debt, -MP_WINDOW_SAMPLES * 3 / 4,
+					      MP_WINDOW_SAMPLES);
+
+	mp_rate_remember(&sampler->history, &sampler->run, window_ns);
+	return mp_rate_scale(sum->events, (u64)sampler->interval_ns * MP_WINDOW_SAMPLES,
+			     sum->ns * samples);
+}
+
+static u64 mp_sampler_period_of_time(struct mp_core *core, struct mp_sampler *sampler)
+{
+	struct mp_history *history = &sampler->history;
+
+	mp_rate_remember(history, &sampler->run, mp_sampler_window_ns(sampler->pace.period));
+	sampler->clock = mp_rate_clock(history, core->clock, sampler->pace.period);
+	if (!history->filtered_ns && !history->idle_ns && history->sum.ns >= MP_WINDOW_NS / 2)
+		core->clock = max(core->clock, sampler->clock);
+
+	return sampler->interval_ns ?:
+	       mp_rate_scale(sampler->recorder->sampling.period, MP_RATE_1GHZ, sampler->clock);
+}
+
+/* Choose the length of the periods that have not been drawn yet. */
+static noinline void mp_sampler_adapt(struct mp_core *core, struct mp_sampler *sampler, u64 now)
+{
+	u64 period = sampler->recorder->sampling.period;
+
+	if (sampler->mode == MP_SAMPLER_TIME)
+		period = mp_sampler_period_of_time(core, sampler);
+	else if (sampler->interval_ns)
+		period = mp_sampler_period_of_events(sampler);
+	period = max(period, 1ULL);
+
+	if (now >= sampler->narrow_ns) {
+		sampler->least_period /= 2;
+		sampler->narrow_ns = now + MP_NARROW_NS;
+	}
+	for (sampler->next_widening = 0; period < sampler->least_period; period *= 2)
+		sampler->next_widening++;
+	sampler->next_period = period;
+
+	sampler->until_adapt = min_t(u64, mp_sampler_taken(sampler) / 4, MP_ADAPT_ONE_IN - 1);
+	if (sampler->next_widening)
+		sampler->until_adapt = 0;
+}
+
+/* The events of a period that is cut short before its sample are left without one. */
+static void mp_sampler_abandon_period(struct mp_sampler *sampler)
+{
+	sampler->accounts.unsampled_weight +=
+		mp_sampler_weigh(sampler, mp_pace_unsampled(&sampler->pace));
+}
+
+/*
+ * When events become rare, a period that was chosen for a frequency may never
+ * end. Cutting it is no bias only if neither the moment nor the decision depends
+ * on where its sample was drawn.
+ */
+static noinline void mp_sampler_review(struct mp_core *core, struct mp_sampler *sampler, u64 now)
+{
+	struct mp_pace *pace = &sampler->pace;
+
+	sampler->review_ns = sampler->run.ns +
+			     min(sampler->run.ns, mp_sampler_window_ns(sampler->interval_ns) / 4);
+	mp_sampler_adapt(core, sampler, now);
+	if (mp_pace_reached(pace) || mp_pace_rest_of_period(pace) / 4 <= sampler->next_period)
+		return;
+	mp_sampler_abandon_period(sampler);
+	mp_pace_start(pace, sampler->next_period);
+	sampler->widening = sampler->next_widening;
+}
+
+static noinline void mp_sampler_change_mode(struct mp_core *core, struct mp_sampler *sampler,
+					    enum mp_sampler_mode mode, u64 now)
+{
+	bool same_axis = sampler->mode != MP_SAMPLER_NEW && sampler->mode != MP_SAMPLER_TIME &&
+			 mode != MP_SAMPLER_TIME;
+	struct mp_pace *pace = &sampler->pace;
+
+	if (!same_axis && pace->random)
+		mp_sampler_abandon_period(sampler);
+	sampler->mode = mode;
+	if (same_axis)
+		return;
+
+	sampler->history = (struct mp_history){ .mark = sampler->run };
+	sampler->least_period = 0;
+	sampler->review_ns = U64_MAX;
+	mp_sampler_adapt(core, sampler, now);
+	if (!pace->random)
+		return;
+
+	sampler->widening = 0;
+	if (mode != MP_SAMPLER_TIME && sampler->interval_ns) {
+		mp_pace_hold(pace);
+		sampler->review_ns = sampler->run.ns + MP_WARM_UP_NS;
+	} else {
+		mp_pace_start(pace, sampler->next_period);
+	}
+}
+
+/* A timer that chases events is biased when they are uneven, but cycles are even in time. */
+static __always_inline void mp_sampler_choose_mode(struct mp_core *core,
+						   struct mp_sampler *sampler, u64 now)
+{
+	enum mp_sampler_mode mode = MP_SAMPLER_CHASE;
+
+	if (core->info.irq == MINIPMU_IRQ_WORKS && sampler->run.ns >= sampler->irq_retry_ns)
+		mode = MP_SAMPLER_OVERFLOW;
+	else if (sampler->pace.random && (u16)sampler->counter->wanted == MINIPMU_CODE_CYCLES)
+		mode = MP_SAMPLER_TIME;
+	if (unlikely(mode != sampler->mode))
+		mp_sampler_change_mode(core, sampler, mode, now);
+}
+
+static void mp_sampler_ask_timer(struct mp_core *core, struct mp_sampler *sampler, u64 now)
+{
+	u64 wait_ns, distance = min(mp_pace_distance(&sampler->pace), BIT_ULL(62));
+	int trust = max(sampler->irq_trust, 0);
+
+	switch (sampler->mode) {
+	case MP_SAMPLER_OVERFLOW:
+		/* A backstop, which must not meet an interrupt that is on time. */
+		distance += min_t(u64, sampler->pace.period, U32_MAX) * trust;
+		wait_ns = mp_rate_time_for(&sampler->recent, &sampler->run, distance, !trust);
+		wait_ns += wait_ns / 64 + sampler->cost_ns / 2;
+		break;
+	case MP_SAMPLER_CHASE:
+		/* A little late, for to be early costs a second wake-up. */
+		wait_ns = mp_rate_time_for(&sampler->recent, &sampler->run, distance, true);
+		wait_ns = min_t(u64, wait_ns + wait_ns / 64, MP_CHASE_NS);
+		break;
+	default:
+		wait_ns = distance;
+	}
+	wait_ns = min(wait_ns, sampler->review_ns - min(sampler->review_ns, sampler->run.ns));
+	mp_core_ask_timer(core, now + max_t(u64, wait_ns, sampler->pause_ns));
+}
+
+/* Before the counter is programmed. A sample that is owed is taken at once. */
+void mp_sampler_sched_in(struct mp_core *core, struct mp_sampler *sampler, u64 now)
+{
+	mp_sampler_choose_mode(core, sampler, now);
+	sampler->pause_ns = 0;
+	mp_sampler_ask_timer(core, sampler, now);
+}
+
+void mp_sampler_arm(struct mp_core *core, struct mp_sampler *sampler)
+{
+	if (sampler->mode == MP_SAMPLER_OVERFLOW)
+		mp_core_arm(core, sampler->counter, mp_pace_distance(&sampler->pace));
+	else
+		mp_core_leave_to_timer(core, sampler->counter);
+}
+
+/* Whether interrupts were off when the timer expired. Our own work does not count. */
+static bool mp_sampler_timer_held_up(const struct mp_core *core, const struct mp_sampler *sampler,
+				     const struct mp_wake *wake)
+{
+	return mp_rate_floor_is_known(&core->timer_delay) &&
+	       wake->now > wake->timer_ns + (u64)MP_ENTRIES_PER_IRQ * core->timer_delay.value +
+			   core->timer_grain_ns + sampler->service_ns + MP_HELD_UP;
+}
+
+/* Since its overflow, an armed counter has been counting up from zero. */
+static __always_inline bool mp_sampler_overflow_held_up(const struct mp_sampler *sampler)
+{
+	return sampler->counter->last > (u64)MP_ENTRIES_PER_IRQ * sampler->skid.value + MP_HELD_UP;
+}
+
+/*
+ * Something else has come upon an overflow before its interrupt. If the flag is
+ * up, that may be next in line; so the flag is left, for it to prove itself.
+ */
+static bool mp_sampler_irq_missed(struct mp_sampler *sampler)
+{
+	u32 flag = BIT(sampler->counter->index);
+
+	if (mp_core_overflow_flags() & flag) {
+		if (!sampler->irq_awaited_ns)
+			sampler->irq_awaited_ns = sampler->run.ns + MP_IRQ_PATIENCE_NS;
+		if (sampler->run.ns < sampler->irq_awaited_ns)
+			return false;
+		mp_core_clear_overflow_flags(flag);
+	}
+	sampler->irq_awaited_ns = 0;
+	sampler->accounts.missed_irqs++;
+	sampler->irq_trust = min(sampler->irq_trust, 0) - MP_TRUST_MISS;
+	if (sampler->irq_trust <= MP_TRUST_HOPELESS) {
+		sampler->irq_trust = MP_TRUST_HOPELESS;
+		sampler->irq_retry_ns = sampler->run.ns + MP_IRQ_RETRY_NS;
+	}
+	return true;
+}
+
+static noinline u16 mp_sampler_judge_slowly(const struct mp_core *core, struct mp_sampler *sampler,
+					    const struct mp_wake *wake)
+{
+	bool timer_due = wake->cause == MP_WAKE_TIMER || wake->now >= wake->timer_ns;
+	bool timer_late = timer_due && mp_sampler_timer_held_up(core, sampler, wake);
+
+	if (sampler->mode != MP_SAMPLER_OVERFLOW)
+		return MINIPMU_SAMPLE_BY_TIMER |
+		       (timer_late && !wake->handler ? MINIPMU_SAMPLE_IRQS_OFF : 0);
+	if (wake->cause != MP_WAKE_OVERFLOW && mp_sampler_irq_missed(sampler))
+		return wake->handler ? 0 : MINIPMU_SAMPLE_BY_TIMER;
+	if (wake->handler || !mp_sampler_overflow_held_up(sampler))
+		return 0;
+
+	/* If the timer got through on time, it was the PMU's line that was slow. */
+	sampler->irq_trust = min(sampler->irq_trust, 0);
+	return timer_due && !timer_late ? MINIPMU_SAMPLE_BY_TIMER : MINIPMU_SAMPLE_IRQS_OFF;
+}
+
+/* How a sample that is due came to be taken here, as MINIPMU_SAMPLE_*. */
+static __always_inline u16 mp_sampler_judge(const struct mp_core *core, struct mp_sampler *sampler,
+					    const struct mp_wake *wake)
+{
+	if (wake->cause != MP_WAKE_OVERFLOW || unlikely(wake->now >= wake->timer_ns))
+		return mp_sampler_judge_slowly(core, sampler, wake);
+
+	mp_rate_add_to_floor(&sampler->skid, sampler->counter->last);
+	if (unlikely(mp_sampler_overflow_held_up(sampler)))
+		return mp_sampler_judge_slowly(core, sampler, wake);
+	sampler->irq_trust += sampler->irq_trust < MP_TRUST_MAX;
+	return 0;
+}
+
+/*
+ * A sample counts for its share of the rate limit, or for three times what it
+ * really takes, so that however slow the board most of its time stays its own.
+ * One measurement may have been held up, so it can only double the estimate.
+ */
+static noinline void mp_sampler_measure_cost(const struct mp_core *core,
+					     struct mp_sampler *sampler, u64 now)
+{
+	u32 delay_ns = mp_rate_floor_is_known(&core->timer_delay) ? core->timer_delay.value : 0;
+	u64 entry_ns = delay_ns - min(delay_ns, core->timer_grain_ns);
+
+	sampler->service_ns = clamp_t(s64, mp_core_now() - now, 0,
+				      min_t(u64, 2ULL * sampler->service_ns + MP_LEAST_COST_NS / 8,
+					    MP_WINDOW_NS));
+	sampler->cost_ns = clamp_t(u64, 3 * (sampler->service_ns + MP_ENTRIES_PER_IRQ * entry_ns),
+				   MP_LEAST_COST_NS, MP_WINDOW_NS);
+}
+
+/*
+ * Charge a sample to the core. Past the limit the period is doubled, for to rest
+ * would leave whatever comes after a busy stretch unseen. Samples that are a whole
+ * period late may be coming back to back, whatever they seem to cost.
+ */
+static __always_inline void mp_sampler_charge(struct mp_core *core, struct mp_sampler *sampler,
+					      u64 now)
+{
+	const struct mp_pace *pace = &sampler->pace;
+	u32 cost_ns = sampler->cost_ns;
+	u32 burst_ns = max(MP_BURST_NS, 8 * cost_ns);
+
+	if (unlikely(pace->at - pace->next >= pace->period))
+		cost_ns = max(cost_ns, MP_BURST_NS / 4);
+	core->paid_until_ns = max(core->paid_until_ns, now - burst_ns) + cost_ns;
+	if (likely(core->paid_until_ns <= now))
+		return;
+
+	/* Leave room for a few samples, to show whether that was enough. */
+	core->paid_until_ns = now - 4 * sampler->cost_ns;
+	sampler->least_period = max(sampler->least_period, 2 * pace->period);
+	sampler->narrow_ns = now + MP_NARROW_NS;
+	sampler->until_adapt = 0;
+}
+
+/*
+ * Whether a sample fell on something that is not to be counted. To give it to
+ * the next thing that is would make that look as costly as all that it follows.
+ */
+static noinline bool mp_sampler_drops(struct mp_sampler *sampler, const struct mp_wake *wake,
+				      u16 flags, u64 span)
+{
+	bool in_kernel = wake->handler || flags & MINIPMU_SAMPLE_IRQS_OFF || !wake->regs ||
+			 !user_mode(wake->regs);
+
+	if (sampler->mode == MP_SAMPLER_TIME) {
+		if (sampler->counter->wanted &
+		    (in_kernel ? MP_TYPE_SKIP_KERNEL : MP_TYPE_SKIP_USER)) {
+			sampler->history.filtered_ns += span;
+			return true;
+		}
+		if (is_idle_task(current) && !wake->handler && !in_serving_softirq()) {
+			sampler->history.idle_ns += span;
+			return true;
+		}
+	}
+	return in_kernel && sampler->recorder->sampling.flags & MINIPMU_SAMPLING_DROP_KERNEL;
+}
+
+static __always_inline void mp_sampler_deliver(struct mp_sampler *sampler,
+					       const struct mp_wake *wake, u16 flags, u64 weight)
+{
+	struct minipmu_accounts *accounts = &sampler->accounts;
+	const struct mp_record_context context = {
+		.time_ns = wake->now,
+		.weight = weight,
+		.regs = wake->regs,
+		.handler = wake->handler,
+		.vetting = sampler->vetting,
+		.type = MINIPMU_RECORD_SAMPLE,
+		.flags = flags,
+	};
+
+	if (likely(mp_record_write(sampler->recorder, &sampler->ring, &context))) {
+		accounts->delivered++;
+		accounts->delivered_weight += weight;
+		if (flags & MINIPMU_SAMPLE_BY_TIMER)
+			accounts->by_timer++;
+	} else {
+		accounts->lost++;
+		accounts->lost_weight += weight;
+	}
+}
+
+/* A frequency may have chosen too short a period, whose samples nobody asked for. */
+static noinline void mp_sampler_forgo(struct mp_sampler *sampler, u64 *account, u64 samples)
+{
+	if (sampler->interval_ns)
+		samples = clamp_t(s64, mp_sampler_debt(sampler), 0, samples);
+	*account += samples;
+}
+
+/* The periods, as they were asked for, that one widened so many times has swallowed. */
+static u64 mp_sampler_swallowed(u32 widening)
+{
+	return BIT_ULL(widening) - 1;
+}
+
+/* One sample stands for all that are due, and weighs their periods. */
+static __always_inline void mp_sampler_take(struct mp_core *core, struct mp_sampler *sampler,
+					    const struct mp_wake *wake)
+{
+	u16 flags = mp_sampler_judge(core, sampler, wake);
+	struct mp_pace *pace = &sampler->pace;
+	u32 widening = sampler->widening;
+	u64 span = pace->period, merged = 0;
+	bool adapting, dropped;
+
+	mp_sampler_charge(core, sampler, wake->now);
+	adapting = !sampler->until_adapt--;
+	if (unlikely(adapting))
+		mp_sampler_adapt(core, sampler, wake->now);
+	mp_pace_draw(pace, sampler->next_period);
+	sampler->widening = sampler->next_widening;
+	if (unlikely(mp_pace_reached(pace))) {
+		merged = mp_pace_catch_up(pace);
+		span += merged * pace->period;
+	}
+	if (unlikely(widening))
+		flags |= MINIPMU_SAMPLE_THROTTLED;
+
+	dropped = (sampler->mode == MP_SAMPLER_TIME ||
+		   sampler->recorder->sampling.flags & MINIPMU_SAMPLING_DROP_KERNEL) &&
+		  mp_sampler_drops(sampler, wake, flags, span);
+	if (dropped) {
+		sampler->dropped++;
+		sampler->dropped_weight += mp_sampler_weigh(sampler, span);
+	} else {
+		mp_sampler_deliver(sampler, wake, flags, mp_sampler_weigh(sampler, span));
+	}
+
+	if (unlikely(merged || widening)) {
+		mp_sampler_forgo(sampler, dropped ? &sampler->dropped : &sampler->accounts.late,
+				 merged);
+		mp_sampler_forgo(sampler, &sampler->accounts.throttled,
+				 mp_sampler_swallowed(widening) +
+				 merged * mp_sampler_swallowed(sampler->widening));
+	}
+	if (unlikely(adapting))
+		mp_sampler_measure_cost(core, sampler, wake->now);
+}
+
+/* The counter has just been updated. */
+void mp_sampler_service(struct mp_core *core, struct mp_sampler *sampler,
+			const struct mp_wake *wake)
+{
+	bool armed = sampler->mode == MP_SAMPLER_OVERFLOW;
+	bool by_timer = wake->cause == MP_WAKE_TIMER;
+	bool woken = armed ? mp_core_has_overflowed(sampler->counter->last) : by_timer;
+
+	if (wake->cause == MP_WAKE_OVERFLOW)
+		sampler->irq_awaited_ns = 0;
+	if (likely(woken && mp_pace_reached(&sampler->pace))) {
+		mp_sampler_take(core, sampler, wake);
+		sampler->pause_ns = 0;
+	} else if (by_timer) {
+		/* The workload must get its turn, if the events are to come. */
+		sampler->pause_ns = clamp(4 * sampler->pause_ns, MP_FIRST_PAUSE_NS,
+					  sampler->cost_ns);
+	} else if (!woken) {
+		return;
+	}
+
+	if (likely(!by_timer && sampler->irq_trust > 0)) {
+		mp_core_aim(sampler->counter, mp_pace_distance(&sampler->pace));
+		return;
+	}
+
+	mp_sampler_choose_mode(core, sampler, wake->now);
+	if (by_timer && sampler->run.ns >= sampler->review_ns)
+		mp_sampler_review(core, sampler, wake->now);
+	mp_sampler_ask_timer(core, sampler, wake->now);
+	/* The overflow flag stays: an interrupt, or a borrowed one's handler, may yet want it. */
+	if (armed && sampler->mode == MP_SAMPLER_OVERFLOW)
+		mp_core_aim(sampler->counter, mp_pace_distance(&sampler->pace));
+	else
+		mp_sampler_arm(core, sampler);
+}
+
+/* A thread has gone, and the samples that its grid still owes can no longer be taken. */
+void mp_sampler_retire(struct mp_sampler *sampler, const struct mp_stride *stride)
+{
+	u64 period = sampler->recorder->sampling.period << stride->widening;
+	u64 owed = stride->at ? div64_u64(stride->at, period) : 0;
+
+	sampler->accounts.late += owed;
+	sampler->accounts.throttled += owed * mp_sampler_swallowed(stride->widening);
+	sampler->accounts.unsampled_weight += owed * period;
+	sampler->parked -= owed * period;
+}
+
+/* Samples that were asked for. This must not lean on what became of them. */
+static u64 mp_sampler_expected(const struct mp_sampler *sampler, u64 left_over)
+{
+	u64 count = sampler->counter->total;
+
+	if (sampler->interval_ns)
+		return min(div_u64(sampler->run.ns, sampler->interval_ns), count);
+	return div64_u64(count - (sampler->pace.random ? 0 : left_over),
+			 sampler->recorder->sampling.period);
+}
+
+/* On its CPU, or from any while it stands still. */
 void mp_sampler_add_to(const struct mp_sampler *sampler, struct minipmu_result *result)
 {
+	u64 left_over = sampler->parked +
+			mp_sampler_weigh(sampler, mp_pace_unsampled(&sampler->pace));
 	const struct minipmu_accounts *from = &sampler->accounts;
 	struct minipmu_accounts *to = &result->accounts;
 
-	to->expected += from->delivered + from->lost + from->throttled + from->late;
+	to->expected += mp_sampler_expected(sampler, left_over);
 	to->delivered += from->delivered;
 	to->lost += from->lost;
 	to->throttled += from->throttled;
@@ -262,4 +564,7 @@ void mp_sampler_add_to(const struct mp_sampler *sampler, struct minipmu_result *
 	to->missed_irqs += from->missed_irqs;
 	to->delivered_weight += from->delivered_weight;
 	to->lost_weight += from->lost_weight;
+	to->unsampled_weight += from->unsampled_weight + left_over;
+	result->dropped += sampler->dropped;
+	result->dropped_weight += sampler->dropped_weight;
 }

@@ -1,94 +1,159 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* The sampling of one counter. All on its core, with interrupts off, unless said. */
 #ifndef MP_SAMPLER_H
 #define MP_SAMPLER_H
 
 #include "core.h"
 #include "pace.h"
+#include "rate.h"
 #include "record.h"
 
 #define MP_SAMPLER_MAX_RATE_HZ 20000
 
 enum mp_wake_cause {
-	MP_WAKE_OVERFLOW,
-	MP_WAKE_TIMER,
+	MP_WAKE_OVERFLOW,	/* the PMU's interrupt */
+	MP_WAKE_TIMER,		/* the core's timer has expired */
+	MP_WAKE_BRACKET,	/* an overflow was seen on the way into or out of a handler */
 };
 
-/* Why the driver runs in an interrupt, and what that interrupted. */
+/**
+ * struct mp_wake - why the driver runs in an interrupt
+ * @now: the time
+ * @timer_ns: when the core's timer was wanted
+ * @regs: what was interrupted
+ * @handler: if not zero, whatever is due fell due inside this function
+ * @cause: the reason
+ */
 struct mp_wake {
 	u64 now;
+	u64 timer_ns;
 	struct pt_regs *regs;
+	unsigned long handler;
 	enum mp_wake_cause cause;
 };
 
-/* What a thread takes from sampler to sampler. */
+enum mp_sampler_mode {
+	MP_SAMPLER_NEW,		/* it has not run yet */
+	MP_SAMPLER_OVERFLOW,	/* along the events, by the interrupt */
+	MP_SAMPLER_CHASE,	/* along the events, by a timer that predicts them */
+	MP_SAMPLER_TIME,	/* along running time, which stands in for cycles */
+};
+
+/* On an exact grid, a thread's place in its period. Zero when it is new. */
 struct mp_stride {
-	u64 weight;
-	struct mp_pace pace;
+	u64 at;
+	u32 widening;
 };
 
 /**
  * struct mp_sampler - the sampling of one counter
  * @counter: which
- * @recorder: what samples hold
+ * @recorder: what was asked for, and what samples hold
  * @vetting: of the running thread, if the meter is unprivileged
- * @spacing: how far apart samples are
+ * @mode: what sets the pace
+ * @run: all the events and the running time so far
+ * @pace: shared by the threads that run here; on an exact grid, the running one's
+ * @widening: the rate limit had doubled @pace's period this many times
+ * @next_period: for the periods to come, chosen by mp_sampler_adapt()
+ * @next_widening: likewise
+ * @until_adapt: samples until that is done again
+ * @interval_ns: the running time for each sample, if a frequency was asked for
+ * @review_ns: the running time at which to ask whether the period is far too long
+ * @clock: on the axis of time, what turns a period into cycles
+ * @recent: for the timer's predictions
+ * @history: for @next_period and @clock
+ * @pause_ns: the timer's shortest wait; it grows while the timer finds nothing due
  * @irq_trust: how well the overflow interrupt has done lately
- * @cost_ns: what a sample counts for against the rate limit
- * @until_timed: samples until that is measured again
- * @resume_ns: if throttled, when it may sample again
- * @weight: the thread's, while it is here; or the CPU's
- * @pace: likewise; but a frequency is always held here, so that threads too
- *	  short-lived for a sample of their own still add up to one
+ * @skid: events from an overflow to its interrupt
+ * @irq_awaited_ns: the running time by which a raised interrupt must have come, or 0
+ * @irq_retry_ns: and at which to try it again after giving up
+ * @service_ns: how long a sample takes, without the interrupt's entry and exit
+ * @cost_ns: what it counts for against the rate limit
+ * @least_period: what that limit allows, or 0
+ * @narrow_ns: when to try half of that
+ * @parked: events that threads took away from here in their strides, less those
+ *	    that they brought
+ * @dropped: see &struct minipmu_result
+ * @dropped_weight: likewise
+ * @accounts: without what mp_sampler_add_to() works out
  * @ring: where samples go
- * @accounts: all but the fields that can be derived
  */
 struct mp_sampler {
 	struct mp_counter *counter;
 	struct mp_recorder *recorder;
 	const struct mp_vetting *vetting;
-	struct mp_spacing spacing;
-	int irq_trust;
-	u32 cost_ns;
-	u32 until_timed;
-	u64 resume_ns;
-	u64 weight;
+	enum mp_sampler_mode mode;
+	struct mp_point run;
+
 	struct mp_pace pace;
-	struct mp_ring ring;
+	u32 widening;
+	u64 next_period;
+	u32 next_widening;
+	u32 until_adapt;
+	u32 interval_ns;
+	u64 review_ns;
+	u32 clock;
+	struct mp_recent recent;
+	struct mp_history history;
+	u32 pause_ns;
+
+	int irq_trust;
+	struct mp_floor skid;
+	u64 irq_awaited_ns;
+	u64 irq_retry_ns;
+
+	u32 service_ns;
+	u32 cost_ns;
+	u64 least_period;
+	u64 narrow_ns;
+
+	s64 parked;
+	u64 dropped;
+	u64 dropped_weight;
 	struct minipmu_accounts accounts;
+	struct mp_ring ring;
 };
 
 void mp_sampler_init(struct mp_sampler *sampler, struct mp_counter *counter,
 		     struct mp_recorder *recorder);
 void mp_sampler_reset(struct mp_sampler *sampler);
-void mp_sampler_rewind(const struct mp_sampler *sampler, struct mp_stride *stride);
-void mp_sampler_retire(struct mp_sampler *sampler, struct mp_stride *stride);
 void mp_sampler_sched_in(struct mp_core *core, struct mp_sampler *sampler, u64 now);
 void mp_sampler_arm(struct mp_core *core, struct mp_sampler *sampler);
-bool mp_sampler_service(struct mp_core *core, struct mp_sampler *sampler,
+void mp_sampler_service(struct mp_core *core, struct mp_sampler *sampler,
 			const struct mp_wake *wake);
+void mp_sampler_retire(struct mp_sampler *sampler, const struct mp_stride *stride);
 void mp_sampler_add_to(const struct mp_sampler *sampler, struct minipmu_result *result);
 
-static inline void mp_sampler_update(struct mp_sampler *sampler, u32 events, u32 ns)
+static __always_inline void mp_sampler_update(struct mp_sampler *sampler, u32 events, u32 ns)
 {
-	sampler->weight += events;
-	sampler->pace.at.events += events;
-	sampler->pace.at.ns += ns;
+	sampler->run.events += events;
+	sampler->run.ns += ns;
+	sampler->pace.at += sampler->mode == MP_SAMPLER_TIME ? ns : events;
 }
 
 static inline void mp_sampler_follow(struct mp_sampler *sampler, const struct mp_stride *stride,
 				     const struct mp_vetting *vetting)
 {
+	struct mp_pace *pace = &sampler->pace;
+
 	sampler->vetting = vetting;
-	sampler->weight = stride->weight;
-	if (sampler->spacing.events)
-		sampler->pace = stride->pace;
+	if (pace->random)
+		return;
+	sampler->parked -= stride->at;
+	sampler->widening = stride->widening;
+	pace->at = stride->at;
+	pace->end = 0;
+	mp_pace_draw(pace, sampler->recorder->sampling.period << stride->widening);
 }
 
 static inline void mp_sampler_unfollow(struct mp_sampler *sampler, struct mp_stride *stride)
 {
-	stride->weight = sampler->weight;
-	if (sampler->spacing.events)
-		stride->pace = sampler->pace;
+	if (sampler->pace.random)
+		return;
+	stride->at = mp_pace_unsampled(&sampler->pace);
+	stride->widening = sampler->widening;
+	sampler->parked += stride->at;
+	sampler->pace.at -= stride->at;
 }
 
 #endif

@@ -37,6 +37,7 @@ static noinline void mp_sched_recover(struct mp_core *core)
 		mp_sched_program(core);
 	} else {
 		core->usable = 0;
+		core->sampled = 0;
 		core->armed = 0;
 	}
 }
@@ -74,12 +75,11 @@ void mp_sched_update(struct mp_core *core)
 
 /*
  * An update from an interrupt, which can also take samples. Our own interrupt,
- * the borrowed one and the timer are only reminders to come here: the counters'
- * values say what is due. Returns whether an armed counter had overflowed.
+ * the borrowed one, the timer and the brackets around other handlers are only
+ * reminders to come here: the counters' values say what is due.
  */
-bool mp_sched_service(struct mp_core *core, const struct mp_wake *wake)
+void mp_sched_service(struct mp_core *core, const struct mp_wake *wake)
 {
-	bool overflowed = false;
 	struct mp_seat *seat;
 
 	mp_sched_verify(core);
@@ -88,12 +88,11 @@ bool mp_sched_service(struct mp_core *core, const struct mp_wake *wake)
 		if (!seat->held)
 			continue;
 		if (seat->seating->samples)
-			overflowed |= mp_sampler_service(core, &seat->sampler, wake);
+			mp_sampler_service(core, &seat->sampler, wake);
 		if (wake->cause == MP_WAKE_TIMER)
 			mp_seat_ask_update(core, seat);
 		mp_seat_publish(seat);
 	}
-	return overflowed;
 }
 
 /* Zero the counters, so that a thread which can read them all learns nothing of the past. */

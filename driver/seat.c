@@ -10,7 +10,8 @@ void mp_seat_init(struct mp_seat *seat, struct mp_seating *seating, struct mp_re
 {
 	seat->seating = seating;
 	seat->counters_end = seat->counters + seating->config->nr_events;
-	mp_sampler_init(&seat->sampler, seat->counters, recorder);
+	if (seating->samples)
+		mp_sampler_init(&seat->sampler, seat->counters, recorder);
 	seating->last_seat = seat;
 }
 
@@ -158,7 +159,8 @@ void mp_seat_reset(struct mp_seat *seat)
 	seat->placed = 0;
 	seat->running_ns = 0;
 	seat->waited_ns = 0;
-	mp_sampler_reset(&seat->sampler);
+	if (seat->seating->samples)
+		mp_sampler_reset(&seat->sampler);
 }
 
 /* On its CPU, or from any while the seat stands still. */

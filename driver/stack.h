@@ -30,6 +30,12 @@ unsigned int mp_stack_walk_user(u64 *chain, struct pt_regs *regs);
 unsigned int mp_stack_copy_regs(u64 *to, struct pt_regs *regs);
 u32 mp_stack_copy(void *to, unsigned long sp, u32 bytes);
 
+/* A pointer to a Thumb function has its lowest bit set. */
+static inline unsigned long mp_stack_entry_point(unsigned long function)
+{
+	return function & ~1UL;
+}
+
 static inline u64 mp_stack_user_lr(const struct pt_regs *regs)
 {
 	if (mp_stack_is_32bit(regs))

@@ -73,7 +73,7 @@ static bool mp_target_started(const struct mp_seating *seating)
 
 static void mp_thread_rewind(struct mp_thread *thread)
 {
-	mp_sampler_rewind(&mp_target_seat(thread)->sampler, &thread->stride);
+	thread->stride = (struct mp_stride){};
 }
 
 static struct mp_thread *mp_thread_alloc(struct mp_target *target)
@@ -116,7 +116,6 @@ static int mp_thread_add(struct mp_target *target, struct task_struct *task, boo
 		.waiting = waiting,
 		.vetting = { task->self_exec_id, verdict },
 	};
-	mp_thread_rewind(thread);
 	if (newer)
 		hlist_add_behind(&thread->node, &newer->node);
 	else
@@ -124,7 +123,7 @@ static int mp_thread_add(struct mp_target *target, struct task_struct *task, boo
 	return 0;
 }
 
-/* The thread has no seat. Samples still owed to it can no longer be taken. */
+/* The thread has no seat. */
 static void mp_thread_retire(struct mp_thread *thread)
 {
 	struct mp_target *target = mp_target_of(thread);

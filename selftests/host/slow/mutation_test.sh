@@ -50,7 +50,7 @@ mutate cpus 'MINIPMU_SCOPE_CPUS && !caller->privileged' 'MINIPMU_SCOPE_CPUS && f
 	permission_test access.a_user_has_no_cpus_strangers_or_kernel_addresses
 mutate strangers 'same_thread_group(rcu_dereference(task->real_parent), current)' true \
 	permission_test access.a_user_follows_own_threads_and_children_only
-mutate kernel-addresses 'if (!(sampling->flags & MINIPMU_SAMPLING_USER_IP))' 'if (true)' \
+mutate kernel-addresses 'shows_kernel = !(sampling->flags & MINIPMU_SAMPLING_USER_IP)' 'shows_kernel = true' \
 	permission_test access.only_privilege_sees_kernel_addresses
 mutate setuid 'within ? MP_VERDICT_ALLOWED : MP_VERDICT_BARRED' MP_VERDICT_ALLOWED \
 	permission_test access.following_stops_at_an_exec_that_gains_rights
