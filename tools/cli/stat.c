@@ -13,10 +13,6 @@
 #define MAX_INTERVAL_MS	(24 * 60 * 60 * 1000)
 #define MAX_REPEATS	1000000
 
-/* Turns start short, so that a brief command sees them all, and grow to cost less. */
-#define FIRST_TURN_NS	(1 * NSEC_PER_MSEC)
-#define LONGEST_TURN_NS	(16 * NSEC_PER_MSEC)
-
 #define NEVER UINT64_MAX
 
 static const char help[] =
@@ -207,25 +203,28 @@ static int ms_until_first(uint64_t one_ns, uint64_t other_ns)
 	return deadline_ns > now_ns ? (deadline_ns - now_ns - 1) / NSEC_PER_MSEC + 1 : 0;
 }
 
+static uint64_t end_of_turn(const struct stat_session *stat)
+{
+	return stat->nr_sets > 1 ? monotonic_ns() + stat->rotation.turn_ms * NSEC_PER_MSEC : NEVER;
+}
+
 static void wait_for_end(struct run *run)
 {
 	struct stat_session *stat = run->stat;
-	uint64_t interval_ns = stat->interval_ms * NSEC_PER_MSEC, turn_ns = FIRST_TURN_NS;
+	uint64_t interval_ns = stat->interval_ms * NSEC_PER_MSEC;
 	uint64_t look_at = interval_ns ? stat->start_ns + interval_ns : NEVER;
-	uint64_t rotate_at = stat->nr_turns > 1 ? monotonic_ns() + turn_ns : NEVER;
+	uint64_t rotate_at = end_of_turn(stat);
 
 	while (target_wait(&stat->target, NULL, 0, ms_until_first(look_at, rotate_at))) {
 		uint64_t now_ns = monotonic_ns();
+		bool interval_ends = now_ns >= look_at;
 
-		if (now_ns >= rotate_at) {
-			stat_rotate(stat);
-			/* Every turn must still come twice in an interval. */
-			if (!stat->turn && turn_ns < LONGEST_TURN_NS &&
-			    (!interval_ns || 4 * turn_ns * stat->nr_turns <= interval_ns))
-				turn_ns *= 2;
-			rotate_at = monotonic_ns() + turn_ns;
+		/* Each interval has turns of its own. */
+		if (now_ns >= rotate_at || (interval_ends && stat->nr_sets > 1)) {
+			stat_rotate(stat, interval_ends);
+			rotate_at = end_of_turn(stat);
 		}
-		if (now_ns >= look_at) {
+		if (interval_ends) {
 			look(run);
 			look_at = now_ns + interval_ns - (now_ns - look_at) % interval_ns;
 		}

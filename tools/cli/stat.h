@@ -6,15 +6,16 @@
 #include <stdio.h>
 
 #include "../lib/events.h"
+#include "stat_rotation.h"
 #include "target.h"
 
-/* Only the meters of one turn run at a time. */
+/* Only the meters of one set run at a time. */
 struct stat_meter {
 	struct minipmu_config config;
-	unsigned int turn;
+	unsigned int set;
 	unsigned int kinds;	/* a bit for each kind of core that has all its events */
 	bool shared;		/* open to any event that is not in braces */
-	bool keeps_time;	/* one in each turn does; their times add up to task-clock */
+	bool keeps_time;	/* one in each set does; their times add up to task-clock */
 	struct minipmu *handle;
 };
 
@@ -93,8 +94,8 @@ struct stat_session {
 	struct stat_event *events;
 	struct stat_meter *meters;
 	unsigned int nr_meters;
-	unsigned int nr_turns;
-	unsigned int turn;
+	unsigned int nr_sets;
+	struct stat_rotation rotation;
 	uint64_t start_ns;
 };
 
@@ -123,7 +124,7 @@ unsigned int stat_all_kinds(const struct stat_session *stat);
 void stat_open(struct stat_session *stat);
 void stat_start(struct stat_session *stat);
 void stat_stop(struct stat_session *stat);
-void stat_rotate(struct stat_session *stat);
+void stat_rotate(struct stat_session *stat, bool new_interval);
 void stat_read(const struct stat_session *stat, struct stat_reading *readings);
 void stat_close(struct stat_session *stat);
 

@@ -22,39 +22,51 @@ void stat_open(struct stat_session *stat)
 	}
 	for (unsigned int i = 0; i < stat->list.nr; i++)
 		stat_software_open(stat, &stat->events[i]);
-	stat->turn = 0;
+	stat_rotation_init(&stat->rotation, stat->nr_sets, monotonic_ns());
 }
 
 void stat_close(struct stat_session *stat)
 {
+	stat_rotation_free(&stat->rotation);
 	for (unsigned int i = 0; i < stat->list.nr; i++)
 		stat_software_close(&stat->events[i]);
 	for (unsigned int i = 0; i < stat->nr_meters; i++)
 		minipmu_close(stat->meters[i].handle);
 }
 
-static void for_this_turn(struct stat_session *stat, int (*action)(struct minipmu *))
+static void for_set(struct stat_session *stat, unsigned int set, int (*action)(struct minipmu *))
 {
 	for (unsigned int i = 0; i < stat->nr_meters; i++)
-		if (stat->meters[i].turn == stat->turn && action(stat->meters[i].handle))
+		if (stat->meters[i].set == set && action(stat->meters[i].handle))
 			library_error();
 }
 
 void stat_start(struct stat_session *stat)
 {
-	for_this_turn(stat, minipmu_start);
+	stat_rotation_begin(&stat->rotation, 0);
+	for_set(stat, stat->rotation.set, minipmu_start);
 }
 
 void stat_stop(struct stat_session *stat)
 {
-	for_this_turn(stat, minipmu_stop);
+	for_set(stat, stat->rotation.set, minipmu_stop);
 }
 
-void stat_rotate(struct stat_session *stat)
+void stat_rotate(struct stat_session *stat, bool new_interval)
 {
-	stat_stop(stat);
-	stat->turn = (stat->turn + 1) % stat->nr_turns;
-	stat_start(stat);
+	uint64_t span_ns = monotonic_ns() - stat->start_ns;
+	unsigned int ended = stat->rotation.set;
+
+	if (stat->interval_ms && span_ns > stat->interval_ms * NSEC_PER_MSEC)
+		span_ns = stat->interval_ms * NSEC_PER_MSEC;
+	if (new_interval)
+		stat_rotation_begin(&stat->rotation, span_ns);
+	else
+		stat_rotation_next(&stat->rotation, span_ns);
+
+	/* Nothing counts between these two. */
+	for_set(stat, ended, minipmu_stop);
+	for_set(stat, stat->rotation.set, minipmu_start);
 }
 
 /* Fills @results, one for each meter, and returns the time that they cover between them. */
@@ -96,7 +108,7 @@ static void read_place(const struct stat_session *stat, unsigned int place,
 		readings[i] = (struct stat_reading){
 			.count = result->counts[event->index],
 			/* Meters start one after the other, which is no reason to scale. */
-			.clock_ns = stat->nr_turns > 1 ? time.clock_ns : result->enabled_ns,
+			.clock_ns = stat->nr_sets > 1 ? time.clock_ns : result->enabled_ns,
 			.enabled_ns = result->enabled_ns,
 			.running_ns = result->running_ns,
 			.status = result->status,

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Which events to count, in which meter, and in whose turn. */
+/* Which events to count, in which meter, and in which set of meters. */
 #include <err.h>
 #include <limits.h>
 #include <stdlib.h>
@@ -138,42 +138,42 @@ static unsigned int kinds_lacking(const struct minipmu_resolved_event *resolved)
 	return kinds;
 }
 
-/* The first turn with room for @demand, which may be a new one. */
-static unsigned int take_turn(struct stat_session *stat, struct demand *turns, struct demand demand)
+/* The first set with room for @demand, which may be a new one. */
+static unsigned int take_set(struct stat_session *stat, struct demand *sets, struct demand demand)
 {
-	for (unsigned int turn = 0; ; turn++) {
+	for (unsigned int set = 0; ; set++) {
 		struct demand both = {
-			.cycles = turns[turn].cycles + demand.cycles,
-			.others = turns[turn].others + demand.others,
+			.cycles = sets[set].cycles + demand.cycles,
+			.others = sets[set].others + demand.others,
 		};
 
 		if (counters_left(&stat->machine, both) >= 0) {
-			turns[turn] = both;
-			return turn;
+			sets[set] = both;
+			return set;
 		}
 	}
 }
 
 /* A meter runs only where all its events exist, so events share one only if they agree on that. */
-static struct stat_meter *take_meter(struct stat_session *stat, unsigned int turn,
+static struct stat_meter *take_meter(struct stat_session *stat, unsigned int set,
 				     unsigned int kinds, bool shared)
 {
 	struct stat_meter *meter;
 
 	for (meter = stat->meters; meter < stat->meters + stat->nr_meters; meter++)
-		if (shared && meter->shared && meter->turn == turn && meter->kinds == kinds)
+		if (shared && meter->shared && meter->set == set && meter->kinds == kinds)
 			return meter;
 
 	stat->nr_meters++;
-	meter->turn = turn;
+	meter->set = set;
 	meter->kinds = kinds;
 	meter->shared = shared;
-	meter->keeps_time = turn == stat->nr_turns;
-	stat->nr_turns += meter->keeps_time;
+	meter->keeps_time = set == stat->nr_sets;
+	stat->nr_sets += meter->keeps_time;
 	return meter;
 }
 
-static void place_group(struct stat_session *stat, struct demand *turns, struct stat_event *group,
+static void place_group(struct stat_session *stat, struct demand *sets, struct stat_event *group,
 			unsigned int nr)
 {
 	unsigned int kinds = stat_all_kinds(stat);
@@ -195,7 +195,7 @@ static void place_group(struct stat_session *stat, struct demand *turns, struct 
 		     "one for cycles and %d for other events; split it",
 		     group->named->name, counters_left(&stat->machine, (struct demand){ }));
 
-	meter = take_meter(stat, take_turn(stat, turns, demand), kinds, nr == 1);
+	meter = take_meter(stat, take_set(stat, sets, demand), kinds, nr == 1);
 	for (struct stat_event *event = group; event < group + nr; event++) {
 		if (event->resolved.support != MINIPMU_SUPPORTED)
 			continue;
@@ -207,15 +207,15 @@ static void place_group(struct stat_session *stat, struct demand *turns, struct 
 
 static void place_events(struct stat_session *stat)
 {
-	struct demand *turns = xcalloc(stat->list.nr, sizeof(*turns));
+	struct demand *sets = xcalloc(stat->list.nr, sizeof(*sets));
 
 	stat->meters = xcalloc(stat->list.nr, sizeof(*stat->meters));
 	for (unsigned int first = 0, end = 0; first < stat->list.nr; first = end) {
 		while (end < stat->list.nr && stat->list.events[end].group == first)
 			end++;
-		place_group(stat, turns, &stat->events[first], end - first);
+		place_group(stat, sets, &stat->events[first], end - first);
 	}
-	free(turns);
+	free(sets);
 
 	/* Software events need a meter too, to keep the time. */
 	if (!stat->nr_meters) {
