@@ -3,8 +3,10 @@
  * `minipmu stat` against a model of the library, for what no emulated board
  * shows: every status bit, two kinds of core, and events that miss.
  */
+#include <ctype.h>
 #include <jansson.h>
 #include <kselftest_harness.h>
+#include <math.h>
 #include <pty.h>
 
 #include <minipmu.h>
@@ -27,6 +29,7 @@ static struct {
 	unsigned int status;
 	unsigned int silent_code;
 	bool crowded;		/* other meters take the counters for half the time */
+	unsigned int burst;	/* more of every event, on CPU 1 in a meter's third turn */
 	unsigned int nr_taken;
 } model = { .midr = { A15, A15 }, .nr_usable = 5, .silent_code = MINIPMU_CODE_ABSENT };
 
@@ -123,6 +126,9 @@ static void add_share(const struct minipmu *meter, unsigned int cpu, struct mini
 	for (unsigned int i = 0; i < meter->config.nr_events; i++)
 		if (code_on(&meter->config.events[i], cpu) != model.silent_code)
 			result->counts[i] += code_on(&meter->config.events[i], cpu) * ns / 1000;
+	if (cpu == 1 && meter->nr_turns >= 3)
+		for (unsigned int i = 0; i < meter->config.nr_events; i++)
+			result->counts[i] += model.burst;
 }
 
 int minipmu_get_result(struct minipmu *meter, unsigned int cpu, struct minipmu_result *result)
@@ -273,6 +279,7 @@ TEST(time_lost_to_other_meters_is_made_up_and_marked)
 	EXPECT_STREQ("4000,,r4,500000,50.00,,partial estimated\n", said);
 	EXPECT_EQ(0, STAT("-e", "r4", "true"));
 	EXPECT_SAID("(partial, estimated, ran 50.00%)");
+	EXPECT_SAID("did not lose its counter at random moments");
 }
 
 TEST(rotated_events_are_scaled_to_the_whole_time)
@@ -292,6 +299,81 @@ TEST(rotated_events_are_scaled_to_the_whole_time)
 
 	EXPECT_EQ(1, STAT("-e", "{r1,r2,r3}", "true"));
 	EXPECT_SAID("the group with r1 needs more counters");
+}
+
+/* The last column of line @index of said[], or -1 if that is empty. */
+static long margin_on_line(unsigned int index)
+{
+	const char *line = said, *column;
+
+	while (index-- && strchr(line, '\n'))
+		line = strchr(line, '\n') + 1;
+	column = memrchr(line, ',', strcspn(line, "\n"));
+	return column && isdigit(column[1]) ? atol(column + 1) : -1;
+}
+
+/* The margin is rounded up, and so is any error of the arithmetic. */
+#define EXPECT_MARGIN(margin, index) do {		\
+	EXPECT_LE(margin, margin_on_line(index));	\
+	EXPECT_GE((margin) + 1, margin_on_line(index));	\
+} while (0)
+
+/* The model is steady, which leaves the events of one millisecond as the margin. */
+TEST(estimates_have_a_margin_in_every_form)
+{
+	double count, percent;
+
+	model.nr_usable = 1;
+	EXPECT_EQ(0, STAT("-x,", "--margin", "-e", "r1,r4,task-clock,ref-cycles", "sleep", "0.3"));
+	EXPECT_MARGIN(1000, 0);
+	EXPECT_MARGIN(4000, 1);
+	EXPECT_EQ(0, margin_on_line(2));
+	EXPECT_EQ(-1, margin_on_line(3));
+
+	EXPECT_EQ(0, STAT("-x,", "-e", "r1,r4", "sleep", "0.3"));
+	EXPECT_SAID(",4.000,M/sec\n");
+
+	EXPECT_EQ(0, STAT("--json", "-e", "r1,r4", "sleep", "0.3"));
+	EXPECT_SAID("\"margin\": 400");
+
+	/* Below a million, a count has one comma. */
+	EXPECT_EQ(0, STAT("-e", "r1,r4", "sleep", "0.3"));
+	ASSERT_TRUE(has_said("95% margin of error.\n\n"));
+	ASSERT_EQ(2, sscanf(strstr(said, "error.\n"), "error. %lf,000 r1 %*[^(](estimated +- %lf%%",
+			    &count, &percent));
+	EXPECT_TRUE(fabs(percent - 100 / count) < 0.02);
+}
+
+TEST(the_mean_of_four_runs_has_half_the_margin)
+{
+	model.nr_usable = 1;
+	EXPECT_EQ(0, STAT("-x,", "--margin", "-r4", "-e", "r1,r4", "sleep", "0.3"));
+	EXPECT_MARGIN(2000, 1);
+}
+
+TEST(each_cpu_and_interval_has_its_own_margin)
+{
+	model.nr_usable = 1;
+	model.burst = 1000000;
+	EXPECT_EQ(0, STAT("-x,", "--margin", "-aA", "-I400", "-e", "r2,r4", "sleep", "1"));
+	EXPECT_MARGIN(2000, 0);
+	EXPECT_LT(model.burst, margin_on_line(1));
+	EXPECT_MARGIN(2000, 4);
+	EXPECT_MARGIN(2000, 5);
+}
+
+TEST(an_estimate_with_no_margin_says_why)
+{
+	/* An interval has no room for five turns of each. */
+	model.nr_usable = 1;
+	EXPECT_EQ(0, STAT("--json", "-I3", "-e", "r1,r4", "sleep", "0.05"));
+	EXPECT_SAID("\"margin\": null");
+	EXPECT_SAID("too few turns");
+
+	model.silent_code = 0x03;
+	EXPECT_EQ(0, STAT("-e", "r3,r4", "sleep", "0.3"));
+	EXPECT_SAID("(estimated, ran");
+	EXPECT_SAID("no event fell in its turns");
 }
 
 TEST(an_event_whose_turn_never_came_is_not_counted)
@@ -416,6 +498,7 @@ TEST(nonsense_is_refused)
 		{ "-p0", "-r1", "'0' is not a list of process ids" },
 		{ "-t1-2", "-r1", "thread ids" },
 		{ "-ecycels", "-a", "did you mean cycles?" },
+		{ "--margin", "-a", "needs -x" },
 		{ "--append", "-a", "needs -o" },
 	};
 

@@ -26,6 +26,7 @@ static const char help[] =
 	"  -I, --interval-print MS  show the counts of every MS milliseconds\n"
 	"  -r, --repeat N         run the command N times, and show the means\n"
 	"  -x, --field-separator SEP  write perf's columns, separated by SEP\n"
+	"      --margin           with -x, add a column for the 95% margin of error\n"
 	"  -j, --json             write a JSON object for each count, one to a line\n"
 	"  -o, --output FILE      write to FILE, or with - to stdout\n"
 	"      --append           add to FILE instead of replacing it\n"
@@ -41,6 +42,7 @@ static const char help[] =
 
 enum {
 	OPTION_APPEND = 256,
+	OPTION_MARGIN,
 	OPTION_STRICT,
 };
 
@@ -56,6 +58,7 @@ static const struct option options[] = {
 	{ "interval-print", required_argument, NULL, 'I' },
 	{ "repeat", required_argument, NULL, 'r' },
 	{ "field-separator", required_argument, NULL, 'x' },
+	{ "margin", no_argument, NULL, OPTION_MARGIN },
 	{ "json", no_argument, NULL, 'j' },
 	{ "json-output", no_argument, NULL, 'j' },
 	{ "output", required_argument, NULL, 'o' },
@@ -100,6 +103,9 @@ static void take_option(struct stat_session *stat, struct output_file *file, int
 	case 'x':
 		stat->separator = strcmp(optarg, "\\t") ? optarg : "\t";
 		break;
+	case OPTION_MARGIN:
+		stat->margin_column = true;
+		break;
 	case 'j':
 		stat->json = true;
 		break;
@@ -133,6 +139,8 @@ static void parse_options(struct stat_session *stat, struct output_file *file, i
 		usage_error("choose either -x or --json");
 	if (stat->separator && (!*stat->separator || strchr(stat->separator, '\n')))
 		usage_error("-x needs a separator within a line, such as a comma");
+	if (stat->margin_column && !stat->separator)
+		usage_error("--margin needs -x; the other forms always show the margin");
 	if (stat->repeats > 1 && stat->interval_ms)
 		usage_error("choose either -r or -I");
 	if (stat->repeats > 1 && !argv[optind])

@@ -6,6 +6,7 @@
 #include <stdio.h>
 
 #include "../lib/events.h"
+#include "stat_margin.h"
 #include "stat_rotation.h"
 #include "target.h"
 
@@ -26,6 +27,13 @@ struct stat_files {
 	uint64_t usage_at_start;
 };
 
+/* An event's turns in one place. */
+struct stat_turns {
+	uint64_t count;		/* the meter's totals at the end of the last one */
+	uint64_t enabled_ns;
+	struct stat_tally tally;
+};
+
 struct stat_event {
 	const struct minipmu_named_event *named;
 	struct minipmu_resolved_event resolved;
@@ -43,6 +51,7 @@ struct stat_reading {
 	unsigned int status;
 	const char *unavailable;	/* why the kernel gave no count, or NULL */
 	const char *caveat;
+	struct stat_tally tally;	/* of the turns since the reading before */
 };
 
 enum stat_outcome {
@@ -61,6 +70,8 @@ struct stat_value {
 	uint64_t running_ns;
 	unsigned int status;
 	bool estimated;
+	const char *why_no_margin;	/* of an estimate, or NULL */
+	struct stat_spread spread;
 	double noise_percent;
 };
 
@@ -87,6 +98,7 @@ struct stat_session {
 	unsigned int repeats;
 	const char *separator;
 	bool json;
+	bool margin_column;
 	bool strict;
 	FILE *out;
 
@@ -96,6 +108,7 @@ struct stat_session {
 	unsigned int nr_meters;
 	unsigned int nr_sets;
 	struct stat_rotation rotation;
+	struct stat_turns *turns;	/* a table */
 	uint64_t start_ns;
 };
 
@@ -125,7 +138,7 @@ void stat_open(struct stat_session *stat);
 void stat_start(struct stat_session *stat);
 void stat_stop(struct stat_session *stat);
 void stat_rotate(struct stat_session *stat, bool new_interval);
-void stat_read(const struct stat_session *stat, struct stat_reading *readings);
+void stat_read(struct stat_session *stat, struct stat_reading *readings);
 void stat_close(struct stat_session *stat);
 
 /* stat_software.c */
@@ -138,6 +151,7 @@ void stat_software_close(struct stat_event *event);
 void stat_evaluate(const struct stat_session *stat, const struct stat_reading *before,
 		   const struct stat_reading *after, struct stat_value *values);
 bool stat_is_exact(const struct stat_value *value);
+bool stat_has_margin(const struct stat_value *value);
 void stat_series_add(struct stat_series *series, double number);
 double stat_series_noise_percent(const struct stat_series *series);
 void stat_total_add(struct stat_total *total, const struct stat_value *value);

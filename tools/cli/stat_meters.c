@@ -23,10 +23,12 @@ void stat_open(struct stat_session *stat)
 	for (unsigned int i = 0; i < stat->list.nr; i++)
 		stat_software_open(stat, &stat->events[i]);
 	stat_rotation_init(&stat->rotation, stat->nr_sets, monotonic_ns());
+	stat->turns = xcalloc(stat_nr_rows(stat), sizeof(*stat->turns));
 }
 
 void stat_close(struct stat_session *stat)
 {
+	free(stat->turns);
 	stat_rotation_free(&stat->rotation);
 	for (unsigned int i = 0; i < stat->list.nr; i++)
 		stat_software_close(&stat->events[i]);
@@ -41,6 +43,41 @@ static void for_set(struct stat_session *stat, unsigned int set, int (*action)(s
 			library_error();
 }
 
+static unsigned int cpu_of(const struct stat_session *stat, unsigned int place)
+{
+	return stat->per_cpu ? stat->target.cpus.ids[place] : MINIPMU_ALL_CPUS;
+}
+
+static void tally_meter(struct stat_session *stat, const struct stat_meter *meter,
+			unsigned int place)
+{
+	struct minipmu_result result;
+
+	if (minipmu_get_result(meter->handle, cpu_of(stat, place), &result))
+		library_error();
+	for (unsigned int i = 0; i < stat->list.nr; i++) {
+		struct stat_turns *turns = &stat->turns[place * stat->list.nr + i];
+		uint64_t count = result.counts[stat->events[i].index];
+
+		if (stat->events[i].meter != meter)
+			continue;
+		stat_tally_add(&turns->tally, count - turns->count,
+			       result.enabled_ns - turns->enabled_ns);
+		turns->count = count;
+		turns->enabled_ns = result.enabled_ns;
+	}
+}
+
+static void tally_turn(struct stat_session *stat, unsigned int set)
+{
+	for (unsigned int i = 0; i < stat->nr_meters; i++) {
+		if (stat->meters[i].set != set)
+			continue;
+		for (unsigned int place = 0; place < stat_nr_places(stat); place++)
+			tally_meter(stat, &stat->meters[i], place);
+	}
+}
+
 void stat_start(struct stat_session *stat)
 {
 	stat_rotation_begin(&stat->rotation, 0);
@@ -50,6 +87,7 @@ void stat_start(struct stat_session *stat)
 void stat_stop(struct stat_session *stat)
 {
 	for_set(stat, stat->rotation.set, minipmu_stop);
+	tally_turn(stat, stat->rotation.set);
 }
 
 void stat_rotate(struct stat_session *stat, bool new_interval)
@@ -67,6 +105,7 @@ void stat_rotate(struct stat_session *stat, bool new_interval)
 	/* Nothing counts between these two. */
 	for_set(stat, ended, minipmu_stop);
 	for_set(stat, stat->rotation.set, minipmu_start);
+	tally_turn(stat, ended);
 }
 
 /* Fills @results, one for each meter, and returns the time that they cover between them. */
@@ -91,8 +130,7 @@ static struct stat_reading read_meters(const struct stat_session *stat, unsigned
 static void read_place(const struct stat_session *stat, unsigned int place,
 		       struct minipmu_result *results, struct stat_reading *readings)
 {
-	unsigned int cpu = stat->per_cpu ? stat->target.cpus.ids[place] : MINIPMU_ALL_CPUS;
-	struct stat_reading time = read_meters(stat, cpu, results);
+	struct stat_reading time = read_meters(stat, cpu_of(stat, place), results);
 
 	for (unsigned int i = 0; i < stat->list.nr; i++) {
 		const struct stat_event *event = &stat->events[i];
@@ -116,11 +154,15 @@ static void read_place(const struct stat_session *stat, unsigned int place,
 	}
 }
 
-void stat_read(const struct stat_session *stat, struct stat_reading *readings)
+void stat_read(struct stat_session *stat, struct stat_reading *readings)
 {
 	struct minipmu_result *results = xcalloc(stat->nr_meters, sizeof(*results));
 
 	for (unsigned int place = 0; place < stat_nr_places(stat); place++)
 		read_place(stat, place, results, &readings[place * stat->list.nr]);
+	for (unsigned int row = 0; row < stat_nr_rows(stat); row++) {
+		readings[row].tally = stat->turns[row].tally;
+		stat->turns[row].tally = (struct stat_tally){ };
+	}
 	free(results);
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Which events to count, in which meter, and in which set of meters. */
+/* Which events to count, in which meter, and which meters run together as a set. */
 #include <err.h>
 #include <limits.h>
 #include <stdlib.h>

@@ -13,9 +13,9 @@
 #define NAME_COLUMNS	24
 #define METRIC_COLUMNS	32
 
-/* The outcome, each status bit and the estimate; then a note, and the errata. */
+/* The outcome, each status bit and the estimate; then two notes, and the errata. */
 #define MAX_WORDS	(2 + 32)
-#define MAX_NOTES	(1 + 32 + MINIPMU_MAX_ERRATA)
+#define MAX_NOTES	(2 + 32 + MINIPMU_MAX_ERRATA)
 
 struct row {
 	const struct stat_event *event;
@@ -70,6 +70,8 @@ static void describe(struct row *row)
 	}
 	if (value->estimated)
 		row->words[row->nr_words++] = "estimated";
+	if (value->why_no_margin)
+		row->notes[row->nr_notes++] = value->why_no_margin;
 	while (counted && *errata)
 		row->notes[row->nr_notes++] = *errata++;
 }
@@ -94,6 +96,17 @@ static double running_percent(const struct stat_value *value)
 	if (value->outcome == STAT_NOT_SUPPORTED || value->running_ns >= value->clock_ns)
 		return 100;
 	return floor(1e4 * value->running_ns / value->clock_ns) / 100;
+}
+
+/* In events. Margins are rounded up. */
+static uint64_t margin_of(const struct stat_value *value)
+{
+	return ceil(stat_margin(value->spread));
+}
+
+static double margin_percent(const struct stat_value *value)
+{
+	return ceil(1e4 * margin_of(value) / value->count) / 100;
 }
 
 static const char *format_count(const struct row *row, bool grouped)
@@ -166,6 +179,9 @@ static void print_json(const struct stat_session *stat, const struct row *row)
 		json_object_set_new(object, "metric-unit", json_string(row->metric.unit));
 	}
 	json_object_set_new(object, "raw-value", json_count(value, value->raw_count));
+	if (value->estimated)
+		json_object_set_new(object, "margin", stat_has_margin(value) ?
+				    json_integer(margin_of(value)) : json_null());
 	json_object_set_new(object, "status",
 			    json_string(row->nr_words ? row->words[0] : "counted"));
 	json_object_set_new(object, "flags", json_strings(row->words, row->nr_words));
@@ -210,6 +226,14 @@ static void print_last_columns(const struct stat_session *stat, const struct row
 	print_without_separator(stat, text);
 }
 
+/* It is 0 for an exact count, and empty where nothing is known. */
+static void print_margin_column(const struct stat_session *stat, const struct stat_value *value)
+{
+	fputs(stat->separator, stat->out);
+	if (stat_has_margin(value) || stat_is_exact(value))
+		fprintf(stat->out, "%" PRIu64, margin_of(value));
+}
+
 static void print_columns(const struct stat_session *stat, const struct row *row)
 {
 	const char *separator = stat->separator;
@@ -229,6 +253,8 @@ static void print_columns(const struct stat_session *stat, const struct row *row
 	fprintf(out, "%s%" PRIu64 "%s%.2f%s", separator, row->value->running_ns, separator,
 		running_percent(row->value), separator);
 	print_last_columns(stat, row);
+	if (stat->margin_column)
+		print_margin_column(stat, row->value);
 	fputc('\n', out);
 }
 
@@ -278,6 +304,8 @@ static void print_remarks(const struct stat_session *stat, const struct row *row
 		pad(out, &owed);
 		fprintf(out, "%s%s", i == !counted ? " (" : ", ", row->words[i]);
 	}
+	if (stat_has_margin(value))
+		fprintf(out, " +- %.2f%%", margin_percent(value));
 	if (counted && row->nr_words && running_percent(value) < 100)
 		fprintf(out, ", ran %.2f%%", running_percent(value));
 	if (row->nr_words > !counted)
@@ -396,6 +424,9 @@ static void print_heading(const struct stat_session *stat, const char *prefix, u
 		}
 	}
 	fputs(".\n", out);
+	if (stat->nr_sets > 1)
+		fprintf(out, "%s Events took turns. %s\n", prefix,
+			"The +- after 'estimated' is the 95% margin of error.");
 }
 
 void stat_print_interval(const struct stat_session *stat, const struct stat_value *values,

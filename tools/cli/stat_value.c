@@ -9,6 +9,13 @@
 #define STAYED_AT_ZERO \
 	"the counter stayed at zero while code ran, so this core does not count the event"
 
+#define TOO_FEW_TURNS \
+	"it had too few turns for a margin of error; name fewer events, or measure for longer"
+#define NONE_SEEN \
+	"no event fell in its turns, so there is no margin of error; some may have fallen between"
+#define NOT_AT_RANDOM \
+	"it did not lose its counter at random moments, so there is no margin of error"
+
 /* What an event is for, whichever way it was named. */
 static const char *role_of(const struct stat_event *event)
 {
@@ -66,6 +73,19 @@ static struct stat_reading subtract(const struct stat_reading *before, struct st
 	return after;
 }
 
+static void find_spread(const struct stat_reading *reading, uint64_t seen_ns,
+			struct stat_value *value)
+{
+	if (seen_ns < reading->enabled_ns)
+		value->why_no_margin = NOT_AT_RANDOM;
+	else if (reading->tally.nr_turns < STAT_MIN_TURNS)
+		value->why_no_margin = TOO_FEW_TURNS;
+	else if (!reading->tally.count)
+		value->why_no_margin = NONE_SEEN;
+	else
+		value->spread = stat_tally_spread(&reading->tally, reading->clock_ns);
+}
+
 /* Time on a core that lacks the event holds none of it, so it is not made up for. */
 static void scale(const struct stat_session *stat, const struct stat_event *event,
 		  const struct stat_reading *reading, struct stat_value *value)
@@ -87,6 +107,7 @@ static void scale(const struct stat_session *stat, const struct stat_event *even
 	} else if (seen_ns < reading->clock_ns) {
 		value->count = (double)reading->count * reading->clock_ns / seen_ns + 0.5;
 		value->estimated = true;
+		find_spread(reading, seen_ns, value);
 	}
 }
 
@@ -161,6 +182,11 @@ bool stat_is_exact(const struct stat_value *value)
 	return value->outcome == STAT_COUNTED && !value->estimated && !value->status;
 }
 
+bool stat_has_margin(const struct stat_value *value)
+{
+	return value->estimated && !value->why_no_margin;
+}
+
 /* Welford's method, which loses nothing to large numbers that are nearly equal. */
 void stat_series_add(struct stat_series *series, double number)
 {
@@ -195,6 +221,9 @@ void stat_total_add(struct stat_total *total, const struct stat_value *value)
 	sum->running_ns += value->running_ns;
 	sum->status |= value->status;
 	sum->estimated |= value->estimated;
+	sum->why_no_margin = sum->why_no_margin ?: value->why_no_margin;
+	sum->spread.variance += value->spread.variance;
+	sum->spread.unsureness += value->spread.unsureness;
 }
 
 /* Runs in which the event was not counted have no say, and make the mean an estimate. */
@@ -205,7 +234,12 @@ struct stat_value stat_total_mean(const struct stat_total *total)
 
 	if (nr) {
 		mean.count = (mean.count + nr / 2) / nr;
-		mean.estimated |= nr < total->nr_runs;
+		mean.spread.variance /= pow(nr, 2);
+		mean.spread.unsureness /= pow(nr, 4);
+	}
+	if (nr && nr < total->nr_runs) {
+		mean.estimated = true;
+		mean.why_no_margin = "some runs did not count it, so there is no margin of error";
 	}
 	mean.raw_count = (mean.raw_count + total->nr_runs / 2) / total->nr_runs;
 	mean.clock_ns /= total->nr_runs;

@@ -1,0 +1,40 @@
+#!/bin/sh
+# SPDX-License-Identifier: GPL-2.0
+# The estimates of `minipmu stat`, beside a program that wakes once in every two turns.
+
+. ./stat_lib.sh
+
+WORK=400000
+FIVE=instructions:u,instructions:u,instructions:u,instructions:u,instructions:u
+load_module
+
+require filter "the kernel's share is not known"
+require exact "only there is every instruction counted once"
+
+# rotate ROUNDS OPTION...: the lines of the first and last of ten events, which never run together.
+rotate()
+{
+	rounds=$1
+	shift
+	minipmu stat -a -x, -o - -e $FIVE,$FIVE "$@" workloads/rhythms clock $WORK "$rounds" 32100000 |
+		sed -n '1p; $p'
+}
+
+# An event sees each of 400 bursts with even odds, so its standard deviation is at most 5 %.
+truth=$((400 * WORK))
+for count in $(rotate 400 | cut -d, -f1); do
+	check_near "an estimate is within 22 %" "$count" $truth $((truth * 22 / 100))
+done
+
+# With 100 bursts it is 10 %, or 8 % where two fall in each round. A margin is twice that.
+truth=$((100 * WORK))
+for _ in $(seq 20); do
+	rotate 100 --margin | head -n 1
+done >"$TMP/runs"
+check_range "nearly all of 20 margins cover the truth" \
+	"$(awk -F, -v truth=$truth '$1 - $8 <= truth && truth <= $1 + $8' "$TMP/runs" | wc -l)" 14 20
+check_range "and they are no wider than that takes" \
+	"$(awk -F, '{ sum += $8 } END { printf "%d", sum / NR }' "$TMP/runs")" \
+	$((truth * 12 / 100)) $((truth * 24 / 100))
+
+finish
