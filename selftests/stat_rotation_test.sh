@@ -1,6 +1,6 @@
 #!/bin/sh
 # SPDX-License-Identifier: GPL-2.0
-# The estimates of `minipmu stat`, beside a program that wakes once in every two turns.
+# The estimates of `minipmu stat`, beside programs that are hard on taking turns.
 
 . ./stat_lib.sh
 
@@ -9,9 +9,19 @@ FIVE=instructions:u,instructions:u,instructions:u,instructions:u,instructions:u
 load_module
 
 require filter "the kernel's share is not known"
+require instructions "the count is not known"
+
+if has smp; then
+	taskset 1 minipmu stat -x, -o "$TMP/apart" -e $FIVE,$FIVE \
+		taskset 2 workloads/rhythms loop 20000000 10
+	check_near "what another CPU runs between turns is made up" \
+		"$(head -n 1 "$TMP/apart" | cut -d, -f1)" 200000000 20000000
+fi
+
 require exact "only there is every instruction counted once"
 
 # rotate ROUNDS OPTION...: the lines of the first and last of ten events, which never run together.
+# The program wakes once in two turns of 16 ms.
 rotate()
 {
 	rounds=$1

@@ -19,7 +19,7 @@
 #define A9	0x412fc09a
 #define A15	0x412fc0f1
 
-/* Each start of a meter is this long. Event n then counts n times in each microsecond. */
+/* The time from any start to the next stop. Event n counts n times in each microsecond. */
 #define TURN_NS 1000000
 
 /* Two CPUs, on which the threads spend half their time each. */
@@ -30,12 +30,18 @@ static struct {
 	unsigned int silent_code;
 	bool crowded;		/* other meters take the counters for half the time */
 	unsigned int burst;	/* more of every event, on CPU 1 in a meter's third turn */
+	unsigned int gap_ns;	/* the time from any stop to the next start */
 	unsigned int nr_taken;
+	uint64_t now_ns;
+	bool in_turn;
 } model = { .midr = { A15, A15 }, .nr_usable = 5, .silent_code = MINIPMU_CODE_ABSENT };
 
 struct minipmu {
 	struct minipmu_config config;
 	unsigned int nr_turns;
+	bool started;
+	uint64_t started_ns;
+	uint64_t enabled_ns;	/* until then */
 };
 
 int minipmu_get_info(struct minipmu_info *info)
@@ -97,13 +103,23 @@ static unsigned int counters_of(const struct minipmu *meter)
 /* Fails if stat asks for more counters than there are. */
 int minipmu_start(struct minipmu *meter)
 {
+	if (!model.in_turn)
+		model.now_ns += model.gap_ns;
+	model.in_turn = true;
 	meter->nr_turns++;
+	meter->started = true;
+	meter->started_ns = model.now_ns;
 	model.nr_taken += counters_of(meter);
 	return model.nr_taken > model.nr_usable;
 }
 
 int minipmu_stop(struct minipmu *meter)
 {
+	if (model.in_turn)
+		model.now_ns += TURN_NS;
+	model.in_turn = false;
+	meter->started = false;
+	meter->enabled_ns += model.now_ns - meter->started_ns;
 	model.nr_taken -= counters_of(meter);
 	return 0;
 }
@@ -115,7 +131,7 @@ static unsigned int code_on(const struct minipmu_event *event, unsigned int cpu)
 
 static void add_share(const struct minipmu *meter, unsigned int cpu, struct minipmu_result *result)
 {
-	uint64_t ns = meter->nr_turns * TURN_NS / 2;
+	uint64_t ns = (meter->enabled_ns + meter->started * (model.now_ns - meter->started_ns)) / 2;
 
 	result->enabled_ns += ns;
 	for (unsigned int i = 0; i < meter->config.nr_events; i++)
@@ -299,6 +315,20 @@ TEST(rotated_events_are_scaled_to_the_whole_time)
 
 	EXPECT_EQ(1, STAT("-e", "{r1,r2,r3}", "true"));
 	EXPECT_SAID("the group with r1 needs more counters");
+}
+
+TEST(time_between_turns_is_made_up)
+{
+	unsigned long count[2], running_ns[2], nr_turns;
+
+	model.nr_usable = 1;
+	model.gap_ns = TURN_NS / 2;
+	EXPECT_EQ(0, STAT("-x,", "-e", "r1,r4", "sleep", "0.1"));
+	ASSERT_EQ(4, sscanf(said, "%lu,,r1,%lu,%*s %lu,,r4,%lu",
+			    &count[0], &running_ns[0], &count[1], &running_ns[1]));
+	nr_turns = (running_ns[0] + running_ns[1]) / TURN_NS;
+	EXPECT_EQ(1000 * nr_turns + 500 * (nr_turns - 1), count[0]);
+	EXPECT_EQ(4 * count[0], count[1]);
 }
 
 /* The last column of line @index of said[], or -1 if that is empty. */

@@ -3,6 +3,7 @@
 #ifndef MINIPMU_STAT_H
 #define MINIPMU_STAT_H
 
+#include <limits.h>
 #include <stdio.h>
 
 #include "../lib/events.h"
@@ -10,13 +11,15 @@
 #include "stat_rotation.h"
 #include "target.h"
 
+/* In &stat_meter.set: it runs from start to end, beside whichever set has its turn. */
+#define STAT_ALWAYS UINT_MAX
+
 /* Only the meters of one set run at a time. */
 struct stat_meter {
 	struct minipmu_config config;
 	unsigned int set;
 	unsigned int kinds;	/* a bit for each kind of core that has all its events */
 	bool shared;		/* open to any event that is not in braces */
-	bool keeps_time;	/* one in each set does; their times add up to task-clock */
 	struct minipmu *handle;
 };
 
@@ -106,6 +109,7 @@ struct stat_session {
 	struct stat_event *events;
 	struct stat_meter *meters;
 	unsigned int nr_meters;
+	const struct stat_meter *clock;	/* the one whose time is task-clock */
 	unsigned int nr_sets;
 	struct stat_rotation rotation;
 	struct stat_turns *turns;	/* a table */

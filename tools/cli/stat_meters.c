@@ -81,12 +81,14 @@ static void tally_turn(struct stat_session *stat, unsigned int set)
 void stat_start(struct stat_session *stat)
 {
 	stat_rotation_begin(&stat->rotation, 0);
+	for_set(stat, STAT_ALWAYS, minipmu_start);
 	for_set(stat, stat->rotation.set, minipmu_start);
 }
 
 void stat_stop(struct stat_session *stat)
 {
 	for_set(stat, stat->rotation.set, minipmu_stop);
+	for_set(stat, STAT_ALWAYS, minipmu_stop);
 	tally_turn(stat, stat->rotation.set);
 }
 
@@ -108,23 +110,21 @@ void stat_rotate(struct stat_session *stat, bool new_interval)
 	tally_turn(stat, ended);
 }
 
-/* Fills @results, one for each meter, and returns the time that they cover between them. */
+/* Fills @results, one for each meter, and returns the clock's time. */
 static struct stat_reading read_meters(const struct stat_session *stat, unsigned int cpu,
 				       struct minipmu_result *results)
 {
-	struct stat_reading time = { };
+	const struct minipmu_result *clock = &results[stat->clock - stat->meters];
 
-	for (unsigned int i = 0; i < stat->nr_meters; i++) {
+	for (unsigned int i = 0; i < stat->nr_meters; i++)
 		if (minipmu_get_result(stat->meters[i].handle, cpu, &results[i]))
 			library_error();
-		if (stat->meters[i].keeps_time) {
-			time.clock_ns += results[i].enabled_ns;
-			time.status |= results[i].status & THREADS_LEFT_OUT;
-		}
-	}
-	time.enabled_ns = time.clock_ns;
-	time.running_ns = time.clock_ns;
-	return time;
+	return (struct stat_reading){
+		.clock_ns = clock->enabled_ns,
+		.enabled_ns = clock->enabled_ns,
+		.running_ns = clock->enabled_ns,
+		.status = clock->status & THREADS_LEFT_OUT,
+	};
 }
 
 static void read_place(const struct stat_session *stat, unsigned int place,

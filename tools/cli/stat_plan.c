@@ -168,8 +168,7 @@ static struct stat_meter *take_meter(struct stat_session *stat, unsigned int set
 	meter->set = set;
 	meter->kinds = kinds;
 	meter->shared = shared;
-	meter->keeps_time = set == stat->nr_sets;
-	stat->nr_sets += meter->keeps_time;
+	stat->nr_sets += set == stat->nr_sets;
 	return meter;
 }
 
@@ -209,20 +208,29 @@ static void place_events(struct stat_session *stat)
 {
 	struct demand *sets = xcalloc(stat->list.nr, sizeof(*sets));
 
-	stat->meters = xcalloc(stat->list.nr, sizeof(*stat->meters));
+	stat->meters = xcalloc(stat->list.nr + 1, sizeof(*stat->meters));
 	for (unsigned int first = 0, end = 0; first < stat->list.nr; first = end) {
 		while (end < stat->list.nr && stat->list.events[end].group == first)
 			end++;
 		place_group(stat, sets, &stat->events[first], end - first);
 	}
 	free(sets);
+}
 
-	/* Software events need a meter too, to keep the time. */
-	if (!stat->nr_meters) {
-		struct stat_meter *meter = take_meter(stat, 0, stat_all_kinds(stat), true);
+/*
+ * Time is kept by a meter that is never stopped, since threads on other CPUs run on
+ * between two turns. One that is added for this comes last, and needs no counter.
+ */
+static void choose_clock(struct stat_session *stat)
+{
+	struct stat_meter *meter = stat->meters;
 
+	if (stat->nr_sets != 1) {
+		meter = take_meter(stat, STAT_ALWAYS, stat_all_kinds(stat), false);
 		meter->config.events[meter->config.nr_events++].code = MINIPMU_CODE_CYCLES;
 	}
+	stat->clock = meter;
+	stat->nr_sets = stat->nr_sets ?: 1;
 }
 
 void stat_plan(struct stat_session *stat)
@@ -233,4 +241,5 @@ void stat_plan(struct stat_session *stat)
 		choose_defaults(stat);
 	resolve_events(stat);
 	place_events(stat);
+	choose_clock(stat);
 }
