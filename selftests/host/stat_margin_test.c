@@ -31,7 +31,7 @@ TEST(margins_follow_students_table)
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(table); i++) {
-		struct stat_spread spread = { 100, 100 * 100 / table[i].freedom };
+		struct stat_spread spread = { 100, 100 * 100 / table[i].freedom, 0 };
 
 		EXPECT_NEAR(10 * table[i].t, stat_margin(spread));
 	}
@@ -51,16 +51,17 @@ TEST(a_worked_example)
 		stat_tally_add(&tally, 0, 0);
 	}
 	EXPECT_EQ(5, tally.nr_turns);
-	EXPECT_NEAR(2.776 * sqrt(1.2e10), stat_margin(stat_tally_spread(&tally, 2000 * MS)));
+	EXPECT_NEAR(2.776 * sqrt(1.2e10), stat_margin(stat_tally_spread(&tally, 2000 * MS, 0)));
 }
 
-TEST(a_steady_rate_leaves_the_events_of_a_millisecond)
+TEST(a_steady_rate_leaves_the_events_of_2_ms_and_of_the_gaps)
 {
 	struct stat_tally tally = { };
 
 	for (uint64_t ms = 1; ms < 10000; ms++)
 		stat_tally_add(&tally, 3000000 * (1 + ms % 24), (1 + ms % 24) * MS);
-	EXPECT_NEAR(3000000, stat_margin(stat_tally_spread(&tally, 1000000 * MS)));
+	EXPECT_NEAR(2 * 3000000, stat_margin(stat_tally_spread(&tally, 1000000 * MS, 0)));
+	EXPECT_NEAR(9 * 3000000, stat_margin(stat_tally_spread(&tally, 1000000 * MS, 7 * MS)));
 }
 
 TEST(every_set_has_a_turn_before_any_has_two)
@@ -165,7 +166,7 @@ static struct outcome estimate_often(const struct program *program)
 	for (int run = 0; run < RUNS; run++) {
 		struct stat_tally tally = tally_first_set(program, &rotation);
 		double error = tally.count / tally.ns * program->length_ns - truth;
-		double margin = stat_margin(stat_tally_spread(&tally, program->length_ns));
+		double margin = stat_margin(stat_tally_spread(&tally, program->length_ns, 0));
 
 		outcome.covered += 100.0 * (fabs(error) <= margin) / RUNS;
 		outcome.bias += 100 * error / truth / RUNS;

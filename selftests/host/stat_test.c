@@ -348,15 +348,15 @@ static long margin_on_line(unsigned int index)
 	EXPECT_GE((margin) + 1, margin_on_line(index));	\
 } while (0)
 
-/* The model is steady, which leaves the events of one millisecond as the margin. */
+/* The model is steady, which leaves the events of 2 ms as the margin. */
 TEST(estimates_have_a_margin_in_every_form)
 {
 	double count, percent;
 
 	model.nr_usable = 1;
 	EXPECT_EQ(0, STAT("-x,", "--margin", "-e", "r1,r4,task-clock,ref-cycles", "sleep", "0.3"));
-	EXPECT_MARGIN(1000, 0);
-	EXPECT_MARGIN(4000, 1);
+	EXPECT_MARGIN(2000, 0);
+	EXPECT_MARGIN(8000, 1);
 	EXPECT_EQ(0, margin_on_line(2));
 	EXPECT_EQ(-1, margin_on_line(3));
 
@@ -364,21 +364,30 @@ TEST(estimates_have_a_margin_in_every_form)
 	EXPECT_SAID(",4.000,M/sec\n");
 
 	EXPECT_EQ(0, STAT("--json", "-e", "r1,r4", "sleep", "0.3"));
-	EXPECT_SAID("\"margin\": 400");
+	EXPECT_SAID("\"margin\": 800");
 
 	/* Below a million, a count has one comma. */
 	EXPECT_EQ(0, STAT("-e", "r1,r4", "sleep", "0.3"));
 	ASSERT_TRUE(has_said("95% margin of error.\n\n"));
 	ASSERT_EQ(2, sscanf(strstr(said, "error.\n"), "error. %lf,000 r1 %*[^(](estimated +- %lf%%",
 			    &count, &percent));
-	EXPECT_TRUE(fabs(percent - 100 / count) < 0.02);
+	EXPECT_TRUE(fabs(percent - 200 / count) < 0.02);
 }
 
 TEST(the_mean_of_four_runs_has_half_the_margin)
 {
 	model.nr_usable = 1;
 	EXPECT_EQ(0, STAT("-x,", "--margin", "-r4", "-e", "r1,r4", "sleep", "0.3"));
-	EXPECT_MARGIN(2000, 1);
+	EXPECT_MARGIN(4000, 1);
+}
+
+/* Two fifths of the count fall between turns, however many runs there are. */
+TEST(time_between_turns_widens_the_margin)
+{
+	model.nr_usable = 1;
+	model.gap_ns = TURN_NS * 2 / 3;
+	EXPECT_EQ(0, STAT("-x,", "--margin", "-r3", "-e", "r1,r4", "sleep", "0.3"));
+	EXPECT_TRUE(fabs(margin_on_line(0) / atof(said) - 0.4) < 0.05);
 }
 
 TEST(each_cpu_and_interval_has_its_own_margin)
@@ -386,10 +395,10 @@ TEST(each_cpu_and_interval_has_its_own_margin)
 	model.nr_usable = 1;
 	model.burst = 1000000;
 	EXPECT_EQ(0, STAT("-x,", "--margin", "-aA", "-I400", "-e", "r2,r4", "sleep", "1"));
-	EXPECT_MARGIN(2000, 0);
+	EXPECT_MARGIN(4000, 0);
 	EXPECT_LT(model.burst, margin_on_line(1));
-	EXPECT_MARGIN(2000, 4);
-	EXPECT_MARGIN(2000, 5);
+	EXPECT_MARGIN(4000, 4);
+	EXPECT_MARGIN(4000, 5);
 }
 
 TEST(an_estimate_with_no_margin_says_why)

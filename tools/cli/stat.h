@@ -49,7 +49,8 @@ struct stat_event {
 struct stat_reading {
 	uint64_t count;
 	uint64_t clock_ns;	/* the time that was to be measured */
-	uint64_t enabled_ns;	/* the part of it that was this event's turn */
+	uint64_t turns_ns;	/* the part of it that was any set's turn */
+	uint64_t enabled_ns;	/* the part of that which was this event's */
 	uint64_t running_ns;	/* the part of that in which it counted */
 	unsigned int status;
 	const char *unavailable;	/* why the kernel gave no count, or NULL */

@@ -19,7 +19,7 @@
  * A command starts and exits once, in one set's turn, and the other sets cannot
  * tell from theirs. So every margin allows for the events of this much time.
  */
-#define UNSEEN_NS 1e6
+#define UNSEEN_NS 2e6
 
 static double square(double number)
 {
@@ -49,16 +49,19 @@ void stat_tally_add(struct stat_tally *tally, uint64_t count, uint64_t ns)
  * The degrees of freedom are the number of steps that matter, squares^2 over
  * fourth_powers: a single burst among many quiet turns has two.
  */
-struct stat_spread stat_tally_spread(const struct stat_tally *tally, uint64_t whole_ns)
+struct stat_spread stat_tally_spread(const struct stat_tally *tally, uint64_t whole_ns,
+				     uint64_t gaps_ns)
 {
 	double unseen_share = fmax(1 - tally->ns / whole_ns, 0);
 	double weight = square(whole_ns / tally->ns) * unseen_share *
 			tally->nr_turns / (2.0 * (tally->nr_turns - 1));
-	double allowance = tally->count / tally->ns * UNSEEN_NS;
+	double rate = tally->count / tally->ns;
 
 	return (struct stat_spread){
-		.variance = weight * tally->squares + square(allowance / NORMAL_95),
+		.variance = weight * tally->squares + square(rate * UNSEEN_NS / NORMAL_95),
 		.unsureness = square(weight) * tally->fourth_powers,
+		/* Gaps are no random sample: on its own CPU, they hold only stat's work. */
+		.bias = rate * gaps_ns,
 	};
 }
 
@@ -78,5 +81,6 @@ double stat_margin(struct stat_spread spread)
 {
 	if (!spread.variance)
 		return 0;
-	return student_95(spread.unsureness / square(spread.variance)) * sqrt(spread.variance);
+	return student_95(spread.unsureness / square(spread.variance)) * sqrt(spread.variance) +
+	       spread.bias;
 }

@@ -23,12 +23,17 @@ struct stat_tally {
 struct stat_spread {
 	double variance;
 	double unsureness;	/* the variance squared, over its degrees of freedom */
+	double bias;		/* at most, either way */
 };
 
 void stat_tally_add(struct stat_tally *tally, uint64_t count, uint64_t ns);
 
-/* The spread of the count when it is scaled to @whole_ns. It takes STAT_MIN_TURNS. */
-struct stat_spread stat_tally_spread(const struct stat_tally *tally, uint64_t whole_ns);
+/*
+ * The spread of the count when it is scaled to @whole_ns, of which @gaps_ns lay
+ * between turns. The tally must have STAT_MIN_TURNS.
+ */
+struct stat_spread stat_tally_spread(const struct stat_tally *tally, uint64_t whole_ns,
+				     uint64_t gaps_ns);
 
 /* The truth is within this of the estimate 95 times in 100. */
 double stat_margin(struct stat_spread spread);

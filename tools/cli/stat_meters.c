@@ -115,12 +115,21 @@ static struct stat_reading read_meters(const struct stat_session *stat, unsigned
 				       struct minipmu_result *results)
 {
 	const struct minipmu_result *clock = &results[stat->clock - stat->meters];
+	unsigned int next_set = 0;
+	uint64_t turns_ns = 0;
 
-	for (unsigned int i = 0; i < stat->nr_meters; i++)
+	for (unsigned int i = 0; i < stat->nr_meters; i++) {
 		if (minipmu_get_result(stat->meters[i].handle, cpu, &results[i]))
 			library_error();
+		/* A set's first meter speaks for it. */
+		if (stat->meters[i].set == next_set) {
+			turns_ns += results[i].enabled_ns;
+			next_set++;
+		}
+	}
 	return (struct stat_reading){
 		.clock_ns = clock->enabled_ns,
+		.turns_ns = turns_ns,
 		.enabled_ns = clock->enabled_ns,
 		.running_ns = clock->enabled_ns,
 		.status = clock->status & THREADS_LEFT_OUT,
@@ -147,6 +156,7 @@ static void read_place(const struct stat_session *stat, unsigned int place,
 			.count = result->counts[event->index],
 			/* Meters start one after the other, which is no reason to scale. */
 			.clock_ns = stat->nr_sets > 1 ? time.clock_ns : result->enabled_ns,
+			.turns_ns = time.turns_ns,
 			.enabled_ns = result->enabled_ns,
 			.running_ns = result->running_ns,
 			.status = result->status,

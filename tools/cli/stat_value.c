@@ -65,6 +65,7 @@ static struct stat_reading subtract(const struct stat_reading *before, struct st
 {
 	after.count -= before->count;
 	after.clock_ns -= before->clock_ns;
+	after.turns_ns -= before->turns_ns;
 	after.enabled_ns -= before->enabled_ns;
 	after.running_ns -= before->running_ns;
 	/* The bits stay set, but of this one the times say whether it still holds. */
@@ -76,6 +77,9 @@ static struct stat_reading subtract(const struct stat_reading *before, struct st
 static void find_spread(const struct stat_reading *reading, uint64_t seen_ns,
 			struct stat_value *value)
 {
+	uint64_t gaps_ns = reading->clock_ns > reading->turns_ns ?
+			   reading->clock_ns - reading->turns_ns : 0;
+
 	if (seen_ns < reading->enabled_ns)
 		value->why_no_margin = NOT_AT_RANDOM;
 	else if (reading->tally.nr_turns < STAT_MIN_TURNS)
@@ -83,7 +87,7 @@ static void find_spread(const struct stat_reading *reading, uint64_t seen_ns,
 	else if (!reading->tally.count)
 		value->why_no_margin = NONE_SEEN;
 	else
-		value->spread = stat_tally_spread(&reading->tally, reading->clock_ns);
+		value->spread = stat_tally_spread(&reading->tally, reading->clock_ns, gaps_ns);
 }
 
 /* Time on a core that lacks the event holds none of it, so it is not made up for. */
@@ -224,6 +228,7 @@ void stat_total_add(struct stat_total *total, const struct stat_value *value)
 	sum->why_no_margin = sum->why_no_margin ?: value->why_no_margin;
 	sum->spread.variance += value->spread.variance;
 	sum->spread.unsureness += value->spread.unsureness;
+	sum->spread.bias += value->spread.bias;
 }
 
 /* Runs in which the event was not counted have no say, and make the mean an estimate. */
@@ -236,6 +241,7 @@ struct stat_value stat_total_mean(const struct stat_total *total)
 		mean.count = (mean.count + nr / 2) / nr;
 		mean.spread.variance /= pow(nr, 2);
 		mean.spread.unsureness /= pow(nr, 4);
+		mean.spread.bias /= nr;
 	}
 	if (nr && nr < total->nr_runs) {
 		mean.estimated = true;
