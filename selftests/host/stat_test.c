@@ -320,12 +320,14 @@ TEST(rotated_events_are_scaled_to_the_whole_time)
 TEST(time_between_turns_is_made_up)
 {
 	unsigned long count[2], running_ns[2], nr_turns;
+	int nr_read;
 
 	model.nr_usable = 1;
 	model.gap_ns = TURN_NS / 2;
 	EXPECT_EQ(0, STAT("-x,", "-e", "r1,r4", "sleep", "0.1"));
-	ASSERT_EQ(4, sscanf(said, "%lu,,r1,%lu,%*s %lu,,r4,%lu",
-			    &count[0], &running_ns[0], &count[1], &running_ns[1]));
+	nr_read = sscanf(said, "%lu,,r1,%lu,%*s %lu,,r4,%lu",
+			 &count[0], &running_ns[0], &count[1], &running_ns[1]);
+	ASSERT_EQ(4, nr_read);
 	nr_turns = (running_ns[0] + running_ns[1]) / TURN_NS;
 	EXPECT_EQ(1000 * nr_turns + 500 * (nr_turns - 1), count[0]);
 	EXPECT_EQ(4 * count[0], count[1]);
@@ -352,6 +354,7 @@ static long margin_on_line(unsigned int index)
 TEST(estimates_have_a_margin_in_every_form)
 {
 	double count, percent;
+	int nr_read;
 
 	model.nr_usable = 1;
 	EXPECT_EQ(0, STAT("-x,", "--margin", "-e", "r1,r4,task-clock,ref-cycles", "sleep", "0.3"));
@@ -369,8 +372,9 @@ TEST(estimates_have_a_margin_in_every_form)
 	/* Below a million, a count has one comma. */
 	EXPECT_EQ(0, STAT("-e", "r1,r4", "sleep", "0.3"));
 	ASSERT_TRUE(has_said("95% margin of error.\n\n"));
-	ASSERT_EQ(2, sscanf(strstr(said, "error.\n"), "error. %lf,000 r1 %*[^(](estimated +- %lf%%",
-			    &count, &percent));
+	nr_read = sscanf(strstr(said, "error.\n"), "error. %lf,000 r1 %*[^(](estimated +- %lf%%",
+			 &count, &percent);
+	ASSERT_EQ(2, nr_read);
 	EXPECT_TRUE(fabs(percent - 200 / count) < 0.02);
 }
 
