@@ -47,3 +47,5 @@ features := $(call have,hrtimer_setup,include/linux/hrtimer.h) \
 	    $(call have,request_percpu_irq_affinity,include/linux/interrupt.h) \
 	    $(call have,ptrauth_strip_user_insn_pac,arch/arm64/include/asm/compiler.h)
 ccflags-y += $(features)
+ccflags-y += $(shell grep -qsF 'hrtimer, ktime_t now' $(srctree)/include/trace/events/timer.h && \
+	       echo -DMP_HAVE_expiry_time_by_value)

@@ -109,10 +109,10 @@ static inline int mp_visit_frame(struct stackframe *frame, void *data)
 #define MP_SWITCHED_MORE_ARGS
 #endif
 
-#if MP_BEFORE(7, 1)
-#define mp_expiry_time_t ktime_t *
-#else
+#ifdef MP_HAVE_expiry_time_by_value
 #define mp_expiry_time_t ktime_t
+#else
+#define mp_expiry_time_t ktime_t *
 #endif
 
 #if MP_BEFORE(6, 18)

@@ -19,6 +19,13 @@
 #define MP_CORE_HAS_EVENTS	(MINIPMU_CORE_EVENTS_COUNT | MINIPMU_CORE_USER_EVENTS_ONLY)
 /* An overflow is bit 31 falling, so a counter is aimed no further off than this. */
 #define MP_CORE_MAX_DISTANCE	BIT(31)
+/* Handlers nest: an hrtimer's in an interrupt's, and an interrupt's in a demultiplexer's. */
+#define MP_CORE_MAX_DEPTH	4U
+
+struct mp_handler {
+	unsigned long function;
+	bool foreign;		/* it does not run for our sake */
+};
 
 /**
  * struct mp_core - one core's PMU
@@ -37,10 +44,9 @@
  * @guard: the perf event that keeps perf off a borrowed PMU
  * @timer_ns: when @timer is wanted; U64_MAX if it is not
  * @paid_until_ns: how far samples have used up the rate limit
- * @irq_handler: the interrupt handler that was entered last
- * @irq_is_foreign: it is still running, and not for us
- * @timer_irq_handler: the one that runs @timer
- * @timer_handler: the handler of another hrtimer, while that runs
+ * @handlers: those that are running, from [1] on, as far as entered while sampling
+ * @depth: how many, which may be more than fit
+ * @timer_irq_handler: the interrupt handler that runs @timer
  * @timer_delay: from the timer's expiry to our running, in nanoseconds
  * @timer_grain_ns: how much of that a coarse clock may cause
  * @clock: the highest rate of cycles that has been measured, see MP_RATE_SHIFT
@@ -71,10 +77,9 @@ struct mp_core {
 	struct perf_event *guard;
 	u64 timer_ns;
 	u64 paid_until_ns;
-	unsigned long irq_handler;
-	bool irq_is_foreign;
+	struct mp_handler handlers[MP_CORE_MAX_DEPTH + 1];
+	unsigned int depth;
 	unsigned long timer_irq_handler;
-	unsigned long timer_handler;
 	struct mp_floor timer_delay;
 	u32 timer_grain_ns;
 	u32 clock;
@@ -202,6 +207,12 @@ static __always_inline void mp_core_disable(struct mp_core *core, u32 counters)
 	isb();
 	core->enabled &= ~counters;
 	if (core->sampled & counters) {
+		/*
+		 * A pace along running time stands still from here. Have the next
+		 * request move the timer, or it would come early again and again.
+		 */
+		if (!(core->armed & counters) && core->enabled == core->reserved)
+			core->timer_ns = U64_MAX;
 		mp_regs_mask_overflows(counters);
 		core->sampled &= ~counters;
 		core->armed &= ~counters;
@@ -217,13 +228,21 @@ static __always_inline void mp_core_aim(struct mp_counter *counter, u64 distance
 	counter->last += start - mp_regs_swap_counter(counter->index, start);
 }
 
-/* The same, forgetting any earlier overflow, and have this one interrupt. */
+/* The brackets may have been off, so what they last saw is forgotten. */
+static __always_inline void mp_core_watch(struct mp_core *core, const struct mp_counter *counter)
+{
+	if (!core->sampled)
+		core->depth = 0;
+	core->sampled |= BIT(counter->index);
+}
+
+/* Aim it, forgetting any earlier overflow, and have this one interrupt. */
 static __always_inline void mp_core_arm(struct mp_core *core, struct mp_counter *counter,
 					u64 distance)
 {
 	mp_write(pmovsclr, BIT(counter->index));
 	mp_core_aim(counter, distance);
-	core->sampled |= BIT(counter->index);
+	mp_core_watch(core, counter);
 	core->armed |= BIT(counter->index);
 	mp_write(pmintenset, BIT(counter->index));
 }
@@ -237,7 +256,7 @@ static inline void mp_core_disarm(struct mp_core *core, u32 counters)
 
 static inline void mp_core_leave_to_timer(struct mp_core *core, const struct mp_counter *counter)
 {
-	core->sampled |= BIT(counter->index);
+	mp_core_watch(core, counter);
 	if (core->armed & BIT(counter->index))
 		mp_core_disarm(core, BIT(counter->index));
 }

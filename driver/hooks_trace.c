@@ -52,7 +52,7 @@ static void mp_on_irq(void *data, int irq, struct irqaction *action)
 static void mp_on_irq_done(void *data, int irq, struct irqaction *action, int ret)
 {
 	if (mp_hooks_in_handler())
-		mp_irq_leave_handler(irq);
+		mp_irq_leave_handler(irq, action);
 }
 
 static void mp_on_timer(void *data, struct hrtimer *timer, mp_expiry_time_t now)
@@ -64,7 +64,7 @@ static void mp_on_timer(void *data, struct hrtimer *timer, mp_expiry_time_t now)
 static void mp_on_timer_done(void *data, struct hrtimer *timer)
 {
 	if (mp_hooks_in_handler())
-		mp_irq_leave_timer();
+		mp_irq_leave_timer(timer);
 }
 
 /* KVM unloads a guest after sched_switch, and before KVM_RUN returns. */

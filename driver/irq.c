@@ -57,6 +57,11 @@ static __always_inline void mp_irq_wake(struct mp_core *core, enum mp_wake_cause
 	mp_sched_service(core, &wake);
 }
 
+static struct mp_handler *mp_irq_innermost(struct mp_core *core)
+{
+	return &core->handlers[min(core->depth, MP_CORE_MAX_DEPTH)];
+}
+
 static bool mp_irq_timer_is_fine(void)
 {
 	return hrtimer_resolution < NSEC_PER_USEC;
@@ -77,9 +82,9 @@ enum hrtimer_restart mp_irq_timer(struct hrtimer *timer)
 	struct mp_core *core = container_of(timer, struct mp_core, timer);
 
 	/* Without high resolution, the interrupt is the tick and would have come anyway. */
-	if (mp_irq_timer_is_fine()) {
-		core->timer_irq_handler = core->irq_handler;
-		core->irq_is_foreign = false;
+	if (core->depth && mp_irq_timer_is_fine()) {
+		core->timer_irq_handler = mp_irq_innermost(core)->function;
+		mp_irq_innermost(core)->foreign = false;
 	}
 	if (!core->timer_expired)
 		mp_irq_timer_expired(core, 0, mp_core_now());
@@ -143,23 +148,38 @@ static noinline void mp_irq_bracket(struct mp_core *core, unsigned long handler)
 		mp_irq_wake(core, MP_WAKE_BRACKET, handler, now);
 }
 
-void mp_irq_enter_handler(int irq, const struct irqaction *action)
+static __always_inline void mp_irq_enter(struct mp_core *core, unsigned long function, bool foreign)
 {
-	struct mp_core *core = this_cpu_ptr(&mp_cores);
+	const struct mp_handler *outer = mp_irq_innermost(core);
 
-	core->irq_handler = (unsigned long)action->handler;
-	core->irq_is_foreign = false;
-	/* The kernel driver's handler comes next; it must find the flags, and clears them. */
-	if (irq == core->borrowed_irq) {
-		mp_irq_service(core, mp_core_overflow_flags());
-	} else if (action->handler != mp_irq_handle && core->sampled) {
-		mp_irq_bracket(core, 0);
-		/* The timers' interrupt is ours, even if it is early, until it runs another's. */
-		core->irq_is_foreign = core->irq_handler != core->timer_irq_handler;
-	}
+	mp_irq_bracket(core, outer->foreign ? outer->function : 0);
+	core->depth++;
+	*mp_irq_innermost(core) = (struct mp_handler){ function, foreign };
 }
 
-void mp_irq_leave_handler(int irq)
+static __always_inline void mp_irq_leave(struct mp_core *core)
+{
+	const struct mp_handler *handler = mp_irq_innermost(core);
+
+	core->depth -= !!core->depth;
+	if (handler->foreign)
+		mp_irq_bracket(core, handler->function);
+}
+
+void mp_irq_enter_handler(int irq, const struct irqaction *action)
+{
+	unsigned long function = (unsigned long)action->handler;
+	struct mp_core *core = this_cpu_ptr(&mp_cores);
+
+	/* The kernel driver's handler comes next; it must find the flags, and clears them. */
+	if (irq == core->borrowed_irq)
+		mp_irq_service(core, mp_core_overflow_flags());
+	/* The timers' interrupt is ours, even if it is early, until it runs another's. */
+	else if (core->sampled && action->handler != mp_irq_handle)
+		mp_irq_enter(core, function, function != core->timer_irq_handler);
+}
+
+void mp_irq_leave_handler(int irq, const struct irqaction *action)
 {
 	struct mp_core *core = this_cpu_ptr(&mp_cores);
 
@@ -167,31 +187,29 @@ void mp_irq_leave_handler(int irq)
 	if (irq == core->borrowed_irq) {
 		if (unlikely(mp_core_any_overflowed(core)) && !mp_fault_dropped())
 			mp_irq_wake(core, MP_WAKE_OVERFLOW, 0, mp_core_now());
-	} else if (core->irq_is_foreign) {
-		mp_irq_bracket(core, core->irq_handler);
-		core->irq_is_foreign = false;
+	} else if (action->handler != mp_irq_handle) {
+		mp_irq_leave(core);
 	}
 }
 
-/* An hrtimer's handler runs inside an interrupt's, and may free its timer. */
 void mp_irq_enter_timer(struct hrtimer *timer)
 {
 	struct mp_core *core = this_cpu_ptr(&mp_cores);
 
 	if (timer == &core->timer || !core->sampled)
 		return;
-	mp_irq_bracket(core, core->irq_handler);
-	core->irq_is_foreign = true;
-	core->timer_handler = (unsigned long)ACCESS_PRIVATE(timer, function);
+	if (core->depth)
+		mp_irq_innermost(core)->foreign = true;
+	mp_irq_enter(core, (unsigned long)ACCESS_PRIVATE(timer, function), true);
 }
 
-void mp_irq_leave_timer(void)
+/* The handler may have freed @timer. */
+void mp_irq_leave_timer(const struct hrtimer *timer)
 {
 	struct mp_core *core = this_cpu_ptr(&mp_cores);
 
-	if (core->timer_handler)
-		mp_irq_bracket(core, core->timer_handler);
-	core->timer_handler = 0;
+	if (timer != &core->timer)
+		mp_irq_leave(core);
 }
 
 /* On that core, in its hotplug thread. */

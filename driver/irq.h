@@ -16,8 +16,8 @@ enum hrtimer_restart mp_irq_timer(struct hrtimer *timer);
 
 /* The brackets, for hard interrupts only. */
 void mp_irq_enter_handler(int irq, const struct irqaction *action);
-void mp_irq_leave_handler(int irq);
+void mp_irq_leave_handler(int irq, const struct irqaction *action);
 void mp_irq_enter_timer(struct hrtimer *timer);
-void mp_irq_leave_timer(void);
+void mp_irq_leave_timer(const struct hrtimer *timer);
 
 #endif

@@ -3,12 +3,13 @@
 #ifndef MP_RATE_H
 #define MP_RATE_H
 
+#include <linux/bits.h>
 #include <linux/kernel.h>
 #include <linux/types.h>
 
 /* A clock rate is in cycles per 2^MP_RATE_SHIFT ns. */
 #define MP_RATE_SHIFT		20
-#define MP_RATE_1GHZ		(1U << MP_RATE_SHIFT)
+#define MP_RATE_1GHZ		((u32)BIT(MP_RATE_SHIFT))
 
 /* A floor is the least of its first few values, and means nothing until then. */
 #define MP_RATE_FLOOR_SETTLED	4

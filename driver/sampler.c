@@ -252,6 +252,9 @@ static void mp_sampler_ask_timer(struct mp_core *core, struct mp_sampler *sample
 void mp_sampler_sched_in(struct mp_core *core, struct mp_sampler *sampler, u64 now)
 {
 	mp_sampler_choose_mode(core, sampler, now);
+	/* A coarse timer may never catch a thread that runs only briefly. */
+	if (unlikely(sampler->run.ns >= sampler->review_ns))
+		mp_sampler_review(core, sampler, now);
 	sampler->pause_ns = 0;
 	mp_sampler_ask_timer(core, sampler, now);
 }
@@ -318,9 +321,11 @@ static noinline u16 mp_sampler_judge_slowly(const struct mp_core *core, struct m
 	if (wake->handler || !mp_sampler_overflow_held_up(sampler))
 		return 0;
 
-	/* If the timer got through on time, it was the PMU's line that was slow. */
+	/* If the timer got through, or user code ran on, it was the PMU's line that was slow. */
 	sampler->irq_trust = min(sampler->irq_trust, 0);
-	return timer_due && !timer_late ? MINIPMU_SAMPLE_BY_TIMER : MINIPMU_SAMPLE_IRQS_OFF;
+	if ((timer_due && !timer_late) || sampler->counter->wanted & MP_TYPE_SKIP_KERNEL)
+		return MINIPMU_SAMPLE_BY_TIMER;
+	return MINIPMU_SAMPLE_IRQS_OFF;
 }
 
 /* How a sample that is due came to be taken here, as MINIPMU_SAMPLE_*. */

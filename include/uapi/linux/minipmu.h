@@ -357,8 +357,9 @@ struct minipmu_accounts {
  *		online
  * @running_ns: the part of that in which it had counters
  * @accounts: all zero unless the meter samples
- * @dropped: samples that fell due in a mode that is excluded, or, where a timer
- *	     samples cycles, while the CPU was idle
+ * @dropped: samples that fell due in a mode that is excluded; or while the CPU was
+ *	     idle, where a timer samples cycles; or, at a frequency, in a long
+ *	     stretch without events, and those weigh nothing
  * @dropped_weight: what those would have weighed. The count has only as much of
  *		    this as the counter really counted there
  * @reserved: zero
@@ -478,7 +479,7 @@ struct minipmu_record {
 #define MINIPMU_SAMPLE_IN_KERNEL	0x01
 /* @ip is a user address. With neither this nor an @ip, it was withheld. */
 #define MINIPMU_SAMPLE_USER_IP		0x02
-/* A timer chose the moment, not the event. */
+/* A timer chose the moment, or an interrupt that was far too slow; not the event. */
 #define MINIPMU_SAMPLE_BY_TIMER		0x04
 /* The thread runs 32-bit code. */
 #define MINIPMU_SAMPLE_32BIT		0x08
