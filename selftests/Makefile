@@ -17,7 +17,7 @@ WORKLOADS := $(call products,$(addprefix selftests/workloads/*.,c cpp S))
 BENCHMARKS := $(call products,selftests/bench/*.c)
 SCRIPTS := $(wildcard selftests/*.sh selftests/workloads/*.sh selftests/bench/*.sh selftests/data/*)
 
-include $(wildcard selftests/workloads/*.mk)
+include $(wildcard selftests/workloads/*.mk) selftests/host/model/model.mk
 
 # The direct read is inline, so it is tested in both instruction sets.
 ifeq ($(MACHINE),arm)
