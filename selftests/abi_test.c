@@ -335,7 +335,7 @@ TEST(config_sampling)
 	uint64_t fastest = driver_info().max_sample_rate_hz;
 
 	for (uint32_t flag = 1; flag; flag <<= 1)
-		EXPECT_CONFIG(flag <= MINIPMU_SAMPLING_USER_CHAIN ? 0 : EINVAL,
+		EXPECT_CONFIG(flag <= MINIPMU_SAMPLING_DROP_KERNEL ? 0 : EINVAL,
 			      sampling.flags, flag);
 	for (size_t i = 0; i < ARRAY_SIZE(valid.sampling.reserved); i++)
 		EXPECT_CONFIG(EINVAL, sampling.reserved[i], 1);
@@ -518,6 +518,7 @@ TEST(ioctl_read)
 	result.counts[0] = 0;
 	EXPECT_TRUE(IS_ZERO(result.padding) && IS_ZERO(result.reserved));
 	EXPECT_TRUE(IS_ZERO(result.accounts) && IS_ZERO(result.counts));
+	EXPECT_TRUE(!result.dropped && !result.dropped_weight);
 }
 
 /* A thread that reads its own started meter takes another path through the driver. */

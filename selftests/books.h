@@ -40,6 +40,22 @@ static inline void drain(struct minipmu *meter, struct books *books)
 	}
 }
 
+static inline uint64_t samples_accounted(const struct minipmu_result *result)
+{
+	const struct minipmu_accounts *accounts = &result->accounts;
+
+	return accounts->delivered + accounts->lost + accounts->throttled + accounts->late +
+	       result->dropped;
+}
+
+static inline uint64_t events_accounted(const struct minipmu_result *result)
+{
+	const struct minipmu_accounts *accounts = &result->accounts;
+
+	return accounts->delivered_weight + accounts->lost_weight + accounts->unsampled_weight +
+	       result->dropped_weight;
+}
+
 /* Stop the meter, and check that the ring holds what the accounts say. */
 static inline struct minipmu_result close_books(struct __test_metadata *_metadata,
 						struct minipmu *meter, struct books *books)
@@ -53,9 +69,17 @@ static inline struct minipmu_result close_books(struct __test_metadata *_metadat
 	EXPECT_EQ(result.accounts.delivered, books->samples);
 	EXPECT_EQ(result.accounts.by_timer, books->by_timer);
 	EXPECT_EQ(result.accounts.delivered_weight, books->weight);
-	EXPECT_GE(result.counts[0], books->weight + result.accounts.lost_weight);
-	EXPECT_EQ(result.counts[0], books->weight + result.accounts.lost_weight +
-				    result.accounts.unsampled_weight);
+	return result;
+}
+
+/* On an exact grid, every event and every sample is in the books once. */
+static inline struct minipmu_result close_exact_books(struct __test_metadata *_metadata,
+						      struct minipmu *meter, struct books *books)
+{
+	struct minipmu_result result = close_books(_metadata, meter, books);
+
+	EXPECT_EQ(result.counts[0], events_accounted(&result));
+	EXPECT_EQ(result.accounts.expected, samples_accounted(&result));
 	return result;
 }
 

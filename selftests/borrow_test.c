@@ -160,7 +160,7 @@ TEST_F(borrowed, overflows_come_whatever_the_width)
 	self->meter = started(sampling(CYCLES, 10 * MILLION, 0));
 	ASSERT_METER(self->meter);
 	spin_for_ms(50);
-	close_books(_metadata, self->meter, &books);
+	close_exact_books(_metadata, self->meter, &books);
 	if (has("exact"))
 		EXPECT_EQ(0U, books.by_timer);
 	EXPECT_GT(books.samples, 1U);

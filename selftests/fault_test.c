@@ -60,7 +60,8 @@ static void expect_steady(struct __test_metadata *_metadata, const struct minipm
 	EXPECT_GT(books->samples, has("exact") ? periods * 0.85 : 10);
 	if (!has("exact"))
 		return;
-	EXPECT_WITHIN(result->accounts.expected, periods - 1, periods);
+	EXPECT_WITHIN(samples_accounted(result), periods - 1, periods);
+	EXPECT_EQ(result->counts[0], events_accounted(result));
 	EXPECT_LT(books->longest, 12U * PERIOD);
 }
 

@@ -582,7 +582,7 @@ static uint32_t check_records(struct __test_metadata *_metadata, const struct mi
 		ASSERT_EQ(MINIPMU_RECORD_SAMPLE, sample->record.type);
 		ASSERT_EQ(sizeof(*sample) + 8 * words + sample->stack_bytes, sample->record.size);
 		ASSERT_EQ(0, sample->padding);
-		ASSERT_GT(2 * MINIPMU_SAMPLE_THROTTLED, sample->record.flags);
+		ASSERT_GT(2 * MINIPMU_SAMPLE_IRQS_OFF, sample->record.flags);
 		at += sample->record.size;
 	}
 	return at;

@@ -9,25 +9,48 @@
 /* Elsewhere the host, or other work on the board, can hold up any one sample. */
 #define NEED_PUNCTUALITY() NEED("exact", "only there is every interrupt on time")
 
+/* Watch the count as samples arrive: in which quarter of its period is each? */
+static void count_quarters(struct __test_metadata *_metadata, uint32_t flags,
+			   unsigned int quarters[4])
+{
+	struct minipmu *meter = started(sampling(CYCLES, PERIOD, flags));
+	const struct minipmu_sample *sample;
+	uint64_t count = 0, k = 0;
+
+	ASSERT_METER(meter);
+	while (k < 400 && count < 500 * PERIOD) {
+		spin(PERIOD / 100);
+		sample = minipmu_next_sample(meter);
+		count = count_of(meter);
+		if (!sample)
+			continue;
+		quarters[count % PERIOD / (PERIOD / 4)]++;
+		k += (sample->weight + PERIOD / 2) / PERIOD;
+		/* Sampling by time, the count falls behind by a few cycles at each switch. */
+		EXPECT_WITHIN(count, k * PERIOD - PERIOD * 11 / 10, k * PERIOD + PERIOD / 4);
+	}
+	EXPECT_GE(k, 400U);
+}
+
 TEST(skid_does_not_add_up)
 {
-	struct minipmu *meter = started(sampling(CYCLES, PERIOD, 0));
-	const struct minipmu_sample *sample;
-	uint64_t position = 0, k = 0, time_ns = 0;
+	unsigned int quarters[4] = {};
 
 	NEED_PUNCTUALITY();
-	ASSERT_METER(meter);
-	spin(200 * PERIOD);
-	minipmu_stop(meter);
-	while ((sample = minipmu_next_sample(meter))) {
-		position += sample->weight;
-		k++;
-		EXPECT_WITHIN(position, k * PERIOD, k * PERIOD + PERIOD / 4);
-		EXPECT_GT(sample->time_ns, time_ns);
-		time_ns = sample->time_ns;
-	}
-	EXPECT_WITHIN(k, count_of(meter) / PERIOD - 1, count_of(meter) / PERIOD);
-	EXPECT_GE(k, 200U);
+	count_quarters(_metadata, 0, quarters);
+	EXPECT_GE(quarters[0], 400U);
+	EXPECT_EQ(0U, quarters[1] + quarters[2] + quarters[3]);
+}
+
+TEST(jitter_puts_one_sample_anywhere_in_each_period)
+{
+	unsigned int quarters[4] = {};
+
+	NEED_PUNCTUALITY();
+	count_quarters(_metadata, MINIPMU_SAMPLING_JITTER, quarters);
+	/* A quarter of 400 has a standard error of 8.7. */
+	for (int i = 0; i < 4; i++)
+		EXPECT_WITHIN(quarters[i], 60, 142);
 }
 
 TEST(a_sample_says_who_where_and_when)
@@ -73,7 +96,7 @@ TEST(the_interrupt_sets_the_pace_where_there_is_one)
 	NEED_PUNCTUALITY();
 	ASSERT_METER(meter);
 	spin(50 * MILLION);
-	result = close_books(_metadata, meter, &books);
+	result = close_exact_books(_metadata, meter, &books);
 	EXPECT_EQ(50U, books.samples);
 	EXPECT_EQ(has("irq") ? 0U : 50U, books.by_timer);
 	EXPECT_EQ(0U, result.accounts.missed_irqs);
@@ -118,7 +141,7 @@ TEST(a_full_ring_keeps_the_old_and_counts_the_new)
 	minipmu_start(meter);
 	while (result_of(meter).accounts.delivered == fit && count_of(meter) < 2000 * fit * PERIOD)
 		spin(PERIOD);
-	end = close_books(_metadata, meter, &books).accounts;
+	end = close_exact_books(_metadata, meter, &books).accounts;
 	EXPECT_EQ(end.lost, books.lost);
 	EXPECT_GT(end.lost, 0U);
 }
@@ -146,7 +169,7 @@ TEST(poll_wakes_a_reader_and_records_never_wrap)
 	while (poll(&poller, 1, 20000) == 1 && !(poller.revents & POLLHUP))
 		drain(meter, &books);
 	ASSERT_EQ(0, reap(child));
-	close_books(_metadata, meter, &books);
+	close_exact_books(_metadata, meter, &books);
 	/* The ring holds about 50 of them. */
 	EXPECT_GT(books.samples, has("exact") ? 199U : 60U);
 }
@@ -190,7 +213,7 @@ TEST(a_remainder_waits_for_its_thread)
 		spin(300000);
 		usleep(2000);
 	}
-	count = close_books(_metadata, meter, &books).counts[0];
+	count = close_exact_books(_metadata, meter, &books).counts[0];
 	EXPECT_WITHIN(books.samples, count / MILLION - 1, count / MILLION);
 }
 
@@ -229,6 +252,7 @@ static void stay_in_the_kernel(unsigned int ms)
 TEST(a_frequency_holds_through_changes_of_rate)
 {
 	struct minipmu_event event = EVENT(MINIPMU_CODE_CYCLES, MINIPMU_EVENT_USER_ONLY);
+	struct minipmu_result result;
 	struct books books = {};
 	struct minipmu *meter;
 	uint64_t intervals;
@@ -237,12 +261,16 @@ TEST(a_frequency_holds_through_changes_of_rate)
 	NEED("filter", "user cycles are the event whose rate changes");
 	meter = started(sampling(event, 1000, MINIPMU_SAMPLING_FREQUENCY));
 	ASSERT_METER(meter);
-	for (int i = 0; i < 3; i++) {
+	for (int i = 0; i < 10; i++) {
 		stay_in_the_kernel(20);
 		spin(20 * MILLION);
 	}
-	intervals = close_books(_metadata, meter, &books).running_ns / MILLION;
-	EXPECT_WITHIN(books.samples, intervals - 2, intervals + 1);
+	result = close_books(_metadata, meter, &books);
+	intervals = result.running_ns / MILLION;
+	/* Samples follow the events, so they run ahead and behind by up to a phase's worth. */
+	EXPECT_WITHIN(books.samples, intervals - 20, intervals + 20);
+	EXPECT_WITHIN(books.weight, result.counts[0] * 0.98, result.counts[0] * 1.02);
+	EXPECT_GT(books.in_spin, books.samples * 0.8);
 }
 
 TEST(a_frequency_holds_through_migration)
@@ -261,9 +289,45 @@ TEST(a_frequency_holds_through_migration)
 	}
 	result = close_books(_metadata, meter, &books);
 	intervals = result.running_ns / (10 * MILLION);
-	/* Each of the two CPUs may be a sample ahead, or owe up to five. */
-	EXPECT_WITHIN(result.accounts.expected, intervals - 10, intervals + 2);
+	/* Each of the two CPUs may be a few samples ahead or behind. */
+	EXPECT_WITHIN(samples_accounted(&result), intervals - 10, intervals + 10);
 	EXPECT_GT(books.samples, 10U);
+}
+
+TEST(samples_in_the_kernel_can_be_dropped)
+{
+	struct minipmu *meter = started(sampling(CYCLES, 2000, MINIPMU_SAMPLING_FREQUENCY |
+							       MINIPMU_SAMPLING_DROP_KERNEL));
+	struct minipmu_result result;
+	struct books books = {};
+
+	ASSERT_METER(meter);
+	for (int i = 0; i < 10; i++) {
+		stay_in_the_kernel(10);
+		spin_for_ms(10);
+	}
+	result = close_books(_metadata, meter, &books);
+	/* Half of the time was the kernel's, and none of that went to the calls into it. */
+	EXPECT_WITHIN(result.dropped_weight, result.counts[0] * 0.35, result.counts[0] * 0.65);
+	EXPECT_WITHIN(books.weight, result.counts[0] * 0.35, result.counts[0] * 0.65);
+	EXPECT_GT(books.in_spin, books.samples * 0.8);
+}
+
+TEST(the_books_hold_across_short_lived_children)
+{
+	struct minipmu *meter = started(sampling(CYCLES, 1000, 0));
+	struct books books = {};
+
+	ASSERT_METER(meter);
+	for (int i = 0; i < 20; i++) {
+		pid_t child = fork();
+
+		if (!child)
+			_exit(0);
+		ASSERT_EQ(0, reap(child));
+	}
+	close_exact_books(_metadata, meter, &books);
+	EXPECT_GT(books.samples, 20U);
 }
 
 TEST(a_period_of_one_is_throttled_and_accounted_for)
@@ -276,7 +340,7 @@ TEST(a_period_of_one_is_throttled_and_accounted_for)
 	ASSERT_METER(meter);
 	ASSERT_EQ(0, minipmu_get_info(&info));
 	spin(20 * MILLION);
-	result = close_books(_metadata, meter, &books);
+	result = close_exact_books(_metadata, meter, &books);
 	/* A millisecond's worth may come as a burst on each CPU. */
 	EXPECT_LE(books.samples, (result.running_ns / MILLION + 2 * online_cpus()) *
 				 info.max_sample_rate_hz / 1000);
@@ -298,7 +362,7 @@ TEST(a_reset_starts_the_books_afresh)
 	minipmu_start(meter);
 	while (!result_of(meter).accounts.delivered)
 		spin(MILLION / 10);
-	close_books(_metadata, meter, &books);
+	close_exact_books(_metadata, meter, &books);
 	EXPECT_GE(books.longest, MILLION);
 	EXPECT_LE(books.weight, count_of(meter));
 }

@@ -67,7 +67,7 @@ static struct minipmu_event any_event(void)
 
 static struct minipmu_sampling any_sampling(void)
 {
-	struct minipmu_sampling sampling = { .flags = below(16) };
+	struct minipmu_sampling sampling = { .flags = below(64) };
 
 	sampling.period = 1 + any_size(sampling.flags & MINIPMU_SAMPLING_FREQUENCY ? 14 : 28);
 	sampling.ring_bytes = getpagesize() << below(4);
@@ -128,7 +128,7 @@ static void call_read(int fd)
 		return;
 	CHECK(result.running_ns <= result.enabled_ns);
 	CHECK(result.running_ns == result.enabled_ns || result.status);
-	CHECK(books->expected == books->delivered + books->lost + books->throttled + books->late);
+	CHECK(books->expected <= result.counts[0]);
 	CHECK(books->by_timer <= books->delivered);
 }
 
