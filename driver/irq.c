@@ -134,7 +134,7 @@ static irqreturn_t mp_irq_handle(int irq, void *data)
  * taken afterwards, and given to the code that it interrupted. Instead, ask at both
  * ends: what is due by now fell due in @handler, or outside any if that is zero.
  */
-static noinline void mp_irq_bracket(struct mp_core *core, unsigned long handler)
+static __always_inline void mp_irq_bracket(struct mp_core *core, unsigned long handler)
 {
 	bool overflowed = mp_core_any_overflowed(core);
 	u64 now;
@@ -148,7 +148,7 @@ static noinline void mp_irq_bracket(struct mp_core *core, unsigned long handler)
 		mp_irq_wake(core, MP_WAKE_BRACKET, handler, now);
 }
 
-static __always_inline void mp_irq_enter(struct mp_core *core, unsigned long function, bool foreign)
+static noinline void mp_irq_enter(struct mp_core *core, unsigned long function, bool foreign)
 {
 	const struct mp_handler *outer = mp_irq_innermost(core);
 
@@ -157,13 +157,31 @@ static __always_inline void mp_irq_enter(struct mp_core *core, unsigned long fun
 	*mp_irq_innermost(core) = (struct mp_handler){ function, foreign };
 }
 
+static noinline void mp_irq_leave_foreign(struct mp_core *core, unsigned long function)
+{
+	mp_irq_bracket(core, function);
+}
+
 static __always_inline void mp_irq_leave(struct mp_core *core)
 {
 	const struct mp_handler *handler = mp_irq_innermost(core);
 
 	core->depth -= !!core->depth;
 	if (handler->foreign)
-		mp_irq_bracket(core, handler->function);
+		mp_irq_leave_foreign(core, handler->function);
+}
+
+/* The kernel driver's handler comes next; it must find the flags, and clears them. */
+static noinline void mp_irq_enter_borrowed(struct mp_core *core)
+{
+	mp_irq_service(core, mp_core_overflow_flags());
+}
+
+/* It has also cleared the flag of any sample that fell due meanwhile. */
+static noinline void mp_irq_leave_borrowed(struct mp_core *core)
+{
+	if (!mp_fault_dropped())
+		mp_irq_wake(core, MP_WAKE_OVERFLOW, 0, mp_core_now());
 }
 
 void mp_irq_enter_handler(int irq, const struct irqaction *action)
@@ -171,10 +189,9 @@ void mp_irq_enter_handler(int irq, const struct irqaction *action)
 	unsigned long function = (unsigned long)action->handler;
 	struct mp_core *core = this_cpu_ptr(&mp_cores);
 
-	/* The kernel driver's handler comes next; it must find the flags, and clears them. */
+	/* The timers' interrupt is ours, even if it is early, until it runs another's timer. */
 	if (irq == core->borrowed_irq)
-		mp_irq_service(core, mp_core_overflow_flags());
-	/* The timers' interrupt is ours, even if it is early, until it runs another's. */
+		mp_irq_enter_borrowed(core);
 	else if (core->sampled && action->handler != mp_irq_handle)
 		mp_irq_enter(core, function, function != core->timer_irq_handler);
 }
@@ -183,10 +200,9 @@ void mp_irq_leave_handler(int irq, const struct irqaction *action)
 {
 	struct mp_core *core = this_cpu_ptr(&mp_cores);
 
-	/* The kernel driver's handler also clears the flag of a sample that fell due meanwhile. */
 	if (irq == core->borrowed_irq) {
-		if (unlikely(mp_core_any_overflowed(core)) && !mp_fault_dropped())
-			mp_irq_wake(core, MP_WAKE_OVERFLOW, 0, mp_core_now());
+		if (unlikely(mp_core_any_overflowed(core)))
+			mp_irq_leave_borrowed(core);
 	} else if (action->handler != mp_irq_handle) {
 		mp_irq_leave(core);
 	}

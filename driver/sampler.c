@@ -492,6 +492,24 @@ static __always_inline void mp_sampler_take(struct mp_core *core, struct mp_samp
 		mp_sampler_measure_cost(core, sampler, wake->now);
 }
 
+/* Decide what is to wake the driver next, and when. */
+static noinline void mp_sampler_plan(struct mp_core *core, struct mp_sampler *sampler,
+				     const struct mp_wake *wake)
+{
+	enum mp_sampler_mode was = sampler->mode;
+
+	mp_sampler_choose_mode(core, sampler, wake->now);
+	if (wake->cause == MP_WAKE_TIMER && unlikely(sampler->run.ns >= sampler->review_ns))
+		mp_sampler_review(core, sampler, wake->now);
+	mp_sampler_ask_timer(core, sampler, wake->now);
+
+	/* Aiming leaves the overflow flag: an interrupt, or a borrowed one's handler, wants it. */
+	if (unlikely(sampler->mode != was))
+		mp_sampler_arm(core, sampler);
+	else if (was == MP_SAMPLER_OVERFLOW)
+		mp_core_aim(sampler->counter, mp_pace_distance(&sampler->pace));
+}
+
 /* The counter has just been updated. */
 void mp_sampler_service(struct mp_core *core, struct mp_sampler *sampler,
 			const struct mp_wake *wake)
@@ -513,20 +531,10 @@ void mp_sampler_service(struct mp_core *core, struct mp_sampler *sampler,
 		return;
 	}
 
-	if (likely(!by_timer && sampler->irq_trust > 0)) {
-		mp_core_aim(sampler->counter, mp_pace_distance(&sampler->pace));
-		return;
-	}
-
-	mp_sampler_choose_mode(core, sampler, wake->now);
-	if (by_timer && sampler->run.ns >= sampler->review_ns)
-		mp_sampler_review(core, sampler, wake->now);
-	mp_sampler_ask_timer(core, sampler, wake->now);
-	/* The overflow flag stays: an interrupt, or a borrowed one's handler, may yet want it. */
-	if (armed && sampler->mode == MP_SAMPLER_OVERFLOW)
+	if (likely(!by_timer && sampler->irq_trust > 0))
 		mp_core_aim(sampler->counter, mp_pace_distance(&sampler->pace));
 	else
-		mp_sampler_arm(core, sampler);
+		mp_sampler_plan(core, sampler, wake);
 }
 
 /* A thread has gone, and the samples that its grid still owes can no longer be taken. */
