@@ -157,7 +157,10 @@ static int mp_claim_retake_guards(void)
 	return err;
 }
 
-/* A core's self-test cannot hook the kernel driver's interrupt: it runs under the hotplug lock. */
+/*
+ * A core is tested when it first comes online, under the hotplug lock, where no
+ * hook can be attached. So the hook that its test needs must be there already.
+ */
 static bool mp_claim_may_test_borrowed_irq(void)
 {
 	unsigned int id;
@@ -165,8 +168,7 @@ static bool mp_claim_may_test_borrowed_irq(void)
 	for_each_possible_cpu(id) {
 		const struct mp_core *core = per_cpu_ptr(&mp_cores, id);
 
-		if (core->irq && !core->irq_is_ours &&
-		    !(READ_ONCE(core->info.flags) & MINIPMU_CORE_TESTED))
+		if (READ_ONCE(core->info.irq) == MINIPMU_IRQ_UNTESTED && !core->irq_is_ours)
 			return true;
 	}
 	return false;

@@ -24,6 +24,7 @@
 
 struct mp_handler {
 	unsigned long function;
+	int irq;		/* 0 for an hrtimer */
 	bool foreign;		/* it does not run for our sake */
 };
 
@@ -46,7 +47,7 @@ struct mp_handler {
  * @paid_until_ns: how far samples have used up the rate limit
  * @handlers: those that are running, from [1] on, as far as entered while sampling
  * @depth: how many, which may be more than fit
- * @timer_irq_handler: the interrupt handler that runs @timer
+ * @timer_irq: the interrupt that last ran @timer
  * @timer_delay: from the timer's expiry to our running, in nanoseconds
  * @timer_grain_ns: how much of that a coarse clock may cause
  * @clock: the highest rate of cycles that has been measured, see MP_RATE_SHIFT
@@ -79,7 +80,7 @@ struct mp_core {
 	u64 paid_until_ns;
 	struct mp_handler handlers[MP_CORE_MAX_DEPTH + 1];
 	unsigned int depth;
-	unsigned long timer_irq_handler;
+	int timer_irq;
 	struct mp_floor timer_delay;
 	u32 timer_grain_ns;
 	u32 clock;
@@ -130,7 +131,7 @@ static inline u64 mp_core_now(void)
 	return mp_fault_clock(ktime_get_mono_fast_ns());
 }
 
-/* Have the timer fire by then. It is never put back, and lapses when nobody asks again. */
+/* Have the timer fire by then. An earlier request stands. It lapses if nobody asks again. */
 static inline void mp_core_ask_timer(struct mp_core *core, u64 when_ns)
 {
 	if (when_ns < core->timer_ns)

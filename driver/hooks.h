@@ -14,7 +14,7 @@
 /* Both ends of every handler. The whole system pays for these, so only while sampling. */
 #define MP_HOOKS_BRACKETS	BIT(2)
 
-/* mp_hooks_set() attaches these and no others. It fails only to attach, part of the way. */
+/* mp_hooks_set() attaches those given, and detaches the rest. After an error, call it again. */
 #if MP_HOOKS_EXIST
 int mp_hooks_set(unsigned int hooks);
 void mp_hooks_drain(void);

@@ -83,7 +83,7 @@ enum hrtimer_restart mp_irq_timer(struct hrtimer *timer)
 
 	/* Without high resolution, the interrupt is the tick and would have come anyway. */
 	if (core->depth && mp_irq_timer_is_fine()) {
-		core->timer_irq_handler = mp_irq_innermost(core)->function;
+		core->timer_irq = mp_irq_innermost(core)->irq;
 		mp_irq_innermost(core)->foreign = false;
 	}
 	if (!core->timer_expired)
@@ -142,19 +142,20 @@ static __always_inline void mp_irq_bracket(struct mp_core *core, unsigned long h
 	if (!overflowed && core->sampled == core->armed)
 		return;
 	now = mp_core_now();
-	if (now >= core->timer_ns)
+	/* A timer that waits for the tick is overdue at any device's interrupt. */
+	if (now >= core->timer_ns && mp_irq_timer_is_fine())
 		mp_irq_timer_expired(core, handler, now);
 	else if (overflowed)
 		mp_irq_wake(core, MP_WAKE_BRACKET, handler, now);
 }
 
-static noinline void mp_irq_enter(struct mp_core *core, unsigned long function, bool foreign)
+static noinline void mp_irq_enter(struct mp_core *core, const struct mp_handler *handler)
 {
 	const struct mp_handler *outer = mp_irq_innermost(core);
 
 	mp_irq_bracket(core, outer->foreign ? outer->function : 0);
 	core->depth++;
-	*mp_irq_innermost(core) = (struct mp_handler){ function, foreign };
+	*mp_irq_innermost(core) = *handler;
 }
 
 static noinline void mp_irq_leave_foreign(struct mp_core *core, unsigned long function)
@@ -184,16 +185,16 @@ static noinline void mp_irq_leave_borrowed(struct mp_core *core)
 		mp_irq_wake(core, MP_WAKE_OVERFLOW, 0, mp_core_now());
 }
 
+/* The interrupt that runs our timer counts as ours, unless it turns out to run another too. */
 void mp_irq_enter_handler(int irq, const struct irqaction *action)
 {
 	unsigned long function = (unsigned long)action->handler;
 	struct mp_core *core = this_cpu_ptr(&mp_cores);
 
-	/* The timers' interrupt is ours, even if it is early, until it runs another's timer. */
 	if (irq == core->borrowed_irq)
 		mp_irq_enter_borrowed(core);
 	else if (core->sampled && action->handler != mp_irq_handle)
-		mp_irq_enter(core, function, function != core->timer_irq_handler);
+		mp_irq_enter(core, &(struct mp_handler){ function, irq, irq != core->timer_irq });
 }
 
 void mp_irq_leave_handler(int irq, const struct irqaction *action)
@@ -216,7 +217,10 @@ void mp_irq_enter_timer(struct hrtimer *timer)
 		return;
 	if (core->depth)
 		mp_irq_innermost(core)->foreign = true;
-	mp_irq_enter(core, (unsigned long)ACCESS_PRIVATE(timer, function), true);
+	mp_irq_enter(core, &(struct mp_handler){
+		.function = (unsigned long)ACCESS_PRIVATE(timer, function),
+		.foreign = true,
+	});
 }
 
 /* The handler may have freed @timer. */

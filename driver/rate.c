@@ -10,6 +10,7 @@
 #define MP_RECENT_NS		(200 * NSEC_PER_USEC)
 /* And one that becomes a weight, over dozens. */
 #define MP_LEAST_HISTORY_NS	NSEC_PER_MSEC
+#define MP_MANY_SAMPLES		12
 #define MP_FIRST_REACH_NS	(50 * NSEC_PER_USEC)
 
 /*
@@ -63,12 +64,17 @@ void mp_rate_remember(struct mp_history *history, const struct mp_point *run, u6
 	history->idle_ns /= 2;
 }
 
-/* Three standard errors of @part_ns, a share of @whole_ns that samples have measured. */
+/*
+ * Three standard errors of @part_ns, a share of @whole_ns that samples have
+ * measured. It is certain only if many samples have all found the same.
+ */
 static u64 mp_rate_margin(u64 part_ns, u64 whole_ns, u64 period_ns)
 {
-	u64 lesser_ns = min(part_ns + period_ns, whole_ns - part_ns);
+	u64 lesser_ns = min(part_ns, whole_ns - part_ns) + period_ns;
 
-	return lesser_ns ? int_sqrt(mp_rate_scale(lesser_ns, 9, period_ns)) * period_ns : 0;
+	if (part_ns == whole_ns && whole_ns / MP_MANY_SAMPLES >= period_ns)
+		return 0;
+	return int_sqrt(mp_rate_scale(lesser_ns, 9, period_ns)) * period_ns;
 }
 
 /*

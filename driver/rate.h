@@ -11,7 +11,7 @@
 #define MP_RATE_SHIFT		20
 #define MP_RATE_1GHZ		((u32)BIT(MP_RATE_SHIFT))
 
-/* A floor is the least of its first few values, and means nothing until then. */
+/* A floor starts as the least of its first few values, and means nothing until then. */
 #define MP_RATE_FLOOR_SETTLED	4
 
 /* A point in a sampler's life: events counted, and time run. */

@@ -12,6 +12,7 @@
 #define MP_WINDOW_NS		(100 * NSEC_PER_MSEC)
 #define MP_WINDOW_SAMPLES	32
 #define MP_ADAPT_ONE_IN		16
+#define MP_SKIDS_PER_PERIOD	32
 /* A frequency needs a rate to start from; nothing is sampled while that is measured. */
 #define MP_WARM_UP_NS		(20 * NSEC_PER_USEC)
 
@@ -26,9 +27,9 @@
 #define MP_IRQ_PATIENCE_NS	(10 * NSEC_PER_MSEC)
 #define MP_IRQ_RETRY_NS		NSEC_PER_SEC
 
-/* The part of an interrupt that can be measured is its entry. The whole is so many of those. */
+/* Only an interrupt's entry can be timed. Entry and exit together are taken for this many. */
 #define MP_ENTRIES_PER_IRQ	5
-/* A sample that is later than that by this many events or nanoseconds was held up. */
+/* A sample that is later than those by this many events or nanoseconds was held up. */
 #define MP_HELD_UP		2000
 
 /* How far the sample rate may run ahead of its limit. */
@@ -49,6 +50,7 @@ void mp_sampler_reset(struct mp_sampler *sampler)
 	sampler->pace.at = 0;
 	mp_pace_start(&sampler->pace, sampler->recorder->sampling.period);
 	sampler->widening = 0;
+	sampler->next_widening = 0;
 	sampler->irq_awaited_ns = 0;
 	sampler->irq_retry_ns = 0;
 	sampler->parked = 0;
@@ -98,24 +100,48 @@ static u64 mp_sampler_window_ns(u64 period_ns)
 	return max_t(u64, MP_WINDOW_NS, MP_WINDOW_SAMPLES * min_t(u64, period_ns, NSEC_PER_SEC));
 }
 
-/* The events that an interval usually holds; fewer, to make up for samples owed. */
-static u64 mp_sampler_period_of_events(struct mp_sampler *sampler)
+static bool mp_sampler_counts_cycles(const struct mp_sampler *sampler)
 {
-	u64 window_ns = mp_sampler_window_ns(sampler->interval_ns);
-	s64 most_debt = mp_rate_scale(1, window_ns, sampler->interval_ns);
-	const struct mp_point *sum = &sampler->history.sum;
-	s64 debt = mp_sampler_debt(sampler) - 1;
-	u32 samples;
+	return (u16)sampler->counter->wanted == MINIPMU_CODE_CYCLES;
+}
 
-	/* There were no events to sample then. */
-	if (debt > most_debt)
-		sampler->dropped += debt - most_debt;
-	samples = MP_WINDOW_SAMPLES + clamp_t(s64, debt, -MP_WINDOW_SAMPLES * 3 / 4,
-					      MP_WINDOW_SAMPLES);
+/*
+ * On a core that mostly sleeps, a frequency would pack all its samples into the
+ * brief bursts, and swamp them with the sampler's own events. So a period is many
+ * times an interrupt's events, and cycles keep within the rate limit while they
+ * count. Neither may hold back a busy core, even at half its clock rate.
+ */
+static u64 mp_sampler_shortest_period(const struct mp_core *core, const struct mp_sampler *sampler)
+{
+	u64 period = (u64)MP_SKIDS_PER_PERIOD * sampler->skid.value;
+
+	if (mp_sampler_counts_cycles(sampler))
+		period = max(period, mul_u32_u32(sampler->cost_ns + sampler->cost_ns / 4,
+						 core->clock) >> MP_RATE_SHIFT);
+	period = min(period, mul_u32_u32(sampler->interval_ns / 2, core->clock) >> MP_RATE_SHIFT);
+	return max(period, 1ULL);
+}
+
+/* The events that an interval usually holds; fewer, to make up for samples owed. */
+static u64 mp_sampler_period_of_events(const struct mp_core *core, struct mp_sampler *sampler)
+{
+	u64 period, shortest = mp_sampler_shortest_period(core, sampler);
+	u64 window_ns = mp_sampler_window_ns(sampler->interval_ns);
+	const struct mp_point *sum = &sampler->history.sum;
+	s64 most_debt, debt = mp_sampler_debt(sampler) - 1;
+	u32 samples = MP_WINDOW_SAMPLES + clamp_t(s64, debt, -MP_WINDOW_SAMPLES * 3 / 4,
+						  MP_WINDOW_SAMPLES);
 
 	mp_rate_remember(&sampler->history, &sampler->run, window_ns);
-	return mp_rate_scale(sum->events, (u64)sampler->interval_ns * MP_WINDOW_SAMPLES,
-			     sum->ns * samples);
+	period = mp_rate_scale(sum->events, (u64)sampler->interval_ns * MP_WINDOW_SAMPLES,
+			       sum->ns * samples);
+
+	/* Samples that there were too few events for are dropped, not owed for ever. */
+	most_debt = period < shortest ? MP_WINDOW_SAMPLES / 4 :
+					mp_rate_scale(1, window_ns, sampler->interval_ns);
+	if (debt > most_debt)
+		sampler->dropped += debt - most_debt;
+	return max(period, shortest);
 }
 
 static u64 mp_sampler_period_of_time(struct mp_core *core, struct mp_sampler *sampler)
@@ -139,7 +165,7 @@ static noinline void mp_sampler_adapt(struct mp_core *core, struct mp_sampler *s
 	if (sampler->mode == MP_SAMPLER_TIME)
 		period = mp_sampler_period_of_time(core, sampler);
 	else if (sampler->interval_ns)
-		period = mp_sampler_period_of_events(sampler);
+		period = mp_sampler_period_of_events(core, sampler);
 	period = max(period, 1ULL);
 
 	if (now >= sampler->narrow_ns) {
@@ -218,7 +244,7 @@ static __always_inline void mp_sampler_choose_mode(struct mp_core *core,
 
 	if (core->info.irq == MINIPMU_IRQ_WORKS && sampler->run.ns >= sampler->irq_retry_ns)
 		mode = MP_SAMPLER_OVERFLOW;
-	else if (sampler->pace.random && (u16)sampler->counter->wanted == MINIPMU_CODE_CYCLES)
+	else if (sampler->pace.random && mp_sampler_counts_cycles(sampler))
 		mode = MP_SAMPLER_TIME;
 	if (unlikely(mode != sampler->mode))
 		mp_sampler_change_mode(core, sampler, mode, now);
@@ -245,16 +271,20 @@ static void mp_sampler_ask_timer(struct mp_core *core, struct mp_sampler *sample
 		wait_ns = distance;
 	}
 	wait_ns = min(wait_ns, sampler->review_ns - min(sampler->review_ns, sampler->run.ns));
-	mp_core_ask_timer(core, now + max_t(u64, wait_ns, sampler->pause_ns));
+	/* The pause counts from the end of our work, or the kernel would find its timers hung. */
+	mp_core_ask_timer(core, max(now + wait_ns,
+				    sampler->pause_ns ? mp_core_now() + sampler->pause_ns : 0));
 }
 
-/* Before the counter is programmed. A sample that is owed is taken at once. */
+/* Before the counter is programmed. A sample that is owed comes with the first interrupt. */
 void mp_sampler_sched_in(struct mp_core *core, struct mp_sampler *sampler, u64 now)
 {
 	mp_sampler_choose_mode(core, sampler, now);
-	/* A coarse timer may never catch a thread that runs only briefly. */
+	/* Threads may be too brief for the timer to find them here, or for a widened period. */
 	if (unlikely(sampler->run.ns >= sampler->review_ns))
 		mp_sampler_review(core, sampler, now);
+	else if (unlikely(sampler->next_widening) && now >= sampler->narrow_ns)
+		mp_sampler_adapt(core, sampler, now);
 	sampler->pause_ns = 0;
 	mp_sampler_ask_timer(core, sampler, now);
 }
@@ -434,7 +464,10 @@ static __always_inline void mp_sampler_deliver(struct mp_sampler *sampler,
 	}
 }
 
-/* A frequency may have chosen too short a period, whose samples nobody asked for. */
+/*
+ * Account for @samples that were not taken. If a frequency chose too short a period,
+ * there may be more of those than the frequency called for; the excess is ignored.
+ */
 static noinline void mp_sampler_forgo(struct mp_sampler *sampler, u64 *account, u64 samples)
 {
 	if (sampler->interval_ns)
@@ -555,7 +588,7 @@ static u64 mp_sampler_expected(const struct mp_sampler *sampler, u64 left_over)
 	u64 count = sampler->counter->total;
 
 	if (sampler->interval_ns)
-		return min(div_u64(sampler->run.ns, sampler->interval_ns), count);
+		return div_u64(sampler->run.ns, sampler->interval_ns);
 	return div64_u64(count - (sampler->pace.random ? 0 : left_over),
 			 sampler->recorder->sampling.period);
 }

@@ -140,10 +140,10 @@ static inline void mp_sampler_follow(struct mp_sampler *sampler, const struct mp
 	if (pace->random)
 		return;
 	sampler->parked -= stride->at;
-	sampler->widening = stride->widening;
+	sampler->widening = stride->at ? stride->widening : sampler->next_widening;
 	pace->at = stride->at;
 	pace->end = 0;
-	mp_pace_draw(pace, sampler->recorder->sampling.period << stride->widening);
+	mp_pace_draw(pace, sampler->recorder->sampling.period << sampler->widening);
 }
 
 static inline void mp_sampler_unfollow(struct mp_sampler *sampler, struct mp_stride *stride)

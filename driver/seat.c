@@ -24,7 +24,7 @@ void mp_seat_mark(struct mp_seat *seat, u32 status)
 	mp_direct_withdraw(&seat->seating->direct);
 }
 
-/* Of a barred thread, the next update asks again, and drops what it finds. */
+/* The next update vets a thread that is not yet allowed, and drops a barred one's counts. */
 void mp_seat_heed(struct mp_seat *seat, enum mp_verdict verdict)
 {
 	seat->unvetted = verdict != MP_VERDICT_ALLOWED;

@@ -128,7 +128,8 @@ static void mp_thread_retire(struct mp_thread *thread)
 {
 	struct mp_target *target = mp_target_of(thread);
 
-	mp_sampler_retire(&mp_target_seat(thread)->sampler, &thread->stride);
+	if (thread->seating->samples)
+		mp_sampler_retire(&mp_target_seat(thread)->sampler, &thread->stride);
 	hlist_del(&thread->node);
 	thread->task = NULL;
 	hlist_add_head(&thread->node, &target->free_threads);

@@ -288,6 +288,54 @@ TEST(a_healthy_interrupt_is_kept_on_a_quiet_core)
 	}
 }
 
+/* A second's samples must not be packed into the little time that the core is awake. */
+TEST_F(board, bursts_on_a_quiet_core_are_not_swamped)
+{
+	struct outcome outcome;
+
+	self->scenario.run_ns = 30 * SECOND;
+	outcome = RUN(DO(USER, 200 * US), DO(USER, 800 * US), DO(USER, MS), DO(IDLE, 100 * MS));
+	expect_shares(_metadata, &outcome, 3);
+	for (int i = 0; i < 3; i++)
+		EXPECT_WITHIN(outcome.phases[i].weight / outcome.phases[i].events, 0.8, 1.3);
+	EXPECT_WITHIN(outcome.result.accounts.throttled, 0, 120000 / 100);
+	EXPECT_WITHIN(outcome.result.accounts.delivered + outcome.result.dropped, 118000, 120010);
+}
+
+TEST_F(board, a_long_period_survives_a_start_that_counts_nothing)
+{
+	self->scenario.event = (struct minipmu_event)USER_CYCLES;
+	self->scenario.period = 5000000 * (variant->board.ghz ?: 1);
+	self->scenario.flags = MINIPMU_SAMPLING_JITTER;
+	for (int i = 0; i < 8; i++) {
+		struct outcome outcome = RUN(DO(KERNEL, 10 * MS), DO(USER, SECOND));
+
+		EXPECT_WITHIN(outcome.result.accounts.delivered, 190, 205);
+	}
+}
+
+TEST(short_threads_keep_to_the_rate_limit)
+{
+	for (uint64_t ns = 20 * US; ns <= 500 * US; ns *= 5) {
+		struct outcome outcome = model_run(&(struct scenario){
+			.phases = { DO(USER, ns), DO(REPLACED, 0) }, .run_ns = SECOND, .period = 1,
+		});
+
+		EXPECT_WITHIN(outcome.result.accounts.delivered, 1000, 20000 * 1.05);
+	}
+}
+
+TEST(with_ticks_alone_a_device_does_not_place_the_samples)
+{
+	struct outcome outcome = model_run(&(struct scenario){
+		.board = { .no_line = true, .tick_ns = 10 * MS },
+		.phases = { DO(USER, 700 * US), DO(USER, 77 * US), DO(IRQ_HANDLER, US) },
+		.run_ns = 10 * SECOND,
+	});
+
+	expect_shares(_metadata, &outcome, 2);
+}
+
 TEST(bursty_events_are_sampled_where_they_happen)
 {
 	for (uint64_t ns = 20 * US; ns <= 200 * MS; ns *= 10) {

@@ -358,8 +358,8 @@ struct minipmu_accounts {
  * @running_ns: the part of that in which it had counters
  * @accounts: all zero unless the meter samples
  * @dropped: samples that fell due in a mode that is excluded; or while the CPU was
- *	     idle, where a timer samples cycles; or, at a frequency, in a long
- *	     stretch without events, and those weigh nothing
+ *	     idle, where a timer samples cycles; or, at a frequency, when there
+ *	     were too few events for them, and those weigh nothing
  * @dropped_weight: what those would have weighed. The count has only as much of
  *		    this as the counter really counted there
  * @reserved: zero
@@ -493,7 +493,10 @@ struct minipmu_record {
  * entry, if any, is the interrupted instruction rather than a return address.
  */
 #define MINIPMU_SAMPLE_IN_HANDLER	0x40
-/* It fell due while interrupts were off, and @ip is where they came back on. */
+/*
+ * It fell due while interrupts were off, and was taken where they came back on.
+ * With MINIPMU_SAMPLING_USER_IP this also stands for MINIPMU_SAMPLE_IN_HANDLER.
+ */
 #define MINIPMU_SAMPLE_IRQS_OFF		0x80
 
 /**
