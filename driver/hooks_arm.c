@@ -37,12 +37,12 @@ int mp_hooks_set(unsigned int hooks)
 {
 	static bool attached;
 	bool wanted = hooks & MP_HOOKS_TASKS;
-	int err;
+	int err = 0;
 
-	if (wanted == attached)
-		return 0;
-	err = wanted ? thread_register_notifier(&mp_thread_notifier) :
-		       thread_unregister_notifier(&mp_thread_notifier);
+	if (wanted && !attached)
+		err = thread_register_notifier(&mp_thread_notifier);
+	else if (attached && !wanted)
+		thread_unregister_notifier(&mp_thread_notifier);
 	if (!err)
 		attached = wanted;
 	return err;
