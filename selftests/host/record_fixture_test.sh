@@ -1,14 +1,19 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# A file from release 1.0 must open in every later one, so never renew it. It is from the a9 board:
+# Files from release 1.0 must open in every later one, so never renew them. Both are from a9. $FILE is
 #
 #   minipmu record -e r08:u -g -c 1M shapes threads 1e7
 #
-# whose accounts gave 20 samples, all placed by timer, with 20034159 of 21106866 events.
+# whose accounts gave 20 samples, all placed by timer, with 20034159 of 21106866 events. $LATE is
+#
+#   minipmu record -e cycles:u sh -c './shapes naps 2e4 300; ./shapes threads 2e6'
+#
+# in which 26 of 62 samples were late.
 
 . ../lib.sh
 
 FILE=data/record-1.0.data
+LATE=data/record-1.0-late.data
 
 samples=$(minipmu script -i $FILE -G -F comm,tid,period,ip,dso 2>/dev/null)
 check_equal "every sample is there, with its weight" \
@@ -37,4 +42,16 @@ check_match "the event has its name" "$report" '"event": "r08:u"'
 check_match "the timer's samples are known" "$report" '"by_timer": 20,'
 check_match "so is the kernel's part in the period" "$report" 'include kernel work'
 check_match "and the accounts' unsampled share" "$report" '5\.1% of the events'
+
+# shares FILE: as the table gives them, by thread name.
+shares()
+{
+	minipmu report -i "$1" --sort comm 2>/dev/null | awk '!/^#/ { print $1, $2, $NF }' | xargs
+}
+
+check_equal "its shares are those that 1.0.0 gave" "$(shares $FILE)" "50.00% 10 right 50.00% 10 left"
+check_equal "and so are those of unequal weights" "$(shares $LATE)" \
+	"64.03% 11 shapes 13.53% 9 right 12.99% 8 left 9.45% 8 sh"
+report=$(minipmu report -i $LATE --sort comm --json 2>/dev/null)
+check_match "that file is whole too" "$report" '"complete": true'
 finish
