@@ -16,6 +16,7 @@ offers()
 
 check_equal "commands" "$(offers re)" "record report"
 check_equal "options" "$(offers stat --str)" --strict
+check_equal "one with no short form" "$(offers record -c 1M --j)" --jitter
 check_equal "options after an event's modifier" "$(offers stat -e cycles : u --rep)" --repeat
 check_equal "events" "$(offers stat -e cycles,Cache-m)" cycles,cache-misses
 check_equal "events after =" "$(offers record --event = bus_cy)" BUS_CYCLES

@@ -179,4 +179,22 @@ TEST_F(file, cuts_a_stack_to_the_largest_record)
 	EXPECT_EQ(stack_bytes, dynamic_bytes);
 }
 
+/* These numbers are on disk, and perf gives the others a meaning. */
+TEST_F(file, marks_handlers_and_interrupts_off)
+{
+	struct minipmu_sample sample = { .record.flags = MINIPMU_SAMPLE_IN_HANDLER };
+	struct perf_event_header first, second;
+
+	begin(self, CALL_GRAPH_NONE);
+	writer_add_sample(&self->writer, 0, &sample);
+	sample.record.flags = MINIPMU_SAMPLE_IRQS_OFF;
+	writer_add_sample(&self->writer, 0, &sample);
+	writer_close(&self->writer);
+
+	read_at(self->path, &first, sizeof(first), self->writer.header.data.offset);
+	read_at(self->path, &second, sizeof(second), self->writer.header.data.offset + first.size);
+	EXPECT_EQ(PERF_RECORD_MISC_KERNEL | 0x20, first.misc);
+	EXPECT_EQ(PERF_RECORD_MISC_KERNEL | 0x40, second.misc);
+}
+
 TEST_HARNESS_MAIN

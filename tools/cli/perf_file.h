@@ -28,7 +28,7 @@
  * several events, which then have the same sample_type.
  *
  * PERF_RECORD_SAMPLE
- *	IP, TID, TIME, CPU and PERIOD. The period is the sample's true weight.
+ *	IP, TID, TIME, CPU and PERIOD. The period is the sample's weight.
  *	The mode in misc is that of the address: see PERF_FILE_MISC_IN_KERNEL.
  *	A withheld address is zero, in kernel mode. No address is sign-extended,
  *	and only return addresses can have the Thumb bit.
@@ -55,6 +55,8 @@
  */
 #ifndef MINIPMU_PERF_FILE_H
 #define MINIPMU_PERF_FILE_H
+
+#include <stddef.h>
 
 #include <linux/minipmu.h>
 #include <linux/perf_event.h>
@@ -160,7 +162,11 @@ struct perf_file_lost {
  * Bits in a sample's misc that perf does not use. They have these meanings only
  * in a file with &struct perf_file_minipmu.
  */
-/* A timer chose the moment; only the weight comes from the event. */
+/* As MINIPMU_SAMPLE_IN_HANDLER: the next kernel address is not a return address. */
+#define PERF_FILE_MISC_IN_HANDLER	0x0020
+/* It fell due while interrupts were off, and the address is where they came back on. */
+#define PERF_FILE_MISC_IRQS_OFF		0x0040
+/* A timer chose the moment, not the event. */
 #define PERF_FILE_MISC_BY_TIMER		0x0080
 /* The thread's user code was in Thumb state. */
 #define PERF_FILE_MISC_THUMB		0x0100
@@ -168,7 +174,7 @@ struct perf_file_lost {
 #define PERF_FILE_MISC_32BIT		0x0200
 /* The core was in kernel mode, even if the address is where user space called. */
 #define PERF_FILE_MISC_IN_KERNEL	0x0400
-/* The rate limit delayed this sample. */
+/* The rate limit made this sample weigh more. */
 #define PERF_FILE_MISC_THROTTLED	0x0800
 
 #define PERF_FILE_MINIPMU_MAGIC	0x31554d50494e494dULL	/* "MINIPMU1" */
@@ -200,19 +206,25 @@ struct perf_file_minipmu {
 	__u64 lost_mappings;
 };
 
-/* The event is cycles, for which a timer's placing is nearly as good. */
+/* The event is cycles. */
 #define PERF_FILE_EVENT_CYCLES			0x1
 /* Every address is a user one, but the periods include the kernel's work. */
 #define PERF_FILE_EVENT_KERNEL_IN_PERIOD	0x2
+/* Each sample is at a random point of its period, so the weights only estimate the count. */
+#define PERF_FILE_EVENT_JITTER			0x4
+/* Whole CPUs were sampled in every mode, so the dropped samples are the idle ones. */
+#define PERF_FILE_EVENT_DROPS_IDLE		0x8
 
 /**
  * struct perf_file_totals - one event; all but @flags is zero until FINISHED
  * @flags: PERF_FILE_EVENT_*
  * @status: MINIPMU_STATUS_*
- * @count: the event's total, which the accounts' three weights add up to
+ * @count: the event's total, which the weights can be held against
  * @enabled_ns: as in &struct minipmu_result
  * @running_ns: likewise
  * @accounts: what became of every sample
+ * @dropped: as in &struct minipmu_result. Release 1.0 wrote neither this
+ * @dropped_weight: nor this
  */
 struct perf_file_totals {
 	__u32 flags;
@@ -221,11 +233,14 @@ struct perf_file_totals {
 	__u64 enabled_ns;
 	__u64 running_ns;
 	struct minipmu_accounts accounts;
+	__u64 dropped;
+	__u64 dropped_weight;
 };
 
 _Static_assert(sizeof(struct perf_file_header) == 104, "perf's layout");
 _Static_assert(sizeof(struct perf_file_mmap2) == 72, "perf's layout");
 _Static_assert(sizeof(struct perf_file_minipmu) == 48, "released layout");
-_Static_assert(sizeof(struct perf_file_totals) == 112, "released layout");
+_Static_assert(offsetof(struct perf_file_totals, dropped) == 112, "released layout");
+_Static_assert(sizeof(struct perf_file_totals) == 128, "released layout");
 
 #endif

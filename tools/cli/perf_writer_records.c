@@ -83,6 +83,8 @@ void writer_add_lost(struct writer *writer, unsigned int event, uint64_t lost,
 static uint16_t sample_misc(unsigned int flags)
 {
 	return (flags & MINIPMU_SAMPLE_USER_IP ? PERF_RECORD_MISC_USER : PERF_RECORD_MISC_KERNEL) |
+	       (flags & MINIPMU_SAMPLE_IN_HANDLER ? PERF_FILE_MISC_IN_HANDLER : 0) |
+	       (flags & MINIPMU_SAMPLE_IRQS_OFF ? PERF_FILE_MISC_IRQS_OFF : 0) |
 	       (flags & MINIPMU_SAMPLE_BY_TIMER ? PERF_FILE_MISC_BY_TIMER : 0) |
 	       (flags & MINIPMU_SAMPLE_THUMB ? PERF_FILE_MISC_THUMB : 0) |
 	       (flags & MINIPMU_SAMPLE_32BIT ? PERF_FILE_MISC_32BIT : 0) |

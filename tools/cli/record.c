@@ -138,23 +138,29 @@ static void run(struct recording *recording)
 	}
 }
 
-static void settle_accounts(struct recording *recording, unsigned int index)
+static void take_totals(struct minipmu *meter, struct perf_file_totals *totals)
 {
-	struct writer_event *event = &recording->writer.events[index];
 	struct minipmu_result result;
 
-	if (minipmu_get_result(recording->meters[index], MINIPMU_ALL_CPUS, &result))
+	if (minipmu_get_result(meter, MINIPMU_ALL_CPUS, &result))
 		library_error();
-	event->totals.status = result.status;
-	event->totals.count = result.counts[0];
-	event->totals.enabled_ns = result.enabled_ns;
-	event->totals.running_ns = result.running_ns;
-	event->totals.accounts = result.accounts;
+	totals->status = result.status;
+	totals->count = result.counts[0];
+	totals->enabled_ns = result.enabled_ns;
+	totals->running_ns = result.running_ns;
+	totals->accounts = result.accounts;
+	totals->dropped = result.dropped;
+	totals->dropped_weight = result.dropped_weight;
+}
 
-	/* No sample came after these to tell of them. */
-	if (result.accounts.lost > event->lost_written)
-		writer_add_lost(&recording->writer, index,
-				result.accounts.lost - event->lost_written,
+/* A loss is told by the next sample. For the last ones there is none, and perf must know too. */
+static void add_last_losses(struct writer *writer, unsigned int index)
+{
+	const struct writer_event *event = &writer->events[index];
+	uint64_t lost = event->totals.accounts.lost;
+
+	if (lost > event->lost_written)
+		writer_add_lost(writer, index, lost - event->lost_written,
 				&(struct writer_stamp){ .time_ns = monotonic_ns() });
 }
 
@@ -163,7 +169,8 @@ static void finish(struct recording *recording)
 	stop(recording);
 	drain(recording, UINT64_MAX);
 	for (unsigned int i = 0; i < recording->writer.nr_events; i++) {
-		settle_accounts(recording, i);
+		take_totals(recording->meters[i], &recording->writer.events[i].totals);
+		add_last_losses(&recording->writer, i);
 		minipmu_close(recording->meters[i]);
 	}
 	writer_close(&recording->writer);

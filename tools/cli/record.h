@@ -21,6 +21,7 @@ struct record_options {
 	uint64_t stack_bytes;
 	enum call_graph call_graph;
 	const char *output;
+	bool jitter;
 	bool quiet;
 };
 

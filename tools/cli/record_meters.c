@@ -10,6 +10,8 @@
 #include "text.h"
 
 #define DEFAULT_FREQUENCY	4000
+/* The first that samples at random, and drops what is excluded. */
+#define LEAST_ABI_VERSION	2
 
 /* For sizing rings: a guess at the rate that a period gives, and at a call chain's length. */
 #define USUAL_PERIOD_RATE	8000
@@ -18,6 +20,18 @@
 
 #define DEFAULT_RING_MIN	(64 << 10)
 #define DEFAULT_RING_MAX	(4 << 20)
+
+static void examine_driver(struct recording *recording)
+{
+	if (minipmu_get_info(&recording->info))
+		library_error();
+	if (recording->info.abi_version < LEAST_ABI_VERSION)
+		errx(EXIT_FAILURE, "the loaded module has ABI version %u, and sampling needs %d: "
+		     "run 'rmmod minipmu' and load the module of this release",
+		     recording->info.abi_version, LEAST_ABI_VERSION);
+	if (minipmu_get_machine(&recording->machine))
+		library_error();
+}
 
 static void settle_rate(struct record_options *options, const struct minipmu_info *info)
 {
@@ -134,6 +148,8 @@ static struct minipmu_sampling choose_sampling(const struct record_options *opti
 
 	if (options->frequency)
 		sampling.flags |= MINIPMU_SAMPLING_FREQUENCY;
+	if (options->frequency || options->jitter)
+		sampling.flags |= MINIPMU_SAMPLING_JITTER;
 	if (options->call_graph == CALL_GRAPH_FP)
 		sampling.flags |= MINIPMU_SAMPLING_USER_CHAIN;
 	if (user_ip)
@@ -149,6 +165,9 @@ static void describe_event(struct writer_event *described, const struct minipmu_
 {
 	const struct minipmu_event *event = &config->events[0];
 	bool user_ip = config->sampling.flags & MINIPMU_SAMPLING_USER_IP;
+	bool kernel_only = event->flags & MINIPMU_EVENT_KERNEL_ONLY;
+	bool user_only = event->flags & MINIPMU_EVENT_USER_ONLY ||
+			 config->sampling.flags & MINIPMU_SAMPLING_DROP_KERNEL;
 
 	described->attr = (struct perf_event_attr){
 		.type = PERF_TYPE_RAW,
@@ -157,7 +176,7 @@ static void describe_event(struct writer_event *described, const struct minipmu_
 		.freq = !!(config->sampling.flags & MINIPMU_SAMPLING_FREQUENCY),
 		.inherit = !!(config->flags & MINIPMU_CONFIG_INHERIT),
 		.exclude_kernel = user_ip,
-		.exclude_user = !user_ip && event->flags & MINIPMU_EVENT_KERNEL_ONLY,
+		.exclude_user = !user_ip && kernel_only,
 		.sample_stack_user = config->sampling.stack_bytes,
 	};
 	if (code == MINIPMU_CODE_CYCLES) {
@@ -165,8 +184,12 @@ static void describe_event(struct writer_event *described, const struct minipmu_
 		described->attr.config = PERF_COUNT_HW_CPU_CYCLES;
 		described->totals.flags |= PERF_FILE_EVENT_CYCLES;
 	}
-	if (user_ip && !(event->flags & MINIPMU_EVENT_USER_ONLY))
+	if (user_ip && !user_only)
 		described->totals.flags |= PERF_FILE_EVENT_KERNEL_IN_PERIOD;
+	if (config->sampling.flags & MINIPMU_SAMPLING_JITTER)
+		described->totals.flags |= PERF_FILE_EVENT_JITTER;
+	if (config->scope == MINIPMU_SCOPE_CPUS && !user_only && !kernel_only)
+		described->totals.flags |= PERF_FILE_EVENT_DROPS_IDLE;
 }
 
 static void create_meter(struct recording *recording, unsigned int index,
@@ -182,6 +205,8 @@ static void create_meter(struct recording *recording, unsigned int index,
 		.sampling = choose_sampling(options, user_ip),
 	};
 
+	if (resolved->support == MINIPMU_UNFILTERED)
+		config.sampling.flags |= MINIPMU_SAMPLING_DROP_KERNEL;
 	target_configure(&options->target, &config);
 	recording->meters[index] = minipmu_create(&config);
 	if (!recording->meters[index])
@@ -198,8 +223,7 @@ void record_create_meters(struct recording *recording)
 	struct minipmu_config all = { .nr_events = options->events.nr };
 	struct minipmu_resolved_event resolved[MINIPMU_MAX_EVENTS];
 
-	if (minipmu_get_info(&recording->info) || minipmu_get_machine(&recording->machine))
-		library_error();
+	examine_driver(recording);
 	settle_rate(options, &recording->info);
 	settle_stack(options, &recording->info);
 	settle_ring(options, &recording->info);

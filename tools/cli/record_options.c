@@ -14,7 +14,7 @@
 #define MAX_PERIOD		0x8000000000000000ULL
 #define DEFAULT_STACK_BYTES	8192
 
-enum { OPTION_CALL_GRAPH = 0x100 };
+enum { OPTION_CALL_GRAPH = 0x100, OPTION_JITTER };
 
 static const char help[] =
 "Usage: minipmu record [OPTION...] [--] [COMMAND [ARGUMENT...]]\n"
@@ -23,6 +23,7 @@ static const char help[] =
 "  -e, --event LIST       the events to sample (cycles); 'minipmu list' names them\n"
 "  -F, --freq N           samples per second of running time (4000), or 'max'\n"
 "  -c, --count N          instead, a sample every N events, such as 100M or 1e8\n"
+"      --jitter           take it at a random point of those N, as -F always does\n"
 "  -g                     record callers, as --call-graph fp does\n"
 "      --call-graph HOW   'fp' walks frame pointers; 'dwarf[,BYTES]' copies that much\n"
 "                         stack (8192) to unwind later, which Thumb-2 code needs\n"
@@ -44,6 +45,7 @@ static const struct option long_options[] = {
 	{ "event", required_argument, NULL, 'e' },
 	{ "freq", required_argument, NULL, 'F' },
 	{ "count", required_argument, NULL, 'c' },
+	{ "jitter", no_argument, NULL, OPTION_JITTER },
 	{ "call-graph", required_argument, NULL, OPTION_CALL_GRAPH },
 	{ "all-cpus", no_argument, NULL, 'a' },
 	{ "cpu", required_argument, NULL, 'C' },
@@ -154,6 +156,9 @@ static void take_option(struct record_options *options, int option, char **argv)
 		break;
 	case 'c':
 		options->period = parse_period(argument);
+		break;
+	case OPTION_JITTER:
+		options->jitter = true;
 		break;
 	case 'g':
 		options->call_graph = options->call_graph ?: CALL_GRAPH_FP;

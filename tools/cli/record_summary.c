@@ -66,7 +66,8 @@ static void print_accounts(const struct record_options *options, const struct wr
 	const struct minipmu_accounts *accounts = &event->totals.accounts;
 
 	fprintf(stderr, "\nSampled %s %s %" PRIu64 " %s, over %.3f s of running time:\n",
-		text_safe(event->name), options->frequency ? "at" : "every",
+		text_safe(event->name),
+		options->frequency ? "at" : options->jitter ? "at a random one of every" : "every",
 		options->frequency ?: options->period, options->frequency ? "Hz" : "events",
 		event->totals.running_ns / 1e9);
 	print_row(accounts->expected, "samples expected");
@@ -74,10 +75,12 @@ static void print_accounts(const struct record_options *options, const struct wr
 	print_row(accounts->lost, "lost to a full ring");
 	print_row(accounts->throttled, "throttled");
 	print_row(accounts->late, "late");
+	print_row(event->totals.dropped, "dropped as idle or excluded");
 	print_row(accounts->by_timer, "placed by timer");
 	print_row(event->totals.count, "events counted");
 	print_row(accounts->delivered_weight, "events in delivered samples");
 	print_row(accounts->lost_weight, "events in lost samples");
+	print_row(event->totals.dropped_weight, "events in dropped samples");
 	print_row(accounts->unsampled_weight, "events left unsampled");
 }
 
@@ -91,6 +94,8 @@ static const char *why_no_samples(const struct perf_file_totals *totals)
 		return "it never occurred, or this board does not count it; see 'minipmu check'";
 	if (!totals->accounts.expected)
 		return "no thread or CPU ran for a whole period; raise -F or lower -c";
+	if (totals->dropped && !totals->accounts.lost)
+		return "those that fell due were in idle time or in an excluded mode";
 	return "none of those that fell due could be taken";
 }
 
@@ -120,15 +125,12 @@ static void warn_of_samples(const struct recording *recording, const struct writ
 
 static void warn_of_event(const struct recording *recording, unsigned int index)
 {
-	bool user_only = recording->options.events.events[index].flags & MINIPMU_EVENT_USER_ONLY;
 	const struct writer_event *event = &recording->writer.events[index];
 	const char *name = text_safe(event->name);
 
 	if (event->totals.flags & PERF_FILE_EVENT_KERNEL_IN_PERIOD)
-		warnx("%s: %s, so each sample has its user address, "
-		      "and the period includes kernel work", name,
-		      user_only ? "this core cannot filter by mode" :
-				  "kernel addresses need CAP_PERFMON and no lockdown");
+		warnx("%s: kernel addresses need CAP_PERFMON and no lockdown, so each sample has "
+		      "its user address, and the period includes kernel work", name);
 	warn_of_samples(recording, event);
 	for (unsigned int status = event->totals.status; status; status &= status - 1)
 		warnx("%s: %s", name, minipmu_status_text(status));
