@@ -1,105 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* report and script on made-up files: sound, strange, cut off and damaged. */
 #include <byteswap.h>
-#include <jansson.h>
-#include <sys/mman.h>
 
-#include <kselftest_harness.h>
-
-#undef ARRAY_SIZE
-#include "../../tools/cli/cli.h"
-#include "recording.h"
-
-#define USER	PERF_RECORD_MISC_USER
-#define KERNEL	PERF_RECORD_MISC_KERNEL
-
-FIXTURE(file) {
-	struct recording recording;
-	char path[32];
-	int fd;
-	char out[1 << 16];
-	char errors[1 << 12];
-};
-
-FIXTURE_SETUP(file)
-{
-	self->fd = memfd_create("perf.data", 0);
-	ASSERT_GE(self->fd, 0);
-	snprintf(self->path, sizeof(self->path), "/proc/self/fd/%d", self->fd);
-	recording_start(&self->recording, fdopen(self->fd, "w+"), 0);
-}
-
-FIXTURE_TEARDOWN(file)
-{
-	EXPECT_EQ(0, fclose(self->recording.file));
-}
-
-static void restart(struct recording *recording, uint64_t more_fields)
-{
-	rewind(recording->file);
-	recording_start(recording, recording->file, more_fields);
-}
-
-/* Leaves one space between words, and none at the ends of lines. */
-static void collect(FILE *file, char *text, size_t size)
-{
-	char *end = text;
-	bool gap = false;
-
-	rewind(file);
-	for (int c; end < text + size - 2 && (c = getc(file)) != EOF;) {
-		if (gap && c != ' ' && c != '\n' && end > text && end[-1] != '\n')
-			*end++ = ' ';
-		gap = c == ' ' || c == '\t';
-		if (!gap)
-			*end++ = c;
-	}
-	*end = '\0';
-	fclose(file);
-}
-
-/* In this process, as thousands of runs have to be quick. */
-static int run(struct _test_data_file *self, int (*command)(int, char **), const char *options)
-{
-	FILE *real_out = stdout, *real_errors = stderr;
-	char *words = strdup(options), *argv[16] = { "minipmu", "-i", self->path };
-	int argc = 3, status;
-
-	for (char *word = strtok(words, " "); word; word = strtok(NULL, " "))
-		argv[argc++] = word;
-	stdout = fdopen(memfd_create("out", 0), "w+");
-	stderr = fdopen(memfd_create("errors", 0), "w+");
-	optind = 0;
-	status = command(argc, argv);
-	collect(stdout, self->out, sizeof(self->out));
-	collect(stderr, self->errors, sizeof(self->errors));
-	stdout = real_out;
-	stderr = real_errors;
-	free(words);
-	return status;
-}
-
-static bool has(const char *text, const char *part)
-{
-	if (!strstr(text, part))
-		printf("# '%s' is not in: %s\n", part, text);
-	return strstr(text, part);
-}
-
-static unsigned int count_lines(const char *text)
-{
-	unsigned int nr = 0;
-
-	while (*text)
-		nr += *text++ == '\n';
-	return nr;
-}
-
-static void add_plain(struct recording *recording, uint64_t ip, uint64_t weight)
-{
-	recording->time_ns++;
-	add_sample(recording, USER, ip, weight, NULL, 0);
-}
+#include "reading.h"
 
 /* Each CPU's ring is emptied in turn, so some of a round's records come in the next. */
 TEST_F(file, rounds_are_merged_by_time)
@@ -162,20 +65,20 @@ TEST_F(file, samples_meet_the_mappings_of_their_time)
 	EXPECT_TRUE(has(self->errors, "/none/a: No such file"));
 }
 
-static void add_two_events(struct recording *recording, uint16_t misc)
+static void add_two_events(struct recording *recording)
 {
 	add_comm(recording, 0, "many");
 	for (int i = 0; i < 9; i++)
-		add_sample(recording, USER | misc, 0, 10, NULL, 0);
+		add_sample(recording, USER, 0, 10, NULL, 0);
 	add_comm(recording, 0, "heavy");
 	add_plain(recording, 0, 270);
 	recording->event = 1;
-	add_sample(recording, USER | misc, 0, 7, NULL, 0);
+	add_sample(recording, USER, 0, 7, NULL, 0);
 }
 
 TEST_F(file, shares_are_by_weight_and_by_event)
 {
-	add_two_events(&self->recording, 0);
+	add_two_events(&self->recording);
 	add_record(&self->recording, PERF_RECORD_LOST, 0, (uint64_t[]){ 1, 33 }, 2, NULL);
 	recording_finish(&self->recording);
 
@@ -190,27 +93,6 @@ TEST_F(file, shares_are_by_weight_and_by_event)
 	EXPECT_EQ(1, run(self, cmd_report, "--event cycle"));
 	EXPECT_EQ(1, run(self, cmd_report, "--sort cpu"));
 	EXPECT_EQ(1, run(self, cmd_script, "-F cpu"));
-}
-
-TEST_F(file, a_timer_is_noted_for_any_event_but_cycles)
-{
-	struct recording_head *head = &self->recording.head;
-
-	head->minipmu = (struct perf_file_minipmu){
-		.magic = PERF_FILE_MINIPMU_MAGIC,
-		.size = sizeof(head->minipmu),
-		.totals_size = sizeof(head->totals[0]),
-		.nr_events = RECORDING_EVENTS,
-	};
-	head->totals[0].flags = PERF_FILE_EVENT_CYCLES;
-	add_two_events(&self->recording, PERF_FILE_MISC_BY_TIMER);
-	recording_finish(&self->recording);
-
-	EXPECT_EQ(0, run(self, cmd_report, "-e cycles"));
-	EXPECT_EQ(NULL, strstr(self->out, "timer"));
-	EXPECT_EQ(0, run(self, cmd_report, "-e instructions"));
-	EXPECT_TRUE(has(self->out, "A timer placed 100.0% of the samples"));
-	EXPECT_TRUE(has(self->errors, "killed"));
 }
 
 TEST_F(file, time_is_in_steps_and_in_order)

@@ -54,4 +54,7 @@ check_equal "and so are those of unequal weights" "$(shares $LATE)" \
 	"64.03% 11 shapes 13.53% 9 right 12.99% 8 left 9.45% 8 sh"
 report=$(minipmu report -i $LATE --sort comm --json 2>/dev/null)
 check_match "that file is whole too" "$report" '"complete": true'
+check_match "and now tells of its late samples" "$report" '41\.9% of the samples were late'
+check_equal "but of no damage" "$(grep -o '"reason": ".*"' <<<"$report" | xargs)" \
+	"reason: late reason: timer"
 finish

@@ -64,6 +64,21 @@ static inline void recording_start(struct recording *recording, FILE *file, uint
 	fwrite(head, sizeof(*head), 1, file);
 }
 
+/* Make it a finished file of minipmu's. Returns the first event's totals, which are empty. */
+static inline struct perf_file_totals *recording_make_ours(struct recording *recording)
+{
+	struct recording_head *head = &recording->head;
+
+	head->minipmu = (struct perf_file_minipmu){
+		.magic = PERF_FILE_MINIPMU_MAGIC,
+		.size = sizeof(head->minipmu),
+		.totals_size = sizeof(head->totals[0]),
+		.nr_events = RECORDING_EVENTS,
+		.flags = PERF_FILE_FINISHED,
+	};
+	return head->totals;
+}
+
 static inline void recording_finish(struct recording *recording)
 {
 	struct perf_file_section arch = { offsetof(struct recording_head, arch_size), 16 };

@@ -58,6 +58,7 @@ bool profile_open(struct profile *profile, char **words)
 	if (!reader_open(&profile->reader, profile->input ?: PERF_FILE_DEFAULT))
 		return false;
 
+	profile->sums = xcalloc(profile->reader.nr_events, sizeof(*profile->sums));
 	profile->images.reader = &profile->reader;
 	profile->images.kernel = get_image(profile, IMAGE_KERNEL, KERNEL_NAME, &none);
 	profile->unknown = get_image(profile, IMAGE_UNKNOWN, "[unknown]", &none);
@@ -68,6 +69,7 @@ int profile_close(struct profile *profile)
 {
 	if (profile->reader.scanned && !profile->nr_samples)
 		reader_warn(&profile->reader, "the file has no samples");
+	free(profile->sums);
 	tasks_free(&profile->tasks);
 	images_free(&profile->images);
 	reader_close(&profile->reader);
@@ -124,6 +126,15 @@ static void map_user(struct profile *profile, const struct mapping_record *recor
 	tasks_map(&profile->tasks, record->pid, mapping);
 }
 
+static void count_sample(struct profile *profile, const struct sample *sample)
+{
+	unsigned int marks = profile_marks(profile, sample);
+
+	profile->nr_samples++;
+	sample_sums_add(&profile->sums[sample->event - profile->reader.events], sample->weight,
+			marks & PERF_FILE_MISC_BY_TIMER, marks & PERF_FILE_MISC_THROTTLED);
+}
+
 const struct sample *profile_next(struct profile *profile)
 {
 	struct record *record = &profile->record;
@@ -132,7 +143,7 @@ const struct sample *profile_next(struct profile *profile)
 		unsigned int mode = record->header.misc & PERF_RECORD_MISC_CPUMODE_MASK;
 
 		if (record->header.type == PERF_RECORD_SAMPLE) {
-			profile->nr_samples++;
+			count_sample(profile, &record->sample);
 			return &record->sample;
 		}
 		if (record->header.type == PERF_RECORD_COMM)
@@ -147,12 +158,25 @@ const struct sample *profile_next(struct profile *profile)
 	return NULL;
 }
 
+json_t *profile_doubts(const struct profile *profile, const struct reader_event *event)
+{
+	const struct evidence evidence = {
+		.attr = &event->attr,
+		.totals = &event->totals,
+		.sums = profile_sums(profile, event),
+		.has_accounts = profile_has_accounts(profile),
+		.has_all_samples = !profile->reader.incomplete,
+	};
+
+	return doubts_find(&evidence);
+}
+
 const struct address_space *profile_space(const struct profile *profile,
 					  const struct sample *sample, uint64_t pc)
 {
 	const struct address_space *space = tasks_space(&profile->tasks, sample->pid);
 	bool in_kernel = sample_mode(sample) == PERF_RECORD_MISC_KERNEL ||
-			 (profile->reader.minipmu.magic && sample->misc & PERF_FILE_MISC_IN_KERNEL);
+			 profile_marks(profile, sample) & PERF_FILE_MISC_IN_KERNEL;
 
 	/* Until exec returns, the user registers are still those of the program that called it. */
 	if (in_kernel && !space_find(space, pc))

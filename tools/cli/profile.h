@@ -3,6 +3,7 @@
 #ifndef MINIPMU_PROFILE_H
 #define MINIPMU_PROFILE_H
 
+#include "doubts.h"
 #include "image.h"
 #include "tasks.h"
 
@@ -55,6 +56,7 @@ struct profile {
 	struct image *unknown;
 	struct record record;
 	uint64_t nr_samples;
+	struct sample_sums *sums;	/* for each of the reader's events */
 };
 
 /* Returns false if @option is not one of the above. */
@@ -69,6 +71,9 @@ int profile_close(struct profile *profile);
 /* The next sample, which lasts until the one after; or NULL. */
 const struct sample *profile_next(struct profile *profile);
 
+/* After the last sample: as from doubts_find(). */
+json_t *profile_doubts(const struct profile *profile, const struct reader_event *event);
+
 /* The mappings that go with the sample's user registers, of which @pc is one. */
 const struct address_space *profile_space(const struct profile *profile,
 					  const struct sample *sample, uint64_t pc);
@@ -79,6 +84,23 @@ struct place *profile_kernel_place(struct profile *profile, uint64_t address);
 static inline unsigned int sample_mode(const struct sample *sample)
 {
 	return sample->misc & PERF_RECORD_MISC_CPUMODE_MASK;
+}
+
+/* A sample's PERF_FILE_MISC_* bits, which mean nothing in perf's own files. */
+static inline unsigned int profile_marks(const struct profile *profile, const struct sample *sample)
+{
+	return profile->reader.minipmu.magic ? sample->misc : 0;
+}
+
+static inline bool profile_has_accounts(const struct profile *profile)
+{
+	return profile->reader.minipmu.flags & PERF_FILE_FINISHED;
+}
+
+static inline const struct sample_sums *profile_sums(const struct profile *profile,
+						     const struct reader_event *event)
+{
+	return &profile->sums[event - profile->reader.events];
 }
 
 static inline bool event_has_callers(const struct reader_event *event)

@@ -4,6 +4,7 @@
 #define MINIPMU_RECORD_H
 
 #include "../lib/events.h"
+#include "doubts.h"
 #include "perf_writer.h"
 #include "target.h"
 #include "tracker.h"
@@ -31,6 +32,7 @@ struct recording {
 	struct minipmu_info info;
 	struct minipmu_machine machine;
 	struct minipmu *meters[MINIPMU_MAX_EVENTS];
+	struct sample_sums sums[MINIPMU_MAX_EVENTS];
 	struct writer writer;
 	struct tracker tracker;
 	uint64_t start_ns;

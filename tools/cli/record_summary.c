@@ -99,41 +99,25 @@ static const char *why_no_samples(const struct perf_file_totals *totals)
 	return "none of those that fell due could be taken";
 }
 
-static void warn_of_samples(const struct recording *recording, const struct writer_event *event)
-{
-	const struct minipmu_accounts *accounts = &event->totals.accounts;
-	const char *name = text_safe(event->name);
-
-	if (!accounts->delivered)
-		warnx("no samples of %s: %s", name, why_no_samples(&event->totals));
-	if (accounts->lost)
-		warnx("%s: %llu samples were lost to a full ring; raise -m or sample less often",
-		      name, (unsigned long long)accounts->lost);
-	if (accounts->throttled)
-		warnx("%s: %llu samples were throttled to stay within %u a second on each CPU; "
-		      "later ones carry their events",
-		      name, (unsigned long long)accounts->throttled,
-		      recording->info.max_sample_rate_hz);
-	if (accounts->missed_irqs)
-		warnx("%s: the overflow interrupt was lost or late %llu times",
-		      name, (unsigned long long)accounts->missed_irqs);
-	if (accounts->by_timer && !(event->totals.flags & PERF_FILE_EVENT_CYCLES))
-		warnx("%s: a timer placed %llu samples, by time; "
-		      "only their weights come from the event",
-		      name, (unsigned long long)accounts->by_timer);
-}
-
 static void warn_of_event(const struct recording *recording, unsigned int index)
 {
 	const struct writer_event *event = &recording->writer.events[index];
 	const char *name = text_safe(event->name);
+	const struct evidence evidence = {
+		.attr = &event->attr,
+		.totals = &event->totals,
+		.sums = &recording->sums[index],
+		.has_accounts = true,
+		.has_all_samples = true,
+		.rate_limit_hz = recording->info.max_sample_rate_hz,
+	};
 
 	if (event->totals.flags & PERF_FILE_EVENT_KERNEL_IN_PERIOD)
 		warnx("%s: kernel addresses need CAP_PERFMON and no lockdown, so each sample has "
 		      "its user address, and the period includes kernel work", name);
-	warn_of_samples(recording, event);
-	for (unsigned int status = event->totals.status; status; status &= status - 1)
-		warnx("%s: %s", name, minipmu_status_text(status));
+	if (!event->totals.accounts.delivered)
+		warnx("no samples of %s: %s", name, why_no_samples(&event->totals));
+	doubts_warn(event->name, doubts_find(&evidence));
 }
 
 static void warn_of_mappings(const struct tracker *tracker)

@@ -165,10 +165,6 @@ static void add_sample(struct report *report, struct section *section, const str
 	add_to_row(report, section, sample, one);
 	tally_add(&section->total, one);
 	section->unmapped += stack->frames[0].place->image == report->profile.unknown;
-	if (report->profile.reader.minipmu.magic) {
-		section->by_timer += !!(sample->misc & PERF_FILE_MISC_BY_TIMER);
-		section->throttled += !!(sample->misc & PERF_FILE_MISC_THROTTLED);
-	}
 	if (stack->cut) {
 		struct cut_cause cause = { stack->cut_by, stack->cut };
 

@@ -46,8 +46,6 @@ struct cut_cause {
 struct section {
 	const struct reader_event *event;
 	struct tally total;
-	uint64_t by_timer;
-	uint64_t throttled;
 	uint64_t unmapped;
 	uint64_t cut_short;
 	struct table cuts;	/* from struct cut_cause to struct tally */
@@ -96,11 +94,6 @@ void report_print(const struct report *report);
 static inline bool key_is_of_frame(enum key key)
 {
 	return key >= KEY_DSO;
-}
-
-static inline double percent(uint64_t part, uint64_t whole)
-{
-	return whole ? 100.0 * part / whole : 0;
 }
 
 /* Weights from a damaged file stop at the most that JSON can take, and do not wrap. */

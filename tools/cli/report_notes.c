@@ -1,15 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Whatever keeps a report from being the whole truth, in sentences. */
+#include <ctype.h>
 #include <inttypes.h>
-
-#include <minipmu.h>
 
 #include "report.h"
 #include "text.h"
 
 #define MAX_CAUSES_SHOWN	5
-/* Some events always follow the last sample; that is news only if they are many. */
-#define UNSAMPLED_PERCENT	5
 
 #define add_note(notes, ...) json_array_append_new(notes, json_sprintf(__VA_ARGS__))
 
@@ -75,7 +72,7 @@ json_t *report_file_notes(const struct report *report)
 	const struct reader *reader = &report->profile.reader;
 	json_t *notes = json_array();
 
-	if (reader->lost)
+	if (reader->lost && !profile_has_accounts(&report->profile))
 		add_note(notes, "%" PRIu64 " samples (%.1f%%) were lost to a full ring; "
 			 "record with a larger -m", reader->lost,
 			 percent(reader->lost, reader->lost + report->profile.nr_samples));
@@ -103,28 +100,14 @@ static void note_cuts(json_t *notes, const struct section *section)
 			 section->cuts.nr - MAX_CAUSES_SHOWN);
 }
 
-static void note_accounts(json_t *notes, const struct section *section)
+static void note_doubts(json_t *notes, json_t *doubts)
 {
-	const struct perf_file_totals *totals = &section->event->totals;
-	double unsampled = percent(totals->accounts.unsampled_weight, totals->count);
-	const char *name = text_safe(section->event->name);
+	for (size_t i = 0; i < json_array_size(doubts); i++) {
+		const char *text = doubt_text(doubts, i);
 
-	if (section->by_timer && !(totals->flags & PERF_FILE_EVENT_CYCLES))
-		add_note(notes, "A timer placed %.1f%% of the samples, by time; "
-			 "only their weights come from %s",
-			 percent(section->by_timer, section->total.samples), name);
-	if (totals->flags & PERF_FILE_EVENT_KERNEL_IN_PERIOD)
-		add_note(notes, "The weights include kernel work, "
-			 "charged to the user address that it interrupted");
-	if (section->throttled)
-		add_note(notes, "The rate limit delayed %.1f%% of the samples, "
-			 "which weigh more for it",
-			 percent(section->throttled, section->total.samples));
-	if (unsampled >= UNSAMPLED_PERCENT)
-		add_note(notes, "%.1f%% of the events came after their thread's last sample, "
-			 "and are in no row", unsampled);
-	for (unsigned int status = totals->status; status; status &= status - 1)
-		add_note(notes, "%s: %s", name, minipmu_status_text(status));
+		add_note(notes, "%c%s", toupper(*text), text + 1);
+	}
+	json_decref(doubts);
 }
 
 static const char *why_unmapped(const struct perf_file_minipmu *minipmu)
@@ -139,7 +122,10 @@ json_t *report_section_notes(const struct report *report, const struct section *
 	const struct perf_event_attr *attr = &section->event->attr;
 	json_t *notes = json_array();
 
-	note_accounts(notes, section);
+	note_doubts(notes, profile_doubts(&report->profile, section->event));
+	if (section->event->totals.flags & PERF_FILE_EVENT_KERNEL_IN_PERIOD)
+		add_note(notes, "The weights include kernel work, "
+			 "charged to the user address that it interrupted");
 	if (section->unmapped)
 		add_note(notes, "%.1f%% of the samples are in no known mapping%s",
 			 percent(section->unmapped, section->total.samples),

@@ -234,6 +234,7 @@ static json_t *cuts_json(const struct section *section)
 
 static json_t *section_json(const struct report *report, const struct section *section)
 {
+	const struct sample_sums *sums = profile_sums(&report->profile, section->event);
 	json_t *rows = json_array();
 
 	for (size_t i = 0; i < section->rows.nr; i++) {
@@ -242,11 +243,12 @@ static json_t *section_json(const struct report *report, const struct section *s
 		if (is_shown(report, section, row))
 			json_array_append_new(rows, row_json(report, section, row));
 	}
-	return json_pack("{s:o, s:I, s:I, s:I, s:o, s:o, s:o}",
+	return json_pack("{s:o, s:I, s:I, s:I, s:o, s:o, s:o, s:o}",
 			 "event", text_json(section->event->name),
 			 "samples", (json_int_t)section->total.samples,
 			 "weight", (json_int_t)section->total.weight,
-			 "by_timer", (json_int_t)section->by_timer,
+			 "by_timer", (json_int_t)sums->by_timer,
+			 "doubts", profile_doubts(&report->profile, section->event),
 			 "notes", report_section_notes(report, section),
 			 "cut_short", cuts_json(section), "rows", rows);
 }

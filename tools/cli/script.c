@@ -220,9 +220,18 @@ static void print_sample(struct script *script, const struct sample *sample)
 	putchar('\n');
 }
 
+static void print_doubts(const struct profile *profile)
+{
+	const struct reader *reader = &profile->reader;
+
+	if (reader->lost && !profile_has_accounts(profile))
+		reader_warn(reader, "samples lost to a full ring: %" PRIu64, reader->lost);
+	for (size_t i = 0; i < reader->nr_events; i++)
+		doubts_warn(reader->events[i].name, profile_doubts(profile, &reader->events[i]));
+}
+
 static bool print_samples(struct script *script)
 {
-	const struct reader *reader = &script->profile.reader;
 	const struct reader_event *checked = NULL;
 	const struct sample *sample;
 
@@ -232,8 +241,8 @@ static bool print_samples(struct script *script)
 		checked = sample->event;
 		print_sample(script, sample);
 	}
-	if (reader->lost)
-		reader_warn(reader, "samples lost to a full ring: %" PRIu64, reader->lost);
+	if (!ferror(stdout))
+		print_doubts(&script->profile);
 	return true;
 }
 
