@@ -83,7 +83,9 @@ TEST_F(file, shares_are_by_weight_and_by_event)
 	recording_finish(&self->recording);
 
 	EXPECT_EQ(0, run(self, cmd_report, "--sort comm"));
-	EXPECT_TRUE(has(self->out, "75.00% 1 heavy\n25.00% 9 many\n\n# instructions: 1 samples"));
+	EXPECT_TRUE(has(self->out, "\n75.00% 1 "));
+	EXPECT_TRUE(has(self->out, " heavy\n25.00% 9 "));
+	EXPECT_TRUE(has(self->out, " many\n\n# instructions: 1 samples"));
 	EXPECT_TRUE(has(self->out, "33 samples (75.0%) were lost"));
 	EXPECT_EQ(0, run(self, cmd_report, "--folded"));
 	EXPECT_STREQ("heavy;[unknown] 270\nmany;[unknown] 90\n", self->out);
@@ -95,6 +97,9 @@ TEST_F(file, shares_are_by_weight_and_by_event)
 	EXPECT_EQ(1, run(self, cmd_script, "-F cpu"));
 }
 
+#define ONE_OF_5 "20.00% 1 3.6-62.4 "
+#define TWO_OF_5 "40.00% 2 11.8-76.9 "
+
 TEST_F(file, time_is_in_steps_and_in_order)
 {
 	for (int i = 1; i <= 5; i++) {
@@ -103,9 +108,9 @@ TEST_F(file, time_is_in_steps_and_in_order)
 	}
 	recording_finish(&self->recording);
 	EXPECT_EQ(0, run(self, cmd_report, "--sort time"));
-	EXPECT_TRUE(has(self->out, "40.00% 2 0.000000\n40.00% 2 0.100000\n20.00% 1 0.200000\n"));
+	EXPECT_TRUE(has(self->out, TWO_OF_5 "0.000000\n" TWO_OF_5 "0.100000\n" ONE_OF_5 "0.200000"));
 	EXPECT_EQ(0, run(self, cmd_report, "--sort time --time-quantum 0.08s"));
-	EXPECT_TRUE(has(self->out, "20.00% 1 0.000000\n40.00% 2 0.080000\n40.00% 2 0.160000\n"));
+	EXPECT_TRUE(has(self->out, ONE_OF_5 "0.000000\n" TWO_OF_5 "0.080000\n" TWO_OF_5 "0.160000"));
 }
 
 TEST_F(file, names_stay_text)

@@ -72,7 +72,7 @@ check_addresses()
 {
 	local address line
 
-	address=$(report shares-debug-dwarf --sort addr | awk '!/^#/ { print $3; exit }')
+	address=$(report shares-debug-dwarf --sort addr | awk '!/^#/ { print $4; exit }')
 	line=$($tools-addr2line -s -e "$program" "$address" | cut -d ' ' -f 1)
 	check_equal "addr is as binutils have it" \
 		"$($tools-addr2line -f -i -e "$program" "$address" | tail -n 2 | head -n 1)" sixty

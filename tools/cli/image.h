@@ -22,6 +22,7 @@ struct symbol {
 	const char *raw_name;	/* NULL for a range */
 	char *name;		/* set for the symbol of any place */
 	bool thumb;
+	const struct symbol *under;	/* for a label: the function that it belongs to */
 };
 
 /* One address in an image, and all that has been worked out about it. */

@@ -70,6 +70,7 @@ int profile_close(struct profile *profile)
 	if (profile->reader.scanned && !profile->nr_samples)
 		reader_warn(&profile->reader, "the file has no samples");
 	free(profile->sums);
+	table_free(&profile->irqs_off_labels);
 	tasks_free(&profile->tasks);
 	images_free(&profile->images);
 	reader_close(&profile->reader);

@@ -9,6 +9,9 @@
 
 #define MAX_FRAMES 1024
 
+/* Between a function and a label under it, where they share a line. */
+#define LABEL_SEPARATOR " > "
+
 enum {
 	OPTION_SYMFS = 256,
 	OPTION_KALLSYMS,
@@ -38,6 +41,7 @@ struct frame {
 	uint64_t ip;
 	struct place *place;	/* for a caller, the last byte of its call */
 	bool is_caller;
+	const struct symbol *label;	/* shown instead of the place's symbol, or NULL */
 };
 
 struct stack {
@@ -54,6 +58,7 @@ struct profile {
 	struct images images;
 	struct tasks tasks;
 	struct image *unknown;
+	struct table irqs_off_labels;	/* to struct symbol, from the one it is under */
 	struct record record;
 	uint64_t nr_samples;
 	struct sample_sums *sums;	/* for each of the reader's events */
@@ -108,7 +113,15 @@ static inline bool event_has_callers(const struct reader_event *event)
 	return event->attr.sample_type & (PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_STACK_USER);
 }
 
-/* unwind.c: there is always the first frame; the others only @with_callers. */
+static inline const struct symbol *frame_symbol(const struct frame *frame)
+{
+	return frame->label ?: frame->place->symbol;
+}
+
+/*
+ * unwind.c: there is always the sampled address, and its callers only @with_callers.
+ * If interrupts were off, a copy of that frame comes first, with a label.
+ */
 void profile_stack(struct profile *profile, const struct sample *sample, bool with_callers,
 		   struct stack *stack);
 

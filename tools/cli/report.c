@@ -150,7 +150,7 @@ static void add_to_row(struct report *report, struct section *section, const str
 		for (unsigned int i = 0; i < report->nr_keys; i++) {
 			if (!depth || key_is_of_frame(report->keys[i]))
 				values[nr++] = key_value(report, report->keys[i], sample,
-							 report->stack.frames[depth].place);
+							 &report->stack.frames[depth]);
 		}
 	}
 	tally_add(table_get(&section->rows, values, nr * sizeof(*values), sizeof(one)), one);
@@ -164,6 +164,7 @@ static void add_sample(struct report *report, struct section *section, const str
 	profile_stack(&report->profile, sample, true, stack);
 	add_to_row(report, section, sample, one);
 	tally_add(&section->total, one);
+	section->squared_weights += (double)one.weight * one.weight;
 	section->unmapped += stack->frames[0].place->image == report->profile.unknown;
 	if (stack->cut) {
 		struct cut_cause cause = { stack->cut_by, stack->cut };
@@ -192,6 +193,23 @@ static bool add_samples(struct report *report)
 	if (!added && report->profile.nr_samples)
 		reader_warn(reader, "there are no samples of '%s'", text_safe(report->event_name));
 	return added;
+}
+
+static void add_idle(struct report *report, struct section *section)
+{
+	static const struct symbol label = { .name = "[idle]" };
+	struct tally idle = { .weight = shares_idle_weight(&section->event->totals) };
+
+	section->idle_weight = idle.weight;
+	tally_add(&section->total, idle);
+	if (!idle.weight || !report_can_place_idle(report))
+		return;
+	report->stack.nr = 1;
+	report->stack.frames[0] = (struct frame){
+		.place = profile_kernel_place(&report->profile, 0),
+		.label = &label,
+	};
+	add_to_row(report, section, &(struct sample){ .event = section->event }, idle);
 }
 
 static int compare(uint64_t a, uint64_t b)
@@ -232,8 +250,11 @@ static bool make_report(struct report *report)
 	size_t nr_sections = report->profile.reader.nr_events;
 	bool made = make_sections(report) && add_samples(report);
 
-	for (size_t i = 0; i < nr_sections; i++)
+	for (size_t i = 0; i < nr_sections; i++) {
+		if (report->sections[i].total.samples)
+			add_idle(report, &report->sections[i]);
 		sort_section(report, &report->sections[i]);
+	}
 	if (made)
 		report_print(report);
 

@@ -37,6 +37,12 @@ struct tally {
 	uint64_t weight;
 };
 
+/* Percentages, between which the true share lies 19 times in 20. */
+struct interval {
+	double low;
+	double high;
+};
+
 struct cut_cause {
 	const struct image *image;
 	uintptr_t cut;		/* enum cut */
@@ -45,7 +51,9 @@ struct cut_cause {
 /* All that is known of one event. */
 struct section {
 	const struct reader_event *event;
-	struct tally total;
+	struct tally total;	/* with @idle_weight */
+	uint64_t idle_weight;
+	double squared_weights;
 	uint64_t unmapped;
 	uint64_t cut_short;
 	struct table cuts;	/* from struct cut_cause to struct tally */
@@ -77,10 +85,17 @@ int report_find_key(const struct report *report, enum key key);
 bool report_check_keys(const struct report *report, const struct reader_event *event);
 const char *key_name(enum key key);
 union key_value key_value(struct report *report, enum key key, const struct sample *sample,
-			  struct place *place);
+			  const struct frame *frame);
 /* Lasts until the next call, and is not yet safe to print. */
 const char *key_text(enum key key, union key_value value);
 json_t *key_json(enum key key, union key_value value);
+
+/* report_shares.c */
+/* The events that were counted in idle, where no samples were kept. */
+uint64_t shares_idle_weight(const struct perf_file_totals *totals);
+double shares_effective_samples(const struct section *section);
+struct interval shares_interval(const struct section *section, const struct tally *row);
+bool shares_are_too_unsure(const struct section *section);
 
 /* report_notes.c: what the reader must know to believe the rows, as arrays of strings. */
 json_t *report_file_notes(const struct report *report);
@@ -94,6 +109,12 @@ void report_print(const struct report *report);
 static inline bool key_is_of_frame(enum key key)
 {
 	return key >= KEY_DSO;
+}
+
+/* The file does not say when, or on which CPU, the idle events fell. */
+static inline bool report_can_place_idle(const struct report *report)
+{
+	return report_find_key(report, KEY_CPU) < 0 && report_find_key(report, KEY_TIME) < 0;
 }
 
 /* Weights from a damaged file stop at the most that JSON can take, and do not wrap. */

@@ -95,7 +95,7 @@ bool report_check_keys(const struct report *report, const struct reader_event *e
 }
 
 union key_value key_value(struct report *report, enum key key, const struct sample *sample,
-			  struct place *place)
+			  const struct frame *frame)
 {
 	union key_value value = { .number = 0 };
 
@@ -110,13 +110,13 @@ union key_value key_value(struct report *report, enum key key, const struct samp
 	else if (key == KEY_TIME)
 		value.number = sample->time_ns - sample->time_ns % report->quantum_ns;
 	else if (key == KEY_DSO)
-		value.image = place->image;
+		value.image = frame->place->image;
 	else if (key == KEY_SYM)
-		value.symbol = place->symbol;
+		value.symbol = frame_symbol(frame);
 	else if (key == KEY_ADDR)
-		value.place = place;
+		value.place = frame->place;
 	else
-		value.text = place_line(place);
+		value.text = frame->label ? frame->label->name : place_line(frame->place);
 	return value;
 }
 

@@ -110,6 +110,17 @@ static void note_doubts(json_t *notes, json_t *doubts)
 	json_decref(doubts);
 }
 
+static void note_few_samples(json_t *notes, const struct section *section)
+{
+	double worth = shares_effective_samples(section);
+
+	if (2 * worth < section->total.samples)
+		add_note(notes, "Too few samples to rank the rows: "
+			 "unequal weights make them worth %.0f", worth);
+	else
+		add_note(notes, "Too few samples to rank the rows; record for longer, or more often");
+}
+
 static const char *why_unmapped(const struct perf_file_minipmu *minipmu)
 {
 	if (minipmu->flags & PERF_FILE_PROC_MAPS)
@@ -126,6 +137,11 @@ json_t *report_section_notes(const struct report *report, const struct section *
 	if (section->event->totals.flags & PERF_FILE_EVENT_KERNEL_IN_PERIOD)
 		add_note(notes, "The weights include kernel work, "
 			 "charged to the user address that it interrupted");
+	if (shares_are_too_unsure(section))
+		note_few_samples(notes, section);
+	if (section->idle_weight && !report_can_place_idle(report))
+		add_note(notes, "%.1f%% of the events were in idle, and are in no row",
+			 percent(section->idle_weight, section->total.weight));
 	if (section->unmapped)
 		add_note(notes, "%.1f%% of the samples are in no known mapping%s",
 			 percent(section->unmapped, section->total.samples),

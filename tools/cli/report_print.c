@@ -40,6 +40,15 @@ static const char *cell(const struct report *report, const struct tally *row, un
 	return text_safe(key_text(report->keys[column], values[column]));
 }
 
+/* The function that a row's label is under, if @column shows a label. */
+static const struct symbol *cell_under(const struct report *report, const struct tally *row,
+				       int column)
+{
+	const union key_value *values = table_key(row);
+
+	return column >= 0 && report->keys[column] == KEY_SYM ? values[column].symbol->under : NULL;
+}
+
 /* The last column is not padded. */
 static void measure_columns(const struct report *report, const struct section *section,
 			    int *widths)
@@ -49,8 +58,11 @@ static void measure_columns(const struct report *report, const struct section *s
 
 		for (size_t i = 0; i < section->rows.nr; i++) {
 			const struct tally *row = section->rows.values[i];
+			const struct symbol *under = cell_under(report, row, column);
 			size_t length = strlen(cell(report, row, column));
 
+			if (under)
+				length += strlen(text_safe(under->name)) + strlen(LABEL_SEPARATOR);
 			if (length <= MAX_COLUMN_WIDTH && is_shown(report, section, row))
 				width = MAX(width, length);
 		}
@@ -58,29 +70,49 @@ static void measure_columns(const struct report *report, const struct section *s
 	}
 }
 
+static void print_row(const struct report *report, const struct section *section,
+		      const struct tally *row, const int *widths)
+{
+	struct interval interval = shares_interval(section, row);
+	char range[32];
+
+	snprintf(range, sizeof(range), "%.1f-%.1f", interval.low, interval.high);
+	printf("%7.2f%% %10" PRIu64 "  %12s", percent(row->weight, section->total.weight),
+	       row->samples, range);
+	for (unsigned int column = 0; column < report->nr_keys; column++) {
+		const struct symbol *under = cell_under(report, row, column);
+		int used = 0;
+
+		fputs("  ", stdout);
+		if (under)
+			used = printf("%s" LABEL_SEPARATOR, text_safe(under->name));
+		printf("%-*s", MAX(widths[column] - used, 0), cell(report, row, column));
+	}
+	putchar('\n');
+}
+
 static void print_table(const struct report *report, const struct section *section)
 {
 	int widths[NR_KEYS] = {};
 
-	printf("# %s: %" PRIu64 " samples, standing for %" PRIu64 " events\n",
-	       text_safe(section->event->name), section->total.samples, section->total.weight);
+	printf("# %s: %" PRIu64 " samples, standing for %" PRIu64 " events",
+	       text_safe(section->event->name), section->total.samples,
+	       section->total.weight - section->idle_weight);
+	if (section->idle_weight)
+		printf(", and %" PRIu64 " in idle", section->idle_weight);
+	putchar('\n');
 	print_notes(report, report_section_notes(report, section));
 	measure_columns(report, section, widths);
 
-	printf("#\n#  share    samples");
+	printf("#\n#  share    samples  95%% interval");
 	for (unsigned int column = 0; column < report->nr_keys; column++)
 		printf("  %-*s", widths[column], key_name(report->keys[column]));
 	putchar('\n');
 	for (size_t i = 0; i < section->rows.nr; i++) {
 		const struct tally *row = section->rows.values[i];
 
-		if (!is_shown(report, section, row))
-			continue;
-		printf("%7.2f%% %10" PRIu64, percent(row->weight, section->total.weight),
-		       row->samples);
-		for (unsigned int column = 0; column < report->nr_keys; column++)
-			printf("  %-*s", widths[column], cell(report, row, column));
-		putchar('\n');
+		if (is_shown(report, section, row))
+			print_row(report, section, row, widths);
 	}
 }
 
@@ -196,13 +228,18 @@ static json_t *add_values(json_t *object, const struct report *report, const str
 static json_t *row_json(const struct report *report, const struct section *section,
 			const struct tally *row)
 {
-	json_t *object = json_pack("{s:f, s:I, s:I}",
+	const struct symbol *under = cell_under(report, row, report_find_key(report, KEY_SYM));
+	struct interval interval = shares_interval(section, row);
+	json_t *object = json_pack("{s:f, s:f, s:f, s:I, s:I}",
 				   "percent", percent(row->weight, section->total.weight),
+				   "percent_low", interval.low, "percent_high", interval.high,
 				   "samples", (json_int_t)row->samples,
 				   "weight", (json_int_t)row->weight);
 	json_t *stack;
 
 	add_values(object, report, row, false, 0);
+	if (under && !report->folded)
+		json_object_set_new(object, "under", text_json(under->name));
 	if (!report->folded)
 		return add_values(object, report, row, true, 0);
 
@@ -243,10 +280,13 @@ static json_t *section_json(const struct report *report, const struct section *s
 		if (is_shown(report, section, row))
 			json_array_append_new(rows, row_json(report, section, row));
 	}
-	return json_pack("{s:o, s:I, s:I, s:I, s:o, s:o, s:o, s:o}",
+	return json_pack("{s:o, s:I, s:I, s:I, s:f, s:b, s:I, s:o, s:o, s:o, s:o}",
 			 "event", text_json(section->event->name),
 			 "samples", (json_int_t)section->total.samples,
 			 "weight", (json_int_t)section->total.weight,
+			 "idle_weight", (json_int_t)section->idle_weight,
+			 "effective_samples", shares_effective_samples(section),
+			 "too_few_samples", shares_are_too_unsure(section),
 			 "by_timer", (json_int_t)sums->by_timer,
 			 "doubts", profile_doubts(&report->profile, section->event),
 			 "notes", report_section_notes(report, section),

@@ -176,31 +176,48 @@ static void print_heading(struct script *script, const struct sample *sample, bo
 		printf("%s: ", text_safe(sample->event->name));
 }
 
-static void print_place(const struct script *script, struct place *place, bool is_caller)
+static void print_symbol(const struct script *script, const struct frame *frame)
+{
+	const struct symbol *symbol = frame_symbol(frame);
+
+	fputs(text_safe(symbol->name), stdout);
+	if (script->shown[FIELD_SYMOFF] && symbol->raw_name)
+		printf("+0x%" PRIx64, frame->place->address + frame->is_caller - symbol->start);
+}
+
+/* @label is that of a leaf which has no line of its own. */
+static void print_frame(const struct script *script, const struct frame *frame, const char *start,
+			const struct symbol *label)
 {
 	const bool *shown = script->shown;
 
-	if (shown[FIELD_SYM])
-		printf(" %s", text_safe(place->symbol->name));
-	if (shown[FIELD_SYM] && shown[FIELD_SYMOFF] && place->symbol->raw_name)
-		printf("+0x%" PRIx64, place->address + is_caller - place->symbol->start);
+	if (shown[FIELD_IP])
+		printf("%s%16" PRIx64, start, frame->ip);
+	if (shown[FIELD_SYM]) {
+		putchar(' ');
+		print_symbol(script, frame);
+		if (label)
+			printf(LABEL_SEPARATOR "%s", label->name);
+	}
 	if (shown[FIELD_DSO])
-		printf(" (%s)", text_safe(place->image->path));
+		printf(" (%s)", text_safe(frame->place->image->path));
 	if (shown[FIELD_SRCLINE])
-		printf(" %s", text_safe(place_line(place)));
+		printf(" %s", text_safe(place_line(frame->place)));
 }
 
 static void print_stack(const struct script *script, bool with_callers)
 {
-	for (size_t i = 0; i < script->stack.nr; i++) {
-		const struct frame *frame = &script->stack.frames[i];
+	const struct stack *stack = &script->stack;
+	const struct symbol *label = stack->frames[0].label;
 
-		if (script->shown[FIELD_IP])
-			printf("%s%16" PRIx64, with_callers ? "\n\t" : " ", frame->ip);
-		print_place(script, frame->place, frame->is_caller);
+	if (!with_callers) {
+		print_frame(script, &stack->frames[stack->nr - 1], " ", label);
+		return;
 	}
-	if (with_callers)
-		putchar('\n');
+	/* Without its name, a label would only repeat an address. */
+	for (size_t i = label && !script->shown[FIELD_SYM]; i < stack->nr; i++)
+		print_frame(script, &stack->frames[i], "\n\t", NULL);
+	putchar('\n');
 }
 
 static void print_sample(struct script *script, const struct sample *sample)

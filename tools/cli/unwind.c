@@ -125,7 +125,7 @@ static bool push(struct stack *stack, uint64_t ip, struct place *place, bool is_
 {
 	if (stack->nr == MAX_FRAMES)
 		return false;
-	stack->frames[stack->nr++] = (struct frame){ ip, place, is_caller };
+	stack->frames[stack->nr++] = (struct frame){ ip, place, is_caller, NULL };
 	return true;
 }
 
@@ -380,11 +380,15 @@ static void add_kernel_half(struct walk *walk)
 {
 	const uint64_t *chain;
 	size_t nr = find_half(walk->sample, PERF_CONTEXT_KERNEL, &chain);
+	bool in_handler = profile_marks(walk->profile, walk->sample) & PERF_FILE_MISC_IN_HANDLER;
 
 	for (size_t i = 1; i < nr; i++) {
 		uint64_t address = chain[i] & ~(uint64_t)recorded_on_arm(walk);
+		/* The code that a handler interrupted made no call. */
+		bool is_caller = i > 1 || !in_handler;
 
-		push(walk->stack, address, profile_kernel_place(walk->profile, address - 1), true);
+		push(walk->stack, address, profile_kernel_place(walk->profile, address - is_caller),
+		     is_caller);
 	}
 }
 
@@ -407,6 +411,18 @@ static enum cut add_user_half(struct walk *walk)
 	return walk->image->elf || cut == CUT_DEPTH ? cut : CUT_NO_FILE;
 }
 
+static void add_irqs_off_leaf(struct profile *profile, struct stack *stack)
+{
+	const struct symbol *under = stack->frames[0].place->symbol;
+	struct symbol *label = table_get(&profile->irqs_off_labels, &under, sizeof(under),
+					 sizeof(*label));
+
+	*label = (struct symbol){ .name = "[interrupts off]", .under = under };
+	stack->nr += stack->nr < MAX_FRAMES;
+	memmove(stack->frames + 1, stack->frames, (stack->nr - 1) * sizeof(*stack->frames));
+	stack->frames[0].label = label;
+}
+
 void profile_stack(struct profile *profile, const struct sample *sample, bool with_callers,
 		   struct stack *stack)
 {
@@ -419,10 +435,12 @@ void profile_stack(struct profile *profile, const struct sample *sample, bool wi
 	stack->cut = CUT_NONE;
 	push(stack, sample->ip, in_kernel ? profile_kernel_place(profile, sample->ip) :
 	     profile_user_place(profile, walk.space, sample->ip), false);
-	if (!with_callers)
-		return;
-	if (in_kernel)
-		add_kernel_half(&walk);
-	stack->cut = add_user_half(&walk);
-	stack->cut_by = walk.image;
+	if (with_callers) {
+		if (in_kernel)
+			add_kernel_half(&walk);
+		stack->cut = add_user_half(&walk);
+		stack->cut_by = walk.image;
+	}
+	if (profile_marks(profile, sample) & PERF_FILE_MISC_IRQS_OFF)
+		add_irqs_off_leaf(profile, stack);
 }
