@@ -5,6 +5,7 @@
 #define HANDLER		0xc0000100
 #define UNLOCK		0xc0000200
 #define SYSCALL		0xc0000300
+#define END		0xc0000400
 
 static void add_row(struct recording *recording, const char *name, int samples, uint64_t weight)
 {
@@ -121,7 +122,7 @@ static void start_kernel(struct recording *recording, uint64_t more_fields)
 /* As a return address, the first byte of unlock() would be a call from handler(). */
 TEST_F(file, a_handler_is_called_by_the_instruction_that_it_interrupted)
 {
-	static const uint64_t chain[] = { 4, PERF_CONTEXT_KERNEL, HANDLER, UNLOCK, SYSCALL + 0x100 };
+	static const uint64_t chain[] = { 4, PERF_CONTEXT_KERNEL, HANDLER, UNLOCK, END };
 
 	start_kernel(&self->recording, PERF_SAMPLE_CALLCHAIN);
 	add_sample(&self->recording, KERNEL | PERF_FILE_MISC_IN_HANDLER, HANDLER, 7, chain, 5);
@@ -172,7 +173,8 @@ TEST_F(file, and_is_the_leaf_of_a_stack_in_our_files_alone)
 	add_sample(&self->recording, KERNEL | PERF_FILE_MISC_IRQS_OFF, UNLOCK, 1, chain, 4);
 	recording_finish(&self->recording);
 	EXPECT_EQ(0, run_named(self, cmd_script, "-F ip,sym"));
-	EXPECT_STREQ("\nc0000200 [interrupts off]\nc0000200 unlock\nc0000304 syscall\n\n", self->out);
+	EXPECT_STREQ("\nc0000200 [interrupts off]\nc0000200 unlock\nc0000304 syscall\n\n",
+		     self->out);
 	EXPECT_EQ(0, run_named(self, cmd_script, "-F ip"));
 	EXPECT_STREQ("\nc0000200\nc0000304\n\n", self->out);
 

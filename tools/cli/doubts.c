@@ -74,7 +74,8 @@ static void doubt_file(json_t *doubts, const struct evidence *evidence)
 	if (evidence->has_all_samples || sums->weight > accounts->delivered_weight)
 		add_doubt(doubts, "damaged", "the file has %" PRIu64 " samples that weigh %" PRIu64
 			  ", but its accounts have %" PRIu64 " that weigh %" PRIu64
-			  "; it is damaged, and any share may be wrong", sums->samples, sums->weight,
+			  "; it is damaged, and any share may be wrong",
+			  sums->samples, sums->weight,
 			  (uint64_t)accounts->delivered, (uint64_t)accounts->delivered_weight);
 }
 
@@ -109,12 +110,12 @@ static void doubt_delivery(json_t *doubts, const struct evidence *evidence)
 		add_doubt(doubts, "late", "%.1f%% of the samples were late, so their events are "
 			  "charged to later code, or to none", percent(accounts->late, due));
 	if (is_share(missing, expected, NOTABLE_PERCENT) && missing > tolerance(totals, expected))
-		add_doubt(doubts, "undelivered", "%.1f%% of the expected samples were never taken%s",
-			  percent(missing, expected),
+		add_doubt(doubts, "undelivered", "%.1f%% of the expected samples were never "
+			  "taken%s", percent(missing, expected),
 			  evidence->attr->freq ? "; the event may be too uneven for a rate" : "");
 	if (is_share(accounts->missed_irqs, due + totals->dropped, FAULT_PERCENT))
-		add_doubt(doubts, "missed-interrupts", "the overflow interrupt was missed for %.1f%% "
-			  "of the samples; see 'minipmu check'",
+		add_doubt(doubts, "missed-interrupts", "the overflow interrupt was missed for "
+			  "%.1f%% of the samples; see 'minipmu check'",
 			  percent(accounts->missed_irqs, due + totals->dropped));
 }
 
@@ -128,8 +129,8 @@ static void doubt_unsampled(json_t *doubts, const struct evidence *evidence)
 
 	if (is_share(unsampled, totals->count, NOTABLE_PERCENT) &&
 	    unsampled > period + doubts_weight_tolerance(totals))
-		add_doubt(doubts, "unsampled", "%.1f%% of the events came after their thread's last "
-			  "sample, and are in no row%s", percent(unsampled, totals->count),
+		add_doubt(doubts, "unsampled", "%.1f%% of the events came after their thread's "
+			  "last sample, and are in no row%s", percent(unsampled, totals->count),
 			  on_grid ? "; for tasks shorter than a period, record with --jitter" : "");
 }
 
@@ -145,7 +146,7 @@ static void doubt_timer(json_t *doubts, const struct evidence *evidence)
 		return;
 	if (cycles)
 		effect = evidence->attr->freq ? "their fixed rhythm can bias the shares" :
-						"that can bias the shares, unless --jitter is given";
+						"without --jitter that can bias the shares";
 	add_doubt(doubts, "timer", "a timer placed %.1f%% of the samples, by time; %s",
 		  percent(sums->by_timer, sums->samples), effect);
 }
@@ -158,9 +159,9 @@ static void doubt_throttling(json_t *doubts, const struct evidence *evidence)
 	if (evidence->rate_limit_hz)
 		snprintf(limit, sizeof(limit), "%u a second on each CPU", evidence->rate_limit_hz);
 	if (is_share(sums->throttled, sums->samples, NOTABLE_PERCENT))
-		add_doubt(doubts, "throttled", "%.1f%% of the samples were throttled to stay within "
-			  "%s, and weigh more for it", percent(sums->throttled, sums->samples),
-			  limit);
+		add_doubt(doubts, "throttled", "%.1f%% of the samples were throttled to stay "
+			  "within %s, and weigh more for it",
+			  percent(sums->throttled, sums->samples), limit);
 }
 
 json_t *doubts_find(const struct evidence *evidence)

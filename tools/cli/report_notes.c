@@ -118,7 +118,7 @@ static void note_few_samples(json_t *notes, const struct section *section)
 		add_note(notes, "Too few samples to rank the rows: "
 			 "unequal weights make them worth %.0f", worth);
 	else
-		add_note(notes, "Too few samples to rank the rows; record for longer, or more often");
+		add_note(notes, "Too few samples to rank the rows; record for longer or raise -F");
 }
 
 static const char *why_unmapped(const struct perf_file_minipmu *minipmu)
