@@ -167,6 +167,16 @@ TEST_F(file, the_count_may_hold_any_part_of_what_was_dropped)
 	}
 }
 
+TEST_F(file, what_follows_the_totals_of_release_1_0_is_not_taken_for_dropped_weight)
+{
+	struct perf_file_totals *totals = make(&self->recording, 0);
+
+	self->recording.head.minipmu.totals_size = offsetof(struct perf_file_totals, dropped);
+	totals->dropped_weight = totals->count;
+	totals->count *= 2;
+	EXPECT_REASONS("weights");
+}
+
 TEST_F(file, a_share_of_samples_that_did_not_arrive_is_told)
 {
 	struct perf_file_totals *totals = make(&self->recording, JITTER);
