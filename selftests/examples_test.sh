@@ -23,7 +23,7 @@ check_range "compare finds binary search the faster" \
 
 examples/sampler >"$TMP/samples"
 check_range "sampler prints a line for each million cycles" \
-	"$(awk '/ after / { n++ } END { print n / 10 }' "$TMP/samples")" $low $high
+	"$(awk '/ stands for / { n++ } END { print n / 10 }' "$TMP/samples")" $low $high
 
 unload_module
 check_match "with no module, an example says what to do" "$(examples/region 2>&1)" "modprobe minipmu"

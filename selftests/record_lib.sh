@@ -5,6 +5,7 @@
 . ./lib.sh
 
 DATA=$TMP/perf.data
+DROPPED='dropped as idle or excluded'
 # shellcheck disable=SC2034
 SHAPES=$PWD/workloads/shapes NOPLOOP=$PWD/workloads/noploop
 
@@ -58,16 +59,50 @@ share()
 	samples "$1" | awk -v wanted="$2" '$0 ~ wanted { n++ } END { if (NR) print int(100 * n / NR) }'
 }
 
+# accounts MEANING...: the sum of those rows.
+accounts()
+{
+	sum=0
+	for meaning; do sum=$((sum + $(account "$meaning"))); done
+	echo $sum
+}
+
+# The expected samples and the count, which the driver finds apart from the rest, agree with it:
+# exactly on a grid, and otherwise within four standard deviations. The counter may have counted
+# any part of what was dropped.
+accounts_agree()
+{
+	if echo "$said" | grep -q -E '^Sampled [^ ]+ every'; then chance=0; else chance=4; fi
+	awk -v chance=$chance -v expected="$(account 'samples expected')" \
+		-v due="$(accounts delivered 'lost to a full ring' throttled late "$DROPPED")" \
+		-v kept="$(accounts delivered 'lost to a full ring')" \
+		-v count="$(account 'events counted')" \
+		-v weight="$(accounts 'events in delivered samples' 'events in lost samples')" \
+		-v unsampled="$(account 'events left unsampled')" \
+		-v dropped="$(account 'events in dropped samples')" '
+		function by_chance(gap, variance) { return gap * gap <= chance * chance * variance }
+		BEGIN {
+			gap = count - weight - unsampled
+			if (gap > dropped || !chance)
+				gap -= dropped
+			else if (gap > 0)
+				gap = 0
+			exit !(by_chance(expected - due, expected) &&
+			       by_chance(gap, kept ? weight * weight / kept : 0))
+		}'
+}
+
 # The accounts agree with each other, and with the file.
 books_balance()
 {
-	[ -n "$(account 'events counted')" ] &&
-	[ "$(account 'samples expected')" = $(($(account delivered) + $(account throttled) +
-		$(account 'lost to a full ring') + $(account late))) ] &&
-	[ "$(account 'events counted')" = $(($(account 'events in delivered samples') +
-		$(account 'events in lost samples') + $(account 'events left unsampled'))) ] &&
+	[ -n "$(account 'events counted')" ] && accounts_agree &&
 	[ "$(samples period | awk '/[0-9]/ { sum += $1; n++ } END { printf "%d %.0f", n, sum }')" = \
 		"$(account delivered) $(account 'events in delivered samples')" ]
+}
+
+warnings()
+{
+	printf '%s\n' "$said" | grep '^minipmu'
 }
 
 # check_books DESCRIPTION

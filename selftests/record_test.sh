@@ -97,11 +97,13 @@ test_modes()
 	check_range "kernel samples are named" "$(share ip,sym,dso '[a-z] .*kernel')" 50 100
 	record -e cycles:u -F 8000 "$@"
 	check_equal ":u gives user addresses" "$(kernel_addresses)" 0
-	if has filter; then
-		check_equal "and counts only user work" "$(echo "$said" | grep -c 'kernel work')" 0
-	else
-		check_match "but says what it cannot do" "$said" \
-			'cannot filter.*period includes kernel work'
+	check_equal "and weighs only user work" "$(echo "$said" | grep -c 'kernel work')" 0
+	if ! has filter; then
+		check_range "for which the kernel's samples, most of them, are dropped" \
+			$((100 * $(account "$DROPPED") / $(account 'samples expected'))) 50 99
+		check_books "dropped samples"
+		record -e cycles:u -c 100000 "$SHAPES" loop 5e6
+		has irq || check_match "a grid of them is in doubt" "$said" 'a timer placed.*--jitter'
 		check_refused ":k without a filter" 'cannot sample cycles:k' -e cycles:k
 	fi
 }

@@ -24,7 +24,7 @@ int main(void)
 		errx(1, "%s", minipmu_error());
 
 	while ((sample = minipmu_next_sample(meter)))
-		printf("%#llx after %llu cycles\n", sample->ip, sample->weight);
+		printf("%#llx stands for %llu cycles\n", sample->ip, sample->weight);
 	printf("%llu of %llu samples delivered; %s\n", result.accounts.delivered,
 	       result.accounts.expected, minipmu_status_text(result.status));
 	minipmu_close(meter);
