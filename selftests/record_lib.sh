@@ -42,10 +42,11 @@ running_ms()
 	printf '%s\n' "$said" | awk '/s of running time/ { printf "%d\n", $(NF - 4) * 1000; exit }'
 }
 
-# samples FIELDS: a line for each sample in $DATA.
+# samples FIELDS: a line for each sample in $DATA. To an emulated board, a stall of its host looks
+# like time with interrupts off, so that label is left out.
 samples()
 {
-	minipmu script -i "$DATA" -F "$1" 2>"$TMP/reader-said"
+	minipmu script -i "$DATA" -F "$1" 2>"$TMP/reader-said" | sed 's/ > \[interrupts off\]//'
 }
 
 nr_samples()

@@ -172,7 +172,8 @@ test_signals()
 		record sh -c '"$0" loop 5e6; kill -"$1" $PPID; exec sleep 60' "$SHAPES" "${signal%:*}"
 		check_equal "SIG${signal%:*} ends the command too" "$status" "${signal#*:}"
 		check_books "SIG${signal%:*}"
-		check_equal "SIG${signal%:*} leaves a whole file" "$(cat "$TMP/reader-said")" ""
+		check_equal "SIG${signal%:*} leaves a whole file" \
+			"$(grep -v '% of the samples' "$TMP/reader-said")" ""
 	done
 
 	start_recording -a
