@@ -54,10 +54,14 @@ nr_samples()
 	samples period | grep -c .
 }
 
-# share FIELDS EXTENDED_REGEX: the percentage of samples that match, rounded down.
+# share FIELDS EXTENDED_REGEX: the percentage of the weight in samples that match, rounded down.
 share()
 {
-	samples "$1" | awk -v wanted="$2" '$0 ~ wanted { n++ } END { if (NR) print int(100 * n / NR) }'
+	samples period >"$TMP/weights"
+	samples "$1" | awk -v wanted="$2" -v weights="$TMP/weights" '
+		{ getline weight <weights; all += weight }
+		$0 ~ wanted { part += weight }
+		END { if (all) print int(100 * part / all) }'
 }
 
 # accounts MEANING...: the sum of those rows.
