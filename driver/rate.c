@@ -10,7 +10,7 @@
 #define MP_RECENT_NS		(200 * NSEC_PER_USEC)
 /* And one that becomes a weight, over dozens. */
 #define MP_LEAST_HISTORY_NS	NSEC_PER_MSEC
-#define MP_MANY_SAMPLES		12
+#define MP_MANY_SAMPLES		8
 #define MP_FIRST_REACH_NS	(50 * NSEC_PER_USEC)
 
 /*

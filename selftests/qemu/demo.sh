@@ -13,5 +13,5 @@ show 'insmod /minipmu.ko'
 show 'minipmu check'
 # The emulated A9 counts instructions only as event 8.
 show 'minipmu stat -e cycles,r08 -- gzip -kf input'
-show 'minipmu record -e cycles -c 100000 -- gzip -kf input'
+show 'minipmu record -F 10000 -- gzip -kf input'
 show 'minipmu report >profile && head -n 15 profile'
