@@ -241,20 +241,6 @@ TEST_F(file, a_timer_is_trusted_only_with_cycles_at_random_times)
 	EXPECT_TRUE(has(self->out, "--jitter"));
 }
 
-TEST_F(file, user_mode_has_no_time_with_interrupts_off)
-{
-	make_marked(&self->recording, JITTER, PERF_FILE_MISC_IRQS_OFF, SAMPLES / 4);
-	EXPECT_REASONS("");
-	make_marked(&self->recording, JITTER, PERF_FILE_MISC_IRQS_OFF, SAMPLES / 4);
-	self->recording.head.events[0].attr.exclude_kernel = 1;
-	EXPECT_REASONS("skid");
-	EXPECT_TRUE(has(self->out, "25.0% of the samples"));
-	make_marked(&self->recording, JITTER | PERF_FILE_EVENT_KERNEL_IN_PERIOD,
-		    PERF_FILE_MISC_IRQS_OFF, SAMPLES / 4);
-	self->recording.head.events[0].attr.exclude_kernel = 1;
-	EXPECT_REASONS("");
-}
-
 TEST_F(file, a_killed_recording_has_only_what_its_samples_say)
 {
 	struct perf_file_totals *totals = make_marked(&self->recording, JITTER,

@@ -23,14 +23,13 @@
 	json_array_append_new(doubts, json_pack("{s:s, s:o}", "reason", reason,		\
 						"text", json_sprintf(__VA_ARGS__)))
 
-void sample_sums_add(struct sample_sums *sums, uint64_t weight, unsigned int marks)
+void sample_sums_add(struct sample_sums *sums, uint64_t weight, bool by_timer, bool throttled)
 {
 	sums->samples++;
 	if (__builtin_add_overflow(sums->weight, weight, &sums->weight))
 		sums->weight = UINT64_MAX;
-	sums->by_timer += !!(marks & PERF_FILE_MISC_BY_TIMER);
-	sums->throttled += !!(marks & PERF_FILE_MISC_THROTTLED);
-	sums->irqs_off += !!(marks & PERF_FILE_MISC_IRQS_OFF);
+	sums->by_timer += by_timer;
+	sums->throttled += throttled;
 }
 
 /* One sample is no share, however few there are. */
@@ -98,10 +97,10 @@ static void doubt_delivery(json_t *doubts, const struct evidence *evidence)
 {
 	const struct perf_file_totals *totals = evidence->totals;
 	const struct minipmu_accounts *accounts = &totals->accounts;
-	double taken = nr_kept(totals), due = taken + accounts->late + accounts->throttled;
+	double taken = nr_kept(totals), due = taken + accounts->late;
 	/* A rate cannot have more samples than there were events. */
 	double expected = fmin(accounts->expected, totals->count);
-	double missing = expected - due - totals->dropped;
+	double missing = expected - due - accounts->throttled - totals->dropped;
 
 	if (is_share(accounts->lost, taken, FAULT_PERCENT))
 		add_doubt(doubts, "lost", "%" PRIu64 " samples (%.1f%%) were lost to a full ring; "
@@ -114,10 +113,10 @@ static void doubt_delivery(json_t *doubts, const struct evidence *evidence)
 		add_doubt(doubts, "undelivered", "%.1f%% of the expected samples were never "
 			  "taken%s", percent(missing, expected),
 			  evidence->attr->freq ? "; the event may be too uneven for a rate" : "");
-	if (is_share(accounts->missed_irqs, taken + totals->dropped, FAULT_PERCENT))
+	if (is_share(accounts->missed_irqs, due + totals->dropped, FAULT_PERCENT))
 		add_doubt(doubts, "missed-interrupts", "the overflow interrupt was missed for "
 			  "%.1f%% of the samples; see 'minipmu check'",
-			  percent(accounts->missed_irqs, taken + totals->dropped));
+			  percent(accounts->missed_irqs, due + totals->dropped));
 }
 
 /* Any one task leaves up to a period unsampled. */
@@ -152,19 +151,6 @@ static void doubt_timer(json_t *doubts, const struct evidence *evidence)
 		  percent(sums->by_timer, sums->samples), effect);
 }
 
-/* User code cannot turn interrupts off, so there the mark only says that one came late. */
-static void doubt_skid(json_t *doubts, const struct evidence *evidence)
-{
-	const struct sample_sums *sums = evidence->sums;
-
-	if (evidence->attr->exclude_kernel &&
-	    !(evidence->totals->flags & PERF_FILE_EVENT_KERNEL_IN_PERIOD) &&
-	    is_share(sums->irqs_off, sums->samples, NOTABLE_PERCENT))
-		add_doubt(doubts, "skid", "%.1f%% of the samples were taken long after their "
-			  "event, and are charged to later code",
-			  percent(sums->irqs_off, sums->samples));
-}
-
 static void doubt_throttling(json_t *doubts, const struct evidence *evidence)
 {
 	const struct sample_sums *sums = evidence->sums;
@@ -189,7 +175,6 @@ json_t *doubts_find(const struct evidence *evidence)
 		doubt_unsampled(doubts, evidence);
 	}
 	doubt_timer(doubts, evidence);
-	doubt_skid(doubts, evidence);
 	doubt_throttling(doubts, evidence);
 	for (unsigned int status = evidence->totals->status; status; status &= status - 1)
 		add_doubt(doubts, "status", "%s", minipmu_status_text(status));

@@ -15,7 +15,6 @@ struct sample_sums {
 	uint64_t weight;
 	uint64_t by_timer;
 	uint64_t throttled;
-	uint64_t irqs_off;
 };
 
 struct evidence {
@@ -27,8 +26,7 @@ struct evidence {
 	unsigned int rate_limit_hz;	/* zero if it is not known */
 };
 
-/* @marks are PERF_FILE_MISC_*. */
-void sample_sums_add(struct sample_sums *sums, uint64_t weight, unsigned int marks);
+void sample_sums_add(struct sample_sums *sums, uint64_t weight, bool by_timer, bool throttled);
 
 /* An array of objects, each with a "reason" for programs and a "text" for people. */
 json_t *doubts_find(const struct evidence *evidence);

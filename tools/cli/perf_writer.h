@@ -82,9 +82,6 @@ void writer_add_sample(struct writer *writer, unsigned int event,
 void writer_add_lost(struct writer *writer, unsigned int event, uint64_t lost,
 		     const struct writer_stamp *stamp);
 
-/* The misc field of a sample with these MINIPMU_SAMPLE_* flags. */
-uint16_t writer_sample_misc(unsigned int flags);
-
 /* Between the writer's own files. */
 #define WRITER_MAX_RECORD_BYTES 0xfff8
 

@@ -80,7 +80,7 @@ void writer_add_lost(struct writer *writer, unsigned int event, uint64_t lost,
 	writer->events[event].lost_written += lost;
 }
 
-uint16_t writer_sample_misc(unsigned int flags)
+static uint16_t sample_misc(unsigned int flags)
 {
 	return (flags & MINIPMU_SAMPLE_USER_IP ? PERF_RECORD_MISC_USER : PERF_RECORD_MISC_KERNEL) |
 	       (flags & MINIPMU_SAMPLE_IN_HANDLER ? PERF_FILE_MISC_IN_HANDLER : 0) |
@@ -179,7 +179,7 @@ void writer_add_sample(struct writer *writer, unsigned int event,
 
 	record = writer_space(writer);
 	record->type = PERF_RECORD_SAMPLE;
-	record->misc = writer_sample_misc(sample->record.flags);
+	record->misc = sample_misc(sample->record.flags);
 	at = (__u64 *)(record + 1);
 	if (writer->nr_events > 1)
 		*at++ = event + 1;

@@ -129,9 +129,11 @@ static void map_user(struct profile *profile, const struct mapping_record *recor
 
 static void count_sample(struct profile *profile, const struct sample *sample)
 {
+	unsigned int marks = profile_marks(profile, sample);
+
 	profile->nr_samples++;
 	sample_sums_add(&profile->sums[sample->event - profile->reader.events], sample->weight,
-			profile_marks(profile, sample));
+			marks & PERF_FILE_MISC_BY_TIMER, marks & PERF_FILE_MISC_THROTTLED);
 }
 
 const struct sample *profile_next(struct profile *profile)

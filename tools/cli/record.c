@@ -86,7 +86,8 @@ static void drain_meter(struct recording *recording, unsigned int event, uint64_
 			tracker_look_up(&recording->tracker, sample);
 		writer_add_sample(&recording->writer, event, sample);
 		sample_sums_add(&recording->sums[event], sample->weight,
-				writer_sample_misc(sample->record.flags));
+				sample->record.flags & MINIPMU_SAMPLE_BY_TIMER,
+				sample->record.flags & MINIPMU_SAMPLE_THROTTLED);
 		if (sample->time_ns > until_ns)
 			break;
 	}
