@@ -49,3 +49,9 @@ features := $(call have,hrtimer_setup,include/linux/hrtimer.h) \
 ccflags-y += $(features)
 ccflags-y += $(shell grep -qsF 'hrtimer, ktime_t now' $(srctree)/include/trace/events/timer.h && \
 	       echo -DMP_HAVE_expiry_time_by_value)
+
+# The test build comes with the modules that tests load beside the driver.
+ifdef MINIPMU_TEST
+helpers := hog_handlers hog_sections $(if $(CONFIG_TRACEPOINTS),list_hooks)
+obj-m += $(helpers:%=selftests/modules/%.o)
+endif

@@ -40,6 +40,7 @@ include selftests/Makefile
 # Older kernels write their objects beside the sources, so kbuild gets a folder of links.
 MODULE_DIR ?= $(BUILD)/module
 MODULE_SOURCES := $(filter-out %.mod.c,$(wildcard Kbuild driver/*.[chS] include/uapi/linux/*.h))
+MODULE_SOURCES += $(if $(MINIPMU_TEST),$(wildcard selftests/modules/*.[ch]))
 CHECK_KERNEL = packaging/check-kernel $(KDIR) '$(ARCH)' '$(if $(LLVM),clang,$(CC))'
 
 module:

@@ -51,6 +51,7 @@ board-tests: module selftests
 	$(Q)$(MAKE) MODULE_DIR=$(BUILD)/module-test MINIPMU_TEST=y module
 	cp $(MODULE_DIR)/minipmu.ko $(KSELFTEST)/minipmu.ko
 	cp $(BUILD)/module-test/minipmu.ko $(KSELFTEST)/minipmu-test.ko
+	cp $(BUILD)/module-test/selftests/modules/*.ko $(KSELFTEST)
 
 $(KSELFTEST)/.done: $(CLI) $(EXAMPLES) $(TESTS) $(WORKLOADS) $(BENCHMARKS) $(SCRIPTS)
 	$(Q)rm -rf $(@D) && mkdir -p $(@D)/bin $(@D)/examples
