@@ -118,11 +118,11 @@ static void clock_round(void)
 
 static void poll_round(void)
 {
-	uint64_t start = next_start_ns();
+	uint64_t start = next_start_ns(), now;
 
-	/* An emulator is slow to read its clock, so do not ask often. */
-	while (now_ns() < start)
-		burn(100);
+	/* Reading the clock is slow, so first spend a safe part of what is left. */
+	while ((now = now_ns()) < start)
+		burn((start - now) / 8);
 	stages(work);
 }
 
