@@ -1,0 +1,98 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=sh
+# Judging a recording's shares as statistics, in place of record_lib.sh.
+
+. ./record_lib.sh
+
+# A sound sampler fails one check in 100,000 at this many standard deviations, and the
+# whole plan makes a few thousand.
+SIGMAS=4.5
+
+# profile ARG...: record, and leave in $TMP/stacks a line "SAMPLES WEIGHT STACK" for each stack.
+# Kernel code has names only if $KALLSYMS says where they are, since reading them is slow.
+profile()
+{
+	profiled="record $*"
+	record "$@"
+	minipmu report -i "$DATA" --folded --json --sort sym --kallsyms "${KALLSYMS:-/dev/null}" \
+		2>"$TMP/reader-said" | awk -F '"' '
+		function end_row() { if (stack != "") print samples, weight, stack; stack = "" }
+		$2 == "rows" { in_rows = 1 }
+		!in_rows { next }
+		$2 == "percent" { end_row() }
+		$2 == "samples" { samples = substr($3, 3) + 0 }
+		$2 == "weight" { weight = substr($3, 3); sub(/,/, "", weight) }
+		$2 == "sym" { stack = stack ";" $4 }
+		END { end_row() }' >"$TMP/stacks"
+}
+
+# tally REGEX: "SAMPLES WEIGHT" of the stacks whose last frames match.
+tally()
+{
+	ENDING=";($1)\$" awk '
+		{ stack = $0; sub(/^[^;]*/, "", stack) }
+		stack ~ ENVIRON["ENDING"] { samples += $1; weight += $2 }
+		END { printf "%d %.0f\n", samples, weight }' "$TMP/stacks"
+}
+
+# judge DESCRIPTION SAMPLES VALUE EXPECTED VARIANCE UNIT
+#
+# VARIANCE is that of an estimate from one sample. There must be enough samples for the
+# bounds to tell EXPECTED from nothing and from twice as much, with room to spare.
+judge()
+{
+	if verdict=$(awk -v n="$2" -v value="$3" -v expected="$4" -v variance="$5" -v unit="$6" \
+		-v sigmas=$SIGMAS '
+		# Busybox may be built without sqrt().
+		function root(x,    r, i) { r = 1; for (i = 0; i < 40; i++) r = (r + x / r) / 2; return r }
+		BEGIN {
+			margin = n ? sigmas * root(variance / n) : 0
+			printf "%.2f %s for %.2f +- %.2f, from %d samples", value, unit, expected, margin, n
+			if (!n || margin > 0.75 * expected) {
+				printf ", which are too few"
+				exit 1
+			}
+			exit (value < expected - margin || value > expected + margin)
+		}')
+	then
+		note "$verdict"
+		ktap_test_pass "$1"
+	else
+		fail "$1" "$verdict, by: $profiled"
+		explain
+	fi
+}
+
+# Once for each recording: what record said, and the heaviest stacks.
+explain()
+{
+	[ "${explained:-}" != "$profiled" ] || return 0
+	explained=$profiled
+	note "$said"
+	note "$(sort -r -n -k 2 "$TMP/stacks" | head -n 8)"
+}
+
+# check_share DESCRIPTION PERCENT PART [WHOLE]: by weight, with binomial bounds.
+# PART and WHOLE are as for tally. The whole is by default the profile.
+check_share()
+{
+	# shellcheck disable=SC2046
+	judge "$1" $(echo "$2 $(tally "$3") $(tally "${4:-.*}")" | awk '
+		{ print $4, ($5 ? 100 * $3 / $5 : 0), $1, $1 * (100 - $1) }') %
+}
+
+# check_weight DESCRIPTION INSTRUCTIONS PART: the samples stand for the cycles that PART ran.
+# Shares cannot show this, as they stay the same when all of them lose or gain alike.
+check_weight()
+{
+	has exact || { skip "$1" exact "only then are the workload's cycles known"; return; }
+	# shellcheck disable=SC2046
+	judge "$1" $(echo "$2 $(tally "$3")" | awk '
+		{ print $2, $3 / 1e6, $1 / 1e6, $1 * $1 / 1e12 }') million
+}
+
+# percent_of PART [WHOLE]: by weight.
+percent_of()
+{
+	echo "$(tally "$1") $(tally "${2:-.*}")" | awk '$4 { printf "%.2f\n", 100 * $2 / $4 }'
+}
