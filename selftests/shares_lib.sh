@@ -8,22 +8,34 @@
 # whole plan makes a few thousand.
 SIGMAS=4.5
 
-# profile ARG...: record, and leave in $TMP/stacks a line "SAMPLES WEIGHT STACK" for each stack.
+# From the JSON of a folded report, a line "SAMPLES WEIGHT ;FRAME;FRAME..." for each stack.
+# A timer keeps no samples of idle time, so that row gets as many as its weight calls for.
+list_stacks()
+{
+	awk -F '"' '
+		$2 == "rows" { in_rows = 1 }
+		!in_rows { next }
+		$2 == "percent" { rows++ }
+		$2 == "samples" { all_samples += samples[rows] = substr($3, 3) + 0 }
+		$2 == "weight" { weight[rows] = substr($3, 3) + 0 }
+		$2 == "weight" && samples[rows] { all_weight += weight[rows] }
+		$2 == "sym" { stack[rows] = stack[rows] ";" $4 }
+		END {
+			for (row = 1; row <= rows; row++) {
+				n = samples[row] ? samples[row] : weight[row] * all_samples / all_weight
+				printf "%d %.0f %s\n", n, weight[row], stack[row]
+			}
+		}'
+}
+
+# profile ARG...: record, and list the stacks in $TMP/stacks.
 # Kernel code has names only if $KALLSYMS says where they are, since reading them is slow.
 profile()
 {
 	profiled="record $*"
 	record "$@"
 	minipmu report -i "$DATA" --folded --json --sort sym --kallsyms "${KALLSYMS:-/dev/null}" \
-		2>"$TMP/reader-said" | awk -F '"' '
-		function end_row() { if (stack != "") print samples, weight, stack; stack = "" }
-		$2 == "rows" { in_rows = 1 }
-		!in_rows { next }
-		$2 == "percent" { end_row() }
-		$2 == "samples" { samples = substr($3, 3) + 0 }
-		$2 == "weight" { weight = substr($3, 3); sub(/,/, "", weight) }
-		$2 == "sym" { stack = stack ";" $4 }
-		END { end_row() }' >"$TMP/stacks"
+		2>"$TMP/reader-said" | list_stacks >"$TMP/stacks"
 }
 
 # tally REGEX: "SAMPLES WEIGHT" of the stacks whose last frames match.

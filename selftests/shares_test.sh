@@ -282,9 +282,10 @@ try_core_burst()
 		clock "$1" "$2" $((($1 / PERIOD_NS + 2) * PERIOD_NS)) "$CORE"
 }
 
+# Threads are slow to start, and two halves take fewer samples to judge than three stages.
 try_lifetime()
 {
-	try_tasks "threads of $1 ns" threads "$1" $(($2 / 2))
+	try_tasks "threads of $1 ns" threads "$1" $(($2 < 20000 ? $2 / 2 : 10000))
 }
 
 test_sweep_loops()
