@@ -7,6 +7,9 @@
 # A sound sampler fails one check in 100,000 at this many standard deviations, and the
 # whole plan makes a few thousand.
 SIGMAS=4.5
+LEAST_SAMPLES=150
+# The cycles of the sampler's own interrupt are counted too, as part of what it interrupts.
+MOST_CYCLES_PER_SAMPLE=4000
 
 # From the JSON of a folded report, a line "SAMPLES WEIGHT ;FRAME;FRAME..." for each stack.
 # A timer keeps no samples of idle time, so that row gets as many as its weight calls for.
@@ -47,24 +50,25 @@ tally()
 		END { printf "%d %.0f\n", samples, weight }' "$TMP/stacks"
 }
 
-# judge DESCRIPTION SAMPLES VALUE EXPECTED VARIANCE UNIT
+# judge DESCRIPTION SAMPLES VALUE EXPECTED VARIANCE UNIT [MOST_ADDED]
 #
 # VARIANCE is that of an estimate from one sample. There must be enough samples for the
 # bounds to tell EXPECTED from nothing and from twice as much, with room to spare.
+# Measuring may itself have raised the true value by up to MOST_ADDED.
 judge()
 {
 	if verdict=$(awk -v n="$2" -v value="$3" -v expected="$4" -v variance="$5" -v unit="$6" \
-		-v sigmas=$SIGMAS '
+		-v added="${7:-0}" -v sigmas=$SIGMAS -v least=$LEAST_SAMPLES '
 		# Busybox may be built without sqrt().
 		function root(x,    r, i) { r = 1; for (i = 0; i < 40; i++) r = (r + x / r) / 2; return r }
 		BEGIN {
 			margin = n ? sigmas * root(variance / n) : 0
 			printf "%.2f %s for %.2f +- %.2f, from %d samples", value, unit, expected, margin, n
-			if (!n || margin > 0.75 * expected) {
+			if (n < least || margin > 0.75 * expected) {
 				printf ", which are too few"
 				exit 1
 			}
-			exit (value < expected - margin || value > expected + margin)
+			exit (value < expected - margin || value > expected + added + margin)
 		}')
 	then
 		note "$verdict"
@@ -99,8 +103,8 @@ check_weight()
 {
 	has exact || { skip "$1" exact "only then are the workload's cycles known"; return; }
 	# shellcheck disable=SC2046
-	judge "$1" $(echo "$2 $(tally "$3")" | awk '
-		{ print $2, $3 / 1e6, $1 / 1e6, $1 * $1 / 1e12 }') million
+	judge "$1" $(echo "$2 $(tally "$3")" | awk -v cost=$MOST_CYCLES_PER_SAMPLE '
+		{ print $2, $3 / 1e6, $1 / 1e6, $1 * $1 / 1e12, "million", $2 * cost / 1e6 }')
 }
 
 # percent_of PART [WHOLE]: by weight.

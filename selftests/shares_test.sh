@@ -83,8 +83,9 @@ test_user_mode()
 test_jitter()
 {
 	try_tasks "short threads with -c and --jitter" threads 50000 2000 -c 250000 --jitter
-	try_stages "a loop of one period with -c and --jitter" poll 150000 1000 $PERIOD_NS \
-		-c $PERIOD_NS --jitter
+	# A weight that depends on where in its period a sample fell is a small bias, so this is long.
+	try_stages "a loop of one period with -c and --jitter" poll 150000 10000 $PERIOD_NS \
+		"$CORE" -c $PERIOD_NS --jitter
 }
 
 test_rate_limit()
@@ -96,12 +97,12 @@ test_rate_limit()
 	# shellcheck disable=SC2016
 	profile -c 20000 --jitter sh -c '"$0" threads 5e6 "$1"; "$0" clock 20000 "$2" 1e6' \
 		"$RHYTHMS" "$(rounds 5)" "$(rounds 1000)"
-	check_range "a busy phase meets the limit" "$(account throttled)" 1 1000000000
-	check_weight "and keeps its cycles" 50000000 "$TASKS"
+	check_range "two phases meet the limit" "$(account throttled)" 1 1000000000
+	check_weight "a busy phase keeps its cycles" 50000000 "$TASKS"
 	check_weight "as does a quiet phase after it" 20000000 "$STAGES"
 	check_stages "the quiet phase"
-	check_equal "most of which has the period that was asked for" "$(samples period,ip,sym |
-		awk '$3 == "a70" { all++; narrow += $1 == 20000 } END { print (narrow > all / 2) }')" 1
+	check_range "its period has narrowed to what was asked for" \
+		"$(tally "$STAGES" | awk '$1 { printf "%d\n", $2 / $1 }')" 18000 25000
 }
 
 # load_helper NAME [PARAMETER=VALUE...]: afresh.
