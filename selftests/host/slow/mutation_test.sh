@@ -14,10 +14,12 @@ build()
 }
 
 # mutate NAME OLD NEW TEST CASE: with the driver's only OLD made NEW, that case must fail.
+# For a test in shell, TEST includes the section and CASE is how a check's description starts.
 mutate()
 {
 	local name=$1 old=$2 new=$3 test=$4 case=$5 file text
 
+	[[ $test = *.sh* ]] || test+=" -r $case"
 	if [ "$(cat "$copy"/driver/* | grep -c -F -e "$old")" != 1 ]; then
 		fail "$name" "this no longer applies: the driver must have exactly one '$old'"
 		return
@@ -27,7 +29,8 @@ mutate()
 	printf '%s\n' "${text/"$old"/"$new"}" >"$file"
 	if build; then
 		install -D "$copy/build/minipmu.ko" "$files/$name/minipmu.ko"
-		echo "MODULES=/files/$name ./run.sh '$test -r $case' >/out/$name" >>"$TMP/script"
+		echo "ln -s /minipmu-test.ko /hog_*.ko /files/$name" >>"$TMP/script"
+		echo "MODULES=/files/$name ./run.sh '$test' >/out/$name" >>"$TMP/script"
 		mutants+=("$name") catchers+=("$case")
 	else
 		fail "$name" "this no longer builds: $(<"$TMP/log")"
@@ -54,11 +57,25 @@ mutate kernel-addresses 'shows_kernel = !(sampling->flags & MINIPMU_SAMPLING_USE
 	permission_test access.only_privilege_sees_kernel_addresses
 mutate setuid 'within ? MP_VERDICT_ALLOWED : MP_VERDICT_BARRED' MP_VERDICT_ALLOWED \
 	permission_test access.following_stops_at_an_exec_that_gains_rights
+mutate no-randomness 'mp_pace_random(pace), 32)' '0, 32)' \
+	'shares_test.sh whole_core' 'a70 has 14 % of the core'
+mutate little-randomness 'mul_u64_u32_shr(period, mp_pace_random' \
+	'mul_u64_u32_shr(period / 8, mp_pace_random' \
+	'shares_test.sh whole_core' 'a70 has 14 % of the core'
+mutate weight-since-last-sample 'u64 span = pace->period,' \
+	'u64 span = pace->at - sampler->accounts.delivered_weight,' \
+	'shares_test.sh jitter' 'a loop of one period'
+mutate weight-of-widened '.weight = weight,' '.weight = weight >> sampler->widening,' \
+	'shares_test.sh rate_limit' 'a busy phase keeps its cycles'
+mutate weight-of-merged 'span += merged * pace->period;' ';' \
+	'shares_test.sh irqs_off' 'sections of four periods have their whole weight'
+mutate handlers '.handler = wake->handler,' '' \
+	'shares_test.sh handler' "a timer's handler has its share of a busy core"
 
 # The plan runs the same cases on this board with the real driver, where they must pass.
 echo true >>"$TMP/script"
 check "the mutants run" env BOARD=a15 TIMEOUT=1800 FILES="$files" SCRIPT="$TMP/script" ../qemu/boot
 for i in "${!mutants[@]}"; do
-	check_match "${mutants[i]} is caught" "$(<"$OUT/${mutants[i]}")" "^  not ok 1 ${catchers[i]}"
+	check_match "${mutants[i]} is caught" "$(<"$OUT/${mutants[i]}")" "^  not ok [0-9]+ ${catchers[i]}"
 done
 finish
