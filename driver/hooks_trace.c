@@ -5,6 +5,10 @@
 #include <linux/binfmts.h>
 #include <linux/interrupt.h>
 #include <linux/tracepoint.h>
+#include <trace/events/irq.h>
+#include <trace/events/sched.h>
+#include <trace/events/task.h>
+#include <trace/events/timer.h>
 
 #include "compat.h"
 #include "hooks.h"
@@ -67,12 +71,11 @@ static void mp_on_timer_done(void *data, struct hrtimer *timer)
 		mp_irq_leave_timer(timer);
 }
 
-/* KVM unloads a guest after sched_switch, and before KVM_RUN returns. */
-static bool mp_kvm_interferes(void)
-{
-	return MP_KVM_SWAPS_USERENR && mp_kernel_at_el2();
-}
+#if MP_KVM_SWAPS_USERENR
+#include <linux/kvm_host.h>
+#include <trace/events/kvm.h>
 
+/* KVM at EL2 unloads a guest after sched_switch, and before KVM_RUN returns. */
 static void mp_on_switched(void *data, bool is_switch MP_SWITCHED_MORE_ARGS)
 {
 	mp_sched_after_kvm();
@@ -82,8 +85,14 @@ static void mp_on_kvm_return(void *data, u32 reason, int err)
 {
 	mp_sched_after_kvm();
 }
+#endif
 
-/* These are not exported, so they are found by name. */
+/*
+ * These are not exported, so they are found by name. The call is never made, but
+ * fails to compile if the probe has another type than this kernel's tracepoint.
+ */
+#define MP_PROBE(point, probe) #point, sizeof(register_trace_##point(probe, NULL)) ? probe : NULL
+
 static struct mp_hook {
 	const char *name;
 	void *probe;
@@ -92,16 +101,18 @@ static struct mp_hook {
 	struct tracepoint *point;
 	bool attached;
 } mp_hooks[] = {
-	{ "sched_switch", mp_on_switch, MP_HOOKS_TASKS },
-	{ "task_newtask", mp_on_newtask, MP_HOOKS_TASKS },
-	{ "sched_process_exec", mp_on_exec, MP_HOOKS_TASKS },
-	{ "sched_process_exit", mp_on_exit, MP_HOOKS_TASKS },
-	{ "sched_exit_tp", mp_on_switched, MP_HOOKS_TASKS, mp_kvm_interferes },
-	{ "kvm_userspace_exit", mp_on_kvm_return, MP_HOOKS_TASKS, mp_kvm_interferes },
-	{ "irq_handler_exit", mp_on_irq_done, MP_HOOKS_BRACKETS },
-	{ "irq_handler_entry", mp_on_irq, MP_HOOKS_BRACKETS | MP_HOOKS_BORROWED_IRQ },
-	{ "hrtimer_expire_exit", mp_on_timer_done, MP_HOOKS_BRACKETS },
-	{ "hrtimer_expire_entry", mp_on_timer, MP_HOOKS_BRACKETS },
+	{ MP_PROBE(sched_switch, mp_on_switch), MP_HOOKS_TASKS },
+	{ MP_PROBE(task_newtask, mp_on_newtask), MP_HOOKS_TASKS },
+	{ MP_PROBE(sched_process_exec, mp_on_exec), MP_HOOKS_TASKS },
+	{ MP_PROBE(sched_process_exit, mp_on_exit), MP_HOOKS_TASKS },
+#if MP_KVM_SWAPS_USERENR
+	{ MP_PROBE(sched_exit_tp, mp_on_switched), MP_HOOKS_TASKS, mp_kernel_at_el2 },
+	{ MP_PROBE(kvm_userspace_exit, mp_on_kvm_return), MP_HOOKS_TASKS, mp_kernel_at_el2 },
+#endif
+	{ MP_PROBE(irq_handler_exit, mp_on_irq_done), MP_HOOKS_BRACKETS },
+	{ MP_PROBE(irq_handler_entry, mp_on_irq), MP_HOOKS_BRACKETS | MP_HOOKS_BORROWED_IRQ },
+	{ MP_PROBE(hrtimer_expire_exit, mp_on_timer_done), MP_HOOKS_BRACKETS },
+	{ MP_PROBE(hrtimer_expire_entry, mp_on_timer), MP_HOOKS_BRACKETS },
 };
 
 static void mp_hook_match(struct tracepoint *point, void *data)
