@@ -16,6 +16,12 @@
 /* No believable stack frame is larger. */
 #define MP_MAX_FRAME	(8 << 20)
 
+/*
+ * With this option Raspberry Pi's kernels copy 64 bytes or more under the lock of
+ * the page table, which the interrupted code may hold.
+ */
+#define MP_MAX_FETCH	(IS_ENABLED(CONFIG_UACCESS_WITH_MEMCPY) ? 32 : PAGE_SIZE)
+
 #ifdef CONFIG_ARM_UNWIND
 struct mp_chain {
 	u64 *entries;
@@ -149,13 +155,13 @@ unsigned int mp_stack_copy_regs(u64 *to, struct pt_regs *regs)
 	return nr;
 }
 
-/* Page by page, as a copy that faults does not say how far it came. */
+/* Page by page at most, as a copy that faults does not say how far it came. */
 u32 mp_stack_copy(void *to, unsigned long sp, u32 bytes)
 {
 	u32 done, part;
 
 	for (done = 0; done < bytes; done += part) {
-		part = min_t(u32, bytes - done, PAGE_SIZE - offset_in_page(sp + done));
+		part = min_t(u32, bytes - done, MP_MAX_FETCH - (sp + done) % MP_MAX_FETCH);
 		if (!mp_stack_fetch(to + done, sp + done, part))
 			break;
 	}
