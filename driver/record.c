@@ -61,8 +61,8 @@ static noinline u32 mp_record_stacks(struct minipmu_sample *sample,
 	u64 *data = sample->data;
 	u32 stack_bytes = 0;
 
-	/* During exec, the old program's registers point into the new one's memory. */
-	if (current->in_execve)
+	/* The registers point into memory that an exec has replaced, or an exit given up. */
+	if (current->in_execve || !current->mm)
 		user = NULL;
 
 	if (handler && sampling->flags & MINIPMU_SAMPLING_KERNEL_CHAIN)
@@ -101,7 +101,8 @@ static void mp_record_ids(struct minipmu_sample *sample, struct pid_namespace *n
 /* The user registers of a thread that is in the kernel, if it has any that may be shown. */
 static struct pt_regs *mp_record_user_regs(const struct mp_vetting *vetting)
 {
-	if (!current->mm || current->flags & (PF_KTHREAD | PF_IO_WORKER))
+	if (!(current->mm || current->flags & PF_EXITING) ||
+	    current->flags & (PF_KTHREAD | PF_IO_WORKER))
 		return NULL;
 	return vetting && mp_access_hides_program(vetting) ? NULL : task_pt_regs(current);
 }
