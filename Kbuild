@@ -29,6 +29,7 @@ objects-y			+= seat
 objects-y			+= direct sampler
 objects-y			+= record
 objects-y			+= core
+objects-$(CONFIG_PERF_EVENTS)	+= guard
 objects-y			+= event access stack pace rate ring
 objects-$(MINIPMU_TEST)		+= fault
 
@@ -42,6 +43,8 @@ ccflags-remove-y := $(CC_FLAGS_FTRACE)
 # $(call have,NAME,HEADER) defines MP_HAVE_NAME for compat.h if the kernel has NAME.
 have = $(shell grep -qsw $(1) $(srctree)/$(2) && echo -DMP_HAVE_$(1))
 features := $(call have,hrtimer_setup,include/linux/hrtimer.h) \
+	    $(call have,security_task_getsecid_obj,include/linux/security.h) \
+	    $(call have,security_task_getlsmprop_obj,include/linux/security.h) \
 	    $(call have,task_exec_state,include/linux/sched.h) \
 	    $(call have,vm_flags_clear,include/linux/mm.h) \
 	    $(call have,request_percpu_irq_affinity,include/linux/interrupt.h) \

@@ -63,6 +63,16 @@ static bool mp_access_within(const struct task_struct *task, const struct cred *
 	return mp_access_creds_within(task, owner) && mp_task_dumpable(task);
 }
 
+/* A module cannot ask SELinux or AppArmor whether one label may watch another. */
+static bool mp_access_same_label(struct task_struct *task)
+{
+	mp_label_t labels[2] = {};
+
+	security_task_getlsmprop_obj(current, &labels[0]);
+	security_task_getlsmprop_obj(task, &labels[1]);
+	return !memcmp(&labels[0], &labels[1], sizeof(*labels));
+}
+
 /* Without privilege: the running process's own threads, and those of its children. */
 bool mp_access_may_follow(const struct cred *owner, struct task_struct *task)
 {
@@ -80,7 +90,7 @@ bool mp_access_may_follow(const struct cred *owner, struct task_struct *task)
 	task_lock(task);
 	allowed = allowed && mp_access_seems_within(task, owner);
 	task_unlock(task);
-	return allowed;
+	return allowed && mp_access_same_label(task);
 }
 
 static void mp_access_judge(struct mp_vetting *vetting, const struct task_struct *task,
@@ -121,6 +131,17 @@ enum mp_verdict mp_access_after_exec(struct mp_vetting *vetting, const struct cr
 	else
 		vetting->verdict = MP_VERDICT_PENDING;
 	return vetting->verdict;
+}
+
+/*
+ * vmalloc() cannot be told to give up, and would sooner have processes killed.
+ * The pages of the contiguous allocator count as available, but not to it.
+ */
+bool mp_access_memory_allows(size_t bytes)
+{
+	long pages = si_mem_available() - global_zone_page_state(NR_FREE_CMA_PAGES);
+
+	return pages / 2 >= (long)DIV_ROUND_UP(bytes, PAGE_SIZE);
 }
 
 /* A small board has less memory than the quota, and a 32-bit kernel less room to map it. */

@@ -54,6 +54,7 @@ enum mp_verdict mp_access_vet(struct mp_vetting *vetting, const struct task_stru
 enum mp_verdict mp_access_before_exec(struct mp_vetting *vetting, const struct cred *owner);
 enum mp_verdict mp_access_after_exec(struct mp_vetting *vetting, const struct cred *owner,
 				     bool creds_are_final);
+bool mp_access_memory_allows(size_t bytes);
 u32 mp_access_quota(void);
 int mp_access_charge(struct mp_charge *charge, const struct cred *owner, u64 bytes);
 void mp_access_uncharge(struct mp_charge *charge);

@@ -13,6 +13,7 @@
 #include <linux/mm.h>
 #include <linux/platform_device.h>
 #include <linux/sched/coredump.h>
+#include <linux/security.h>
 
 /* Distributions backport these, so Kbuild looks for them in the headers. */
 #ifndef MP_HAVE_vm_flags_clear
@@ -119,6 +120,25 @@ static inline int mp_visit_frame(struct stackframe *frame, void *data)
 #define mp_clone_flags_t unsigned long
 #else
 #define mp_clone_flags_t u64
+#endif
+
+/* Before 6.2 a task's hardware events have a context to themselves. */
+#if MP_BEFORE(6, 2)
+#define mp_perf_context(task) ((task)->perf_event_ctxp[perf_hw_context])
+#else
+#define mp_perf_context(task) ((task)->perf_event_ctxp)
+#endif
+
+/* A task's security label used to be one number. */
+#ifdef MP_HAVE_security_task_getlsmprop_obj
+#define mp_label_t struct lsm_prop
+#else
+#define mp_label_t u32
+#ifdef MP_HAVE_security_task_getsecid_obj
+#define security_task_getlsmprop_obj security_task_getsecid_obj
+#else
+#define security_task_getlsmprop_obj security_task_getsecid
+#endif
 #endif
 
 /* Older KVM touches PMUSERENR only if the kernel's own driver has the PMU. */

@@ -2,6 +2,7 @@
 /* Whether a requested meter makes sense, is allowed, and can run here. */
 #include <linux/cpu.h>
 #include <linux/log2.h>
+#include <linux/mm.h>
 
 #include "config.h"
 #include "direct.h"
@@ -60,6 +61,17 @@ static int mp_config_check_scope(const struct minipmu_config *config)
 	return -EINVAL;
 }
 
+/* Nobody can tell how many a program will start. The kernel gives their stacks an eighth. */
+static u32 mp_config_default_threads(const struct minipmu_config *config)
+{
+	if (config->scope == MINIPMU_SCOPE_SELF)
+		return 1;
+	if (!(config->flags & MINIPMU_CONFIG_INHERIT))
+		return MINIPMU_DEFAULT_THREADS;
+	return clamp_t(u64, (u64)totalram_pages() * PAGE_SIZE / (8 * THREAD_SIZE),
+		       MINIPMU_DEFAULT_THREADS, MP_TARGET_MAX_THREADS);
+}
+
 /* Check a request, and fill in its defaults. */
 int mp_config_check(struct minipmu_config *config, const struct mp_caller *caller)
 {
@@ -79,8 +91,7 @@ int mp_config_check(struct minipmu_config *config, const struct mp_caller *calle
 		return err;
 
 	if (config->scope != MINIPMU_SCOPE_CPUS && !config->max_threads)
-		config->max_threads = config->scope == MINIPMU_SCOPE_SELF ? 1 :
-				      MINIPMU_DEFAULT_THREADS;
+		config->max_threads = mp_config_default_threads(config);
 	if (!sampling->wakeup_bytes)
 		sampling->wakeup_bytes = sampling->ring_bytes / 4;
 	if (sampling->flags & MINIPMU_SAMPLING_FREQUENCY)

@@ -72,6 +72,17 @@ static struct mp_meter *mp_meter_new(const struct minipmu_config *config,
 	return meter;
 }
 
+static int mp_meter_alloc_ring(struct mp_meter *meter, unsigned int cpu)
+{
+	u32 bytes = meter->config.sampling.ring_bytes;
+
+	if (!mp_meter_samples(meter))
+		return 0;
+	if (!mp_access_memory_allows(bytes))
+		return -ENOMEM;
+	return mp_ring_init(mp_meter_ring(meter, cpu), bytes);
+}
+
 static int mp_meter_alloc_seats(struct mp_meter *meter)
 {
 	const struct minipmu_config *config = &meter->config;
@@ -85,8 +96,7 @@ static int mp_meter_alloc_seats(struct mp_meter *meter)
 
 	for_each_possible_cpu(cpu) {
 		mp_seat_init(mp_meter_seat(meter, cpu), seating, &meter->recorder);
-		if (seating->samples && config->scope != MINIPMU_SCOPE_CPUS &&
-		    mp_ring_init(mp_meter_ring(meter, cpu), config->sampling.ring_bytes))
+		if (config->scope != MINIPMU_SCOPE_CPUS && mp_meter_alloc_ring(meter, cpu))
 			return -ENOMEM;
 	}
 	return 0;
@@ -102,6 +112,8 @@ static int mp_meter_attach(struct mp_meter *meter, struct task_struct *caller,
 	if (meter->config.scope == MINIPMU_SCOPE_CPUS)
 		return mp_target_add_cpus(target);
 
+	if (!mp_access_memory_allows(meter->config.max_threads * sizeof(*target->pool)))
+		return -ENOMEM;
 	target->pool = mp_fault_alloc(kvmalloc_array(meter->config.max_threads,
 						     sizeof(*target->pool),
 						     GFP_KERNEL_ACCOUNT | __GFP_NOWARN));
@@ -202,13 +214,10 @@ int mp_meter_add_thread(struct mp_meter *meter, const struct minipmu_target *thr
 int mp_meter_add_cpu(struct mp_meter *meter, unsigned int cpu)
 {
 	struct mp_seat *seat = mp_meter_seat(meter, cpu);
-	int err = 0;
+	int err;
 
 	mutex_lock(&meter->lock);
-	if (seat->covered)
-		err = -EEXIST;
-	else if (mp_meter_samples(meter))
-		err = mp_ring_init(mp_meter_ring(meter, cpu), meter->config.sampling.ring_bytes);
+	err = seat->covered ? -EEXIST : mp_meter_alloc_ring(meter, cpu);
 	if (!err) {
 		/* Pairs with mp_target_seat_cpu_meters(). */
 		smp_store_release(&seat->covered, true);

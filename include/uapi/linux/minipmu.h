@@ -254,7 +254,9 @@ struct minipmu_sampling {
  *	   MINIPMU_CONFIG_DIRECT for MINIPMU_SCOPE_SELF
  * @nr_events: entries used in @events; the others are zero
  * @max_threads: for MINIPMU_SCOPE_THREADS, how many can be followed at a time;
- *		 zero means MINIPMU_DEFAULT_THREADS. Zero for other scopes
+ *		 zero means MINIPMU_DEFAULT_THREADS, or with MINIPMU_CONFIG_INHERIT as
+ *		 many as the kernel allows in this much memory, within the limit in
+ *		 &struct minipmu_info. Zero for other scopes
  * @reserved: zero
  * @sampling: all zero to count only
  * @events: a core runs all of these or none

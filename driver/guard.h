@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The guard is a pinned, exclusive perf event. It keeps every other perf event
+ * off its core, and leaves us the counters that it does not use itself.
+ */
+#ifndef MP_GUARD_H
+#define MP_GUARD_H
+
+#include <linux/err.h>
+#include <linux/perf_event.h>
+
+/* Perf gives an event the lowest free counter, and the guard is alone on its core. */
+#define MP_GUARD_COUNTER BIT(0)
+
+#ifdef CONFIG_PERF_EVENTS
+struct perf_event *mp_guard_create(unsigned int cpu);
+
+static __always_inline bool mp_guard_holds(const struct perf_event *guard)
+{
+	return guard->state == PERF_EVENT_STATE_ACTIVE;
+}
+#else
+static inline struct perf_event *mp_guard_create(unsigned int cpu) { return ERR_PTR(-ENOENT); }
+static inline bool mp_guard_holds(const struct perf_event *guard) { return true; }
+#endif
+
+#endif
