@@ -221,7 +221,7 @@ int mp_board_power_on(void)
 			return err;
 		}
 	}
-	/* Their retention states lose the registers too, with no notifier to say so. */
+	/* Some of their idle states take the core's power, with no notifier to say so. */
 	if (of_machine_is_compatible("ti,omap3") || of_machine_is_compatible("ti,am33xx") ||
 	    of_machine_is_compatible("ti,omap4"))
 		cpu_latency_qos_add_request(&mp_latency, 0);

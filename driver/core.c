@@ -3,9 +3,6 @@
 #include "compat.h"
 #include "core.h"
 
-/* Perf gives an event the lowest free counter, and the guard is alone on its core. */
-#define MP_GUARD_COUNTER BIT(0)
-
 /* Pinned, for it serves this core; hard, for it samples the interrupted code. */
 #define MP_TIMER_MODE HRTIMER_MODE_ABS_PINNED_HARD
 
@@ -24,24 +21,10 @@ void mp_core_init(unsigned int cpu, enum hrtimer_restart (*on_timer)(struct hrti
 	hrtimer_setup(&core->timer, on_timer, CLOCK_MONOTONIC, MP_TIMER_MODE);
 }
 
-/*
- * The guard is a pinned, exclusive perf event. It keeps every other perf event
- * off the core, and leaves us the counters that it does not use itself. Called
- * in the hotplug thread, which rules out any event but a plain per-CPU one.
- */
+/* In the hotplug callback. */
 void mp_core_take_guard(struct mp_core *core)
 {
-#ifdef CONFIG_PERF_EVENTS
-	struct perf_event_attr attr = {
-		.type = PERF_TYPE_RAW,
-		.size = sizeof(attr),
-		.config = MP_CODE_SW_INCR,	/* never counts, so never interrupts */
-		.pinned = 1,
-		.exclusive = 1,
-	};
-	struct perf_event *guard;
-
-	guard = perf_event_create_kernel_counter(&attr, core->info.cpu, NULL, NULL, NULL);
+	struct perf_event *guard = mp_guard_create(core->info.cpu);
 
 	/* This is also how we learn that no driver holds the PMU. */
 	if (guard == ERR_PTR(-ENOENT))
@@ -49,7 +32,6 @@ void mp_core_take_guard(struct mp_core *core)
 	else
 		core->info.flags |= MINIPMU_CORE_BORROWED;
 	core->guard = IS_ERR(guard) ? NULL : guard;
-#endif
 }
 
 /* In the hotplug thread, once no seat can have counters. */

@@ -9,10 +9,10 @@
 #include <linux/hrtimer.h>
 #include <linux/minipmu.h>
 #include <linux/percpu.h>
-#include <linux/perf_event.h>
 #include <linux/timekeeping.h>
 
 #include "fault.h"
+#include "guard.h"
 #include "rate.h"
 #include "regs.h"
 
@@ -147,11 +147,7 @@ static inline void mp_core_expire_timer(struct mp_core *core)
 
 static __always_inline bool mp_core_guard_holds(const struct mp_core *core)
 {
-#ifdef CONFIG_PERF_EVENTS
-	return !core->guard || core->guard->state == PERF_EVENT_STATE_ACTIVE;
-#else
-	return true;
-#endif
+	return !core->guard || mp_guard_holds(core->guard);
 }
 
 /* Whether the controls are as we left them, PMUSERENR being @userenr. */
@@ -221,12 +217,19 @@ static __always_inline void mp_core_disable(struct mp_core *core, u32 counters)
 }
 
 /* Make the counter overflow after @distance more events, at least one. */
-static __always_inline void mp_core_aim(struct mp_counter *counter, u64 distance)
+static __always_inline void mp_core_aim(const struct mp_core *core, struct mp_counter *counter,
+					u64 distance)
 {
 	u32 start = -min_t(u64, distance, MP_CORE_MAX_DISTANCE);
+	u32 old;
 
+	if (unlikely(IS_ENABLED(CONFIG_ARM) && core->info.pmu_version == MP_PMU_V1) &&
+	    core->enabled & MP_CYCLES & BIT(counter->index))
+		old = mp_regs_swap_stopped_cycles(start);
+	else
+		old = mp_regs_swap_counter(counter->index, start);
 	/* What was counted since the last update is still to be added. */
-	counter->last += start - mp_regs_swap_counter(counter->index, start);
+	counter->last += start - old;
 }
 
 /* The brackets may have been off, so what they last saw is forgotten. */
@@ -242,7 +245,7 @@ static __always_inline void mp_core_arm(struct mp_core *core, struct mp_counter 
 					u64 distance)
 {
 	mp_write(pmovsclr, BIT(counter->index));
-	mp_core_aim(counter, distance);
+	mp_core_aim(core, counter, distance);
 	mp_core_watch(core, counter);
 	core->armed |= BIT(counter->index);
 	mp_write(pmintenset, BIT(counter->index));

@@ -7,6 +7,7 @@
 #include "probe.h"
 
 #define MP_TEST_CYCLES		256
+#define MP_TEST_OVERFLOWS	3
 #define MP_TEST_WAIT_US		2000
 #define MP_TEST_CLOCK_US	500
 
@@ -115,24 +116,45 @@ static void mp_probe_counters(struct mp_core *core)
 	info->flags |= MINIPMU_CORE_TESTED;
 }
 
-static void mp_probe_overflow(struct mp_core *core)
+/* Start the cycle counter, just short of an overflow if the interrupt is yet to be seen. */
+static void mp_probe_run_cycles(struct mp_core *core)
 {
-	mp_regs_mask_overflows(MP_CYCLES);
-	mp_regs_swap_counter(MINIPMU_INDEX_CYCLES, -MP_TEST_CYCLES);
-	core->armed = MP_CYCLES;
-	mp_write(pmintenset, MP_CYCLES);
+	if (core->info.irq == MINIPMU_IRQ_UNTESTED) {
+		mp_write(pmcntenclr, MP_CYCLES);
+		mp_regs_mask_overflows(MP_CYCLES);
+		mp_regs_swap_counter(MINIPMU_INDEX_CYCLES, -MP_TEST_CYCLES);
+		isb();
+		core->armed = MP_CYCLES;
+		mp_write(pmintenset, MP_CYCLES);
+	}
+	mp_write(pmcntenset, MP_CYCLES);
 }
 
 /* Keep the cycles coming, and look at them, until mp_irq_service() has seen the overflow. */
-static void mp_probe_wait(struct mp_core *core)
+static bool mp_probe_wait(struct mp_core *core)
 {
 	unsigned int us;
 
 	for (us = 0; us < MP_TEST_WAIT_US; us++) {
 		if (READ_ONCE(core->info.irq) != MINIPMU_IRQ_UNTESTED)
-			break;
+			return true;
 		udelay(1);
 		mp_regs_read_counter(MINIPMU_INDEX_CYCLES);
+	}
+	return false;
+}
+
+/* The Cortex-A8 loses an overflow now and then, so one silence proves nothing. */
+static void mp_probe_interrupt(struct mp_core *core)
+{
+	unsigned int tries = MP_TEST_OVERFLOWS;
+	bool decided = false;
+
+	while (!decided && tries-- && mp_core_is_ours(core)) {
+		mp_probe_run_cycles(core);
+		local_irq_enable();
+		decided = mp_probe_wait(core);
+		local_irq_disable();
 	}
 }
 
@@ -182,11 +204,8 @@ void mp_probe_test(struct mp_core *core)
 		running = info->flags & MINIPMU_CORE_CYCLES_COUNT;
 	}
 	if (running) {
-		if (info->irq == MINIPMU_IRQ_UNTESTED)
-			mp_probe_overflow(core);
-		mp_write(pmcntenset, MP_CYCLES);
+		mp_probe_interrupt(core);
 		local_irq_enable();
-		mp_probe_wait(core);
 		mp_probe_clock(core);
 		local_irq_disable();
 	}

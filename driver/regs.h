@@ -29,6 +29,7 @@
 /* The cycle counter's bit in the enable, interrupt and overflow registers. */
 #define MP_CYCLES		BIT(MINIPMU_INDEX_CYCLES)
 
+#define MP_PMU_V1		1
 #define MP_PMU_V3		3U
 #define MP_PMU_V3P1		4
 #define MP_PMU_VENDOR		0xf
@@ -71,6 +72,19 @@ static inline u32 mp_regs_swap_counter(u32 index, u32 value)
 		old = mp_read(pmxevcntr);
 		mp_write(pmxevcntr, wide);
 	}
+	return old;
+}
+
+/* The same for running cycles on a Cortex-A8, where a write to those is unpredictable. */
+static inline u32 mp_regs_swap_stopped_cycles(u32 value)
+{
+	u32 old;
+
+	mp_write(pmcntenclr, MP_CYCLES);
+	isb();
+	old = mp_regs_swap_counter(MINIPMU_INDEX_CYCLES, value);
+	isb();
+	mp_write(pmcntenset, MP_CYCLES);
 	return old;
 }
 

@@ -42,7 +42,7 @@ static inline unsigned int mp_pmu_version(void)
 
 	/* These two have a PMU, but are older than the field that says so. */
 	if (part == ARM_CPU_PART_CORTEX_A8 || part == ARM_CPU_PART_CORTEX_A9)
-		return 1;
+		return MP_PMU_V1;
 	/* Only under this architecture code is there an ID_DFR0 to read. */
 	if ((read_cpuid_id() >> 16 & 0xf) != 0xf)
 		return 0;

@@ -540,7 +540,7 @@ static noinline void mp_sampler_plan(struct mp_core *core, struct mp_sampler *sa
 	if (unlikely(sampler->mode != was))
 		mp_sampler_arm(core, sampler);
 	else if (was == MP_SAMPLER_OVERFLOW)
-		mp_core_aim(sampler->counter, mp_pace_distance(&sampler->pace));
+		mp_core_aim(core, sampler->counter, mp_pace_distance(&sampler->pace));
 }
 
 /* The counter has just been updated. */
@@ -565,7 +565,7 @@ void mp_sampler_service(struct mp_core *core, struct mp_sampler *sampler,
 	}
 
 	if (likely(!by_timer && sampler->irq_trust > 0))
-		mp_core_aim(sampler->counter, mp_pace_distance(&sampler->pace));
+		mp_core_aim(core, sampler->counter, mp_pace_distance(&sampler->pace));
 	else
 		mp_sampler_plan(core, sampler, wake);
 }

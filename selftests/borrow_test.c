@@ -118,6 +118,52 @@ TEST_F(borrowed, an_older_pinned_event_makes_us_busy)
 	ASSERT_METER(self->meter);
 }
 
+/* Once it has failed to get a counter, the kernel never tries such an event again. */
+TEST_F(borrowed, an_event_pinned_to_a_task_makes_us_busy_and_runs_on)
+{
+	const struct perf_event_attr rivals[] = {
+		PERF(.pinned = 1), PERF(.pinned = 1, .disabled = 1),
+	};
+	struct perf_event_attr software = PERF(.pinned = 1);
+	struct minipmu_core core;
+
+	for (size_t i = 0; i < ARRAY_SIZE(rivals); i++) {
+		int fd = perf_on_thread(rivals[i]);
+
+		EXPECT_EQ(NULL, minipmu_open("cycles"));
+		EXPECT_EQ(EBUSY, errno);
+		/* Loading and asking would each test the cores, if they could. */
+		ASSERT_EQ(0, system(RELOAD));
+		ASSERT_EQ(0, minipmu_get_core(0, &core));
+		EXPECT_TRUE(core.flags & MINIPMU_CORE_BORROWED);
+		if (rivals[i].disabled)
+			ASSERT_EQ(0, ioctl(fd, PERF_EVENT_IOC_ENABLE, 0));
+		EXPECT_TRUE(perf_counts(fd));
+		close(fd);
+	}
+
+	software.type = PERF_TYPE_SOFTWARE;
+	software.config = PERF_COUNT_SW_TASK_CLOCK;
+	ASSERT_LE(0, perf_on_thread(software));
+	self->meter = minipmu_open("cycles");
+	ASSERT_METER(self->meter);
+}
+
+/* It reads as the end of a file, which perf prints as <not counted>. */
+TEST_F(borrowed, an_event_pinned_to_a_task_later_gives_no_number)
+{
+	uint64_t count;
+	int fd;
+
+	self->meter = minipmu_open("cycles");
+	ASSERT_METER(self->meter);
+	fd = perf_on_thread(PERF(.pinned = 1));
+	minipmu_close(self->meter);
+	self->meter = minipmu_open("cycles");
+	ASSERT_METER(self->meter);
+	EXPECT_EQ(0, read(fd, &count, sizeof(count)));
+}
+
 TEST_F(borrowed, an_evicted_guard_marks_the_result_and_leaves_perf_alone)
 {
 	int fd = perf_on_cpu(PERF(.pinned = 1, .disabled = 1));
@@ -209,7 +255,7 @@ TEST_F(borrowed, a_dummy_event_still_reports_mappings)
 
 TEST_F(borrowed, perf_works_again_after_the_last_close_and_after_rmmod)
 {
-	int unpinned = perf_on_thread(PERF()), pinned = perf_on_thread(PERF(.pinned = 1));
+	int unpinned = perf_on_thread(PERF());
 	struct minipmu *first = started(sampling(CYCLES, MILLION, 0));
 	struct minipmu *second = minipmu_open("cycles");
 
@@ -221,12 +267,6 @@ TEST_F(borrowed, perf_works_again_after_the_last_close_and_after_rmmod)
 	usleep(20000);
 	EXPECT_TRUE(perf_counts(unpinned));
 	close(unpinned);
-
-	/* The caveat: a pinned task event stays dead until it is enabled again. */
-	EXPECT_FALSE(perf_counts(pinned));
-	ASSERT_EQ(0, ioctl(pinned, PERF_EVENT_IOC_ENABLE, 0));
-	EXPECT_TRUE(perf_counts(pinned));
-	close(pinned);
 
 	ASSERT_EQ(0, system("rmmod minipmu"));
 	EXPECT_TRUE(perf_counts(perf_on_thread(PERF())));

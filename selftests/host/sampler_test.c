@@ -389,6 +389,32 @@ TEST(a_rare_lost_flag_does_not_cost_the_interrupt)
 	expect_totals(_metadata, &outcome, 0.01);
 }
 
+TEST(flags_lost_in_the_self_test_do_not_cost_the_interrupt)
+{
+	struct outcome outcome = model_run(&(struct scenario){
+		.board = { .loses_first = 2 }, .phases = { STAGES(MS) }, .run_ns = SECOND,
+	});
+
+	EXPECT_EQ(2U, outcome.flags_lost);
+	EXPECT_WITHIN(outcome.result.accounts.delivered, 3990, 4010);
+	EXPECT_EQ(0U, outcome.result.accounts.by_timer);
+}
+
+TEST(the_a8s_cycle_counter_is_stopped_to_be_written)
+{
+	for (int borrowed = 0; borrowed < 2; borrowed++) {
+		struct outcome outcome = model_run(&(struct scenario){
+			.board = { .a8 = true, .borrowed = borrowed },
+			.phases = { STAGES(MS), DO(AWAY, 2 * MS) },
+			.run_ns = SECOND,
+		});
+
+		expect_shares(_metadata, &outcome, 3);
+		expect_totals(_metadata, &outcome, 0.01);
+		EXPECT_EQ(0U, outcome.result.accounts.by_timer);
+	}
+}
+
 TEST(without_tracepoints_handlers_are_interrupts_off)
 {
 	for (int no_line = 0; no_line < 2; no_line++) {

@@ -37,6 +37,8 @@
 #define PAGE_SIZE		4096
 #define KBUILD_MODNAME		"minipmu"
 #define IS_ENABLED(option)	true
+#define ERR_PTR(error)		((void *)(error))
+#define IS_ERR(pointer)		((long)(pointer) < 0)
 
 #define BIT(n)			(1U << (n))
 #define BIT_ULL(n)		(1ULL << (n))
@@ -190,13 +192,15 @@ enum model_register {
 u32 model_read(enum model_register name);
 void model_write(enum model_register name, u32 value);
 
-/* A Cortex-A7. */
+/* A Cortex-A7, or else an A8. */
+extern bool model_is_a8;
+
 #define mp_read(name)			model_read(MODEL_##name)
 #define mp_write(name, value)		model_write(MODEL_##name, value)
 #define isb()
-#define read_cpuid_id()			0x410fc075
-#define mp_pmu_version()		2
-#define mp_has_filter(version)		true
+#define read_cpuid_id()			(model_is_a8 ? 0x413fc082 : 0x410fc075)
+#define mp_pmu_version()		(model_is_a8 ? 1 : 2)
+#define mp_has_filter(version)		((version) > 1)
 #define mp_kernel_at_el2()		false
 #define mp_regs_get_cycle_filter()	mp_read(pmccfiltr)
 #define mp_regs_set_cycle_filter(type)	(mp_write(pmccfiltr, type), mp_read(pmccfiltr))

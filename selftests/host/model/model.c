@@ -271,7 +271,9 @@ static void boot(void)
 		.random = scenario->seed,
 		.in_kernel = { board->ghz ?: 1, KERNEL_MISSES_PER_NS },
 		.line_delay_ns = board->line_delay_ns ?: 50,
+		.loses_first = board->loses_first,
 	};
+	model_is_a8 = board->a8;
 	model_task.idle = false;
 	hrtimer_resolution = board->tick_ns ?: 1;
 	line_is_dead = board->no_line;

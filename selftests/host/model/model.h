@@ -24,6 +24,7 @@ struct board {
 	double later_ghz;		/* from half way through the run */
 	uint64_t entry_ns, exit_ns;	/* of every interrupt */
 	uint64_t line_delay_ns;		/* the longest from an overflow to its interrupt */
+	bool a8;			/* PMUv1, which drops writes to running cycles */
 	bool counts_in_idle;
 	bool borrowed;
 	bool untraced;
@@ -31,7 +32,8 @@ struct board {
 	uint64_t clock_step_ns;
 	uint64_t least_delay_ns;	/* of the timer */
 	uint64_t tick_ns;		/* if timers fire only on ticks */
-	unsigned int loses_one_in;	/* of the overflow flags */
+	unsigned int loses_first;	/* so many overflow flags, from the self-test's on */
+	unsigned int loses_one_in;	/* of those after it */
 	bool line_dies;			/* after the self-test; the flags still rise */
 	uint64_t heals_ns;		/* those two faults end so far into the run */
 };

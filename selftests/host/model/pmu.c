@@ -11,6 +11,7 @@
 #define WRAP		4294967296.0
 
 struct pmu_world world;
+bool model_is_a8;
 
 static struct {
 	u32 pmcr, enabled, interrupts, flags, selected, userenr;
@@ -41,6 +42,8 @@ void pmu_power_up(void)
 		pmu.types[index] = get_random_u32();
 		pmu.values[index] = get_random_u32();
 	}
+	if (model_is_a8)
+		pmu.types[MINIPMU_INDEX_CYCLES] = 0;
 	/* A borrowed PMU is running, and its guard counts software increments. */
 	pmu.types[0] = MP_CODE_SW_INCR;
 }
@@ -64,7 +67,8 @@ static void pmu_count(u32 index, double events, u64 ns)
 	if (pmu.values[index] < WRAP)
 		return;
 	pmu.values[index] = fmod(pmu.values[index], WRAP);
-	if (world.loses_one_in && !(get_random_u32() % world.loses_one_in)) {
+	if (world.flags_lost < world.loses_first ||
+	    (world.loses_one_in && !(get_random_u32() % world.loses_one_in))) {
 		world.flags_lost++;
 		return;
 	}
@@ -173,7 +177,9 @@ void model_write(enum model_register name, u32 value)
 		pmu.userenr = value;
 		break;
 	case MODEL_pmccntr:
-		pmu_set(MINIPMU_INDEX_CYCLES, value);
+		/* Its manual calls a write to the running counter unpredictable. */
+		if (!(model_is_a8 && pmu.enabled & MP_CYCLES))
+			pmu_set(MINIPMU_INDEX_CYCLES, value);
 		break;
 	case MODEL_pmccfiltr:
 		pmu.types[MINIPMU_INDEX_CYCLES] = value;

@@ -19,6 +19,7 @@ extern struct pmu_world {
 	u32 random;
 	struct pmu_load in_kernel;	/* while the driver runs */
 	u64 line_delay_ns;
+	unsigned int loses_first;
 	unsigned int loses_one_in;
 	u64 flags_lost;
 	double events;			/* counted for a meter */
