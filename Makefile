@@ -14,42 +14,16 @@ VERSION := $(shell sed -n 's/^PACKAGE_VERSION="\(.*\)"/\1/p' dkms.conf)
 CACHE ?= .cache
 export CACHE
 
-KDIR ?= /lib/modules/$(shell uname -r)/build
-BUILD ?= build/$(or $(patsubst %-,%,$(notdir $(CROSS_COMPILE))),host)
 RIG := selftests/qemu
 
-MAKEFLAGS += --no-builtin-rules --no-print-directory
-.DELETE_ON_ERROR:
-.SECONDARY:
-
-# One short line for each product, or with V=1 the commands.
-ifeq ($(V),1)
-show = @mkdir -p $(@D)
-else
-show = @mkdir -p $(@D); $(if $(findstring s,$(firstword -$(MAKEFLAGS))),,printf '  %-4s %s\n' $(1) $@)
-Q := @
-endif
-
-.PHONY: all bench clean demo dtbs lint module packages run test test-all
+.PHONY: all bench clean demo dtbs lint packages run test test-all
 
 all: module tools
 
+include packaging/common.mk
+include packaging/module.mk
 include tools/Makefile
 include selftests/Makefile
-
-# Older kernels write their objects beside the sources, so kbuild gets a folder of links.
-MODULE_DIR ?= $(BUILD)/module
-MODULE_SOURCES := $(filter-out %.mod.c,$(wildcard Kbuild driver/*.[chS] include/uapi/linux/*.h))
-MODULE_SOURCES += $(if $(MINIPMU_TEST),$(wildcard selftests/modules/*.[ch]))
-CHECK_KERNEL = packaging/check-kernel $(KDIR) '$(ARCH)' '$(if $(LLVM),clang,$(CC))'
-
-module:
-	$(if $(word 2,$(CURDIR)),$(error kbuild cannot work in a folder with a space in its path))
-	@$(CHECK_KERNEL) >/dev/null
-	$(Q)mkdir -p $(addprefix $(MODULE_DIR)/,$(sort $(dir $(MODULE_SOURCES))))
-	$(Q)find $(MODULE_DIR) -type l -delete
-	$(Q)for file in $(MODULE_SOURCES); do ln -s $(CURDIR)/$$file $(MODULE_DIR)/$$file; done
-	$(Q)$(MAKE) -C $(KDIR) M=$(abspath $(MODULE_DIR)) ARCH=$$($(CHECK_KERNEL)) modules
 
 OVERLAYS := $(call products,dts/*.dtso,.dtbo)
 

@@ -6,74 +6,84 @@ LIBDIR ?= $(PREFIX)/lib
 UDEVDIR ?= $(PREFIX)/lib/udev/rules.d
 
 ROOT = $(DESTDIR)$(PREFIX)
-KERNEL_RELEASE = $(shell cut -s -d '"' -f 2 $(KDIR)/include/generated/utsrelease.h 2>/dev/null)
-MODULE_FILE = $(DESTDIR)/lib/modules/$(or $(KERNEL_RELEASE),$(shell uname -r))/updates/minipmu.ko
 DKMS_DIR = $(DESTDIR)/usr/src/minipmu-$(VERSION)
 HEADERS := $(wildcard include/*.h)
 MAN_PAGES := $(wildcard Documentation/man/*.1)
+# The manual keeps the layout of the source, with the files that its pages link to.
+MANUAL := $(wildcard *.md COPYING LICENSES/* Documentation/*.md dts/*.yaml $(HEADERS) \
+	include/uapi/linux/*.h tools/cli/perf_file.h tools/examples/*)
+# Below LIBDIR. They find the rest from where they are, so an installed tree can be moved.
+FINDERS := pkgconfig/minipmu.pc $(addprefix cmake/minipmu/minipmu-config,.cmake -version.cmake)
 
-# Steps that belong to the live system, and that a package does in its own scripts.
-on_system = $(if $(DESTDIR),:,[ "$$(id -u)" != 0 ] || PATH=$$PATH:/usr/sbin:/sbin $(1))
+# install_tree MODE, FOLDER, FILES: each keeps its path.
+install_tree = for file in $(3); do install -D -m $(1) $$file "$(2)/$$file" || exit; done
+# path_from FOLDER, FOLDER
+path_from = $(shell realpath -m -s --relative-to="$(1)/" "$(2)/")
+FILL_IN = sed -e 's|@VERSION@|$(VERSION)|' -e 's|@SONAME@|$(SONAME)|' \
+	-e 's|@LIBDIR_TO_PREFIX@|$(call path_from,$(LIBDIR),$(PREFIX))|' \
+	-e 's|@PREFIX_TO_LIBDIR@|$(call path_from,$(PREFIX),$(LIBDIR))|'
 
 .PHONY: deb dist install install-cli install-dev install-dkms install-dtbs install-lib \
-	install-module install-tools install-udev uninstall uninstall-dkms
+	install-source install-tools install-udev uninstall uninstall-dkms uninstall-udev
 
 # The overlays are for the few who need them, so dtc is not a requirement.
 install: install-module install-udev install-tools $(if $(shell command -v dtc),install-dtbs)
 install-tools: install-lib install-dev install-cli
 
-install-module: module
-	install -D -m 644 $(MODULE_DIR)/minipmu.ko "$(MODULE_FILE)"
-	$(Q)$(call on_system,depmod $(KERNEL_RELEASE))
+install-source:
+	$(Q)$(call install_tree,644,$(DKMS_DIR),dkms.conf $(MODULE_SOURCES) packaging/common.mk packaging/module.mk)
+	$(Q)$(call install_tree,755,$(DKMS_DIR),packaging/check-kernel packaging/sign-module)
+	install -m 644 packaging/source.mk "$(DKMS_DIR)/Makefile"
 
-install-dkms: install-udev
-	$(Q)for file in dkms.conf $(MODULE_SOURCES); do \
-		install -D -m 644 $$file "$(DKMS_DIR)/$$file" || exit; \
-	done
+# By force, or DKMS would keep what it built from an earlier source of the same version.
+install-dkms: install-source install-udev
+	$(Q)$(call on_running_system,dkms build --force minipmu/$(VERSION))
+	$(Q)$(call on_running_system,dkms install --force minipmu/$(VERSION))
 
-install-udev:
+install-udev: install-group
 	install -D -m 644 -t "$(DESTDIR)$(UDEVDIR)" packaging/60-minipmu.rules
-	$(Q)$(call on_system,groupadd --system --force minipmu)
 
 install-lib: $(SHARED_LIB)
 	install -D -m 644 -t "$(DESTDIR)$(LIBDIR)" $^
-	$(Q)$(call on_system,ldconfig)
+	$(Q)$(call on_running_system,ldconfig)
 
 install-dev: $(STATIC_LIB)
 	install -D -m 644 -t "$(DESTDIR)$(LIBDIR)" $^
 	ln -sf $(SONAME) "$(DESTDIR)$(LIBDIR)/libminipmu.so"
 	install -D -m 644 -t "$(ROOT)/include" $(HEADERS)
 	install -D -m 644 -t "$(ROOT)/include/linux" include/uapi/linux/minipmu.h
-	$(Q)sed 's|@PREFIX@|$(PREFIX)|g; s|@LIBDIR@|$(LIBDIR)|g; s|@VERSION@|$(VERSION)|g' \
-		packaging/minipmu.pc.in | \
-		install -D -m 644 /dev/stdin "$(DESTDIR)$(LIBDIR)/pkgconfig/minipmu.pc"
+	$(Q)for file in $(FINDERS); do \
+		$(FILL_IN) packaging/$${file##*/}.in | \
+			install -D -m 644 /dev/stdin "$(DESTDIR)$(LIBDIR)/$$file" || exit; \
+	done
 
 install-cli: $(CLI)
 	install -D -t "$(ROOT)/bin" $^
 	install -D -m 644 -t "$(ROOT)/share/man/man1" $(MAN_PAGES)
 	install -D -m 644 tools/cli/minipmu.bash "$(ROOT)/share/bash-completion/completions/minipmu"
+	$(Q)$(call install_tree,644,$(ROOT)/share/doc/minipmu,$(MANUAL))
 
 install-dtbs: $(OVERLAYS)
 	install -D -m 644 -t "$(ROOT)/share/minipmu/overlays" $^
 
-# The group stays, as files and users may still refer to it.
-uninstall:
-	rm -f "$(MODULE_FILE)" "$(DESTDIR)$(UDEVDIR)/60-minipmu.rules"
-	rm -f $(foreach file,$(SONAME) libminipmu.so libminipmu.a pkgconfig/minipmu.pc,"$(DESTDIR)$(LIBDIR)/$(file)")
+uninstall-udev:
+	rm -f "$(DESTDIR)$(UDEVDIR)/60-minipmu.rules"
+
+uninstall: uninstall-module uninstall-udev
+	rm -f $(foreach file,$(SONAME) libminipmu.so libminipmu.a $(FINDERS),"$(DESTDIR)$(LIBDIR)/$(file)")
 	rm -f $(foreach file,bin/minipmu $(HEADERS) include/linux/minipmu.h \
 		$(MAN_PAGES:Documentation/man/%=share/man/man1/%) \
 		share/bash-completion/completions/minipmu,"$(ROOT)/$(file)")
-	rm -rf "$(ROOT)/share/minipmu"
-	$(Q)$(call on_system,ldconfig)
-	$(Q)$(call on_system,depmod $(KERNEL_RELEASE))
+	rm -rf "$(ROOT)/share/minipmu" "$(ROOT)/share/doc/minipmu" "$(DESTDIR)$(LIBDIR)/cmake/minipmu"
+	$(Q)$(call on_running_system,ldconfig)
 
 # DKMS must forget the module while it still has the source. It may never have known it.
-uninstall-dkms:
-	-$(Q)$(call on_system,dkms remove minipmu/$(VERSION) --all)
+uninstall-dkms: uninstall-udev
+	-$(Q)$(call on_running_system,dkms remove minipmu/$(VERSION) --all)
 	rm -rf "$(DKMS_DIR)"
 
 deb: tools dtbs
-	$(Q)MAKE='$(MAKE)' packaging/debian/build $(VERSION) "$$($(CC) -dumpmachine)" $(BUILD)
+	$(Q)MAKE='$(MAKE)' STRIP='$(STRIP)' packaging/debian/build $(VERSION) "$$($(CC) -dumpmachine)" $(BUILD)
 
 $(BUILD)/static/minipmu: $(CLI_OBJECTS) $(BUILD)/packaging/static.o $(STATIC_LIB)
 	$(call show,LD)
@@ -86,7 +96,7 @@ dist: $(BUILD)/static/minipmu $(STATIC_LIB) dtbs
 	$(Q)rm -rf $(BUILD)/$(DIST)
 	$(Q)$(MAKE) -s DESTDIR=$(BUILD)/$(DIST) PREFIX=/usr/local CLI=$< \
 		install-cli install-dev install-lib install-dkms install-dtbs
-	$(Q)install -D -m 644 -t $(BUILD)/$(DIST)/usr/local/share/minipmu COPYING LICENSES/*
+	$(Q)$(STRIP) --strip-debug $(BUILD)/$(DIST)/usr/local/lib/libminipmu.*
 	$(Q)chmod -R go+rX $(BUILD)/$(DIST)
 	$(Q)tar -c -z -f $(BUILD)/$(DIST).tar.gz --owner=0 --group=0 -C $(BUILD)/$(DIST) usr
 	@echo "Made $(BUILD)/$(DIST).tar.gz"

@@ -1,9 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # The library, the CLI and the examples. Included by the top Makefile.
 
-ifeq ($(origin CC),default)
-CC := $(CROSS_COMPILE)gcc
-endif
 ifeq ($(origin CXX),default)
 CXX := $(CROSS_COMPILE)g++
 endif
