@@ -124,9 +124,10 @@ unpack_installed()
 	rm -r "$root" "$1/debs"
 }
 
+# debian_system FOLDER ARCH PACKAGE...
 debian_system()
 {
-	with_apt bookworm arm64 unpack_installed "$@"
+	with_apt bookworm "$2" unpack_installed "$1" "${@:3}"
 }
 
 # part_system: in `root.tar`, an arm64 Debian with compilers, DKMS and the headers of KERNEL=6.1.
@@ -136,8 +137,15 @@ part_system()
 
 	kernel=$(part_kernel 6.1 arm64)
 	release=$(cut -d '"' -f 2 "$kernel/build/include/generated/utsrelease.h")
-	cached system-arm64 debian_system '?essential' mawk passwd udev dkms make pkg-config \
+	cached system-arm64 debian_system arm64 '?essential' mawk passwd udev dkms make pkg-config \
 		lib{c6,dw,elf,jansson}-dev "linux-headers-$release"
+}
+
+# part_dkms: in `root.tar`, a Debian for this PC with DKMS and a compiler for arm64.
+part_dkms()
+{
+	cached dkms debian_system host '?essential' mawk passwd dkms openssl libelf1 \
+		gcc-aarch64-linux-gnu
 }
 
 # part_rootfs PERF_VERSION ARCH: a folder with `initramfs`, and its contents in `root`.
