@@ -19,6 +19,7 @@
 /* A bout that takes this long has hung. */
 #define HUNG_SECONDS	1200
 #define A_DAY		86400
+#define PMCR_ENABLE	1
 
 enum phase { CROWD = 1, RELOADS = 2 };
 
@@ -60,6 +61,12 @@ static void act(size_t actor)
 	_exit(0);
 }
 
+static bool takes_part(const struct actor *actor, enum phase phase)
+{
+	return actor->phases & phase && has(actor->needs) &&
+	       (actor->bout != bout_of_counting || counts_can_be_judged());
+}
+
 static void begin_phase(enum phase phase)
 {
 	stage->over = false;
@@ -67,7 +74,7 @@ static void begin_phase(enum phase phase)
 		unsigned int own_seed = random_word();
 		pid_t child = 0;
 
-		if (actors[i].phases & phase && has(actors[i].needs)) {
+		if (takes_part(&actors[i], phase)) {
 			child = fork();
 			CHECK(child >= 0);
 			if (!child) {
@@ -152,6 +159,28 @@ static struct registers registers_of(unsigned int cpu)
 	return registers;
 }
 
+static void expect_registers(struct __test_metadata *_metadata, struct registers wanted,
+			     struct registers now)
+{
+	EXPECT_EQ(wanted.pmcr, now.pmcr);
+	EXPECT_EQ(wanted.enables, now.enables);
+	EXPECT_EQ(wanted.interrupts, now.interrupts);
+	EXPECT_EQ(wanted.userenr, now.userenr);
+}
+
+/*
+ * A core may have lost power since @before. The kernel's driver then writes every
+ * register. Without it the PMU comes back off and closed, and the rest is UNKNOWN.
+ */
+static void expect_pmu_as(struct __test_metadata *_metadata, struct registers before,
+			  struct registers now)
+{
+	if (has("borrow") || now.pmcr & PMCR_ENABLE)
+		expect_registers(_metadata, before, now);
+	else
+		EXPECT_EQ(0, now.userenr & ~before.userenr);
+}
+
 /* On the caller's CPU: a pinned event gets the PMU, counts, and interrupts if it can. */
 static void expect_perf_to_work(struct __test_metadata *_metadata)
 {
@@ -201,13 +230,7 @@ static void expect_no_trace(struct __test_metadata *_metadata, const struct base
 	EXPECT_FALSE(file_mentions("/proc/vmallocinfo", "[minipmu]"));
 
 	for (unsigned int cpu = 0; cpu < online_cpus(); cpu++) {
-		const struct registers *before = &baseline->registers[cpu];
-		struct registers now = registers_of(cpu);
-
-		EXPECT_EQ(before->pmcr, now.pmcr);
-		EXPECT_EQ(before->enables, now.enables);
-		EXPECT_EQ(before->interrupts, now.interrupts);
-		EXPECT_EQ(before->userenr, now.userenr);
+		expect_pmu_as(_metadata, baseline->registers[cpu], registers_of(cpu));
 		if (has("perf"))
 			expect_perf_to_work(_metadata);
 		if (has("irq"))
@@ -236,6 +259,40 @@ TEST_F(stress, a_mapping_keeps_the_meter_and_the_module)
 	EXPECT_EQ(EWOULDBLOCK, unload_module());
 	EXPECT_TRUE(file_mentions("/proc/vmallocinfo", "[minipmu]"));
 	munmap((void *)ring, getpagesize() + RING_BYTES);
+	expect_no_trace(_metadata, &self->before);
+}
+
+/* What expect_no_trace() cannot ask of an owned PMU holds while the cores keep their power. */
+TEST_F(stress, a_meter_leaves_no_counter_enabled)
+{
+	int32_t latency_us = 0;
+	int awake;
+
+	NEED("test-build", "it shows the registers");
+	/* A kernel without this file has no idle states either. */
+	awake = open("/dev/cpu_dma_latency", O_WRONLY);
+	ASSERT_TRUE(awake < 0 ? errno == ENOENT : write(awake, &latency_us, sizeof(int32_t)) > 0);
+	for (unsigned int cpu = 0; cpu < online_cpus(); cpu++) {
+		struct registers wanted = registers_of(cpu);
+
+		wanted.enables = 0;
+		wanted.interrupts = 0;
+		ASSERT_EQ(0, live_a_meter(MINIPMU_SCOPE_SELF));
+		expect_registers(_metadata, wanted, registers_of(cpu));
+	}
+	close(awake);
+}
+
+/* With no meter open, nobody saves the registers. A real core does this when it idles. */
+TEST_F(stress, a_power_down_is_no_trace)
+{
+	int fd, err;
+
+	NEED("test-build", "it can power a core down");
+	fd = open_device();
+	err = request(fd, MP_TEST_IOC_POWER_DOWN, NULL);
+	close(fd);
+	ASSERT_TRUE(!err || err == EOPNOTSUPP);
 	expect_no_trace(_metadata, &self->before);
 }
 
@@ -274,11 +331,12 @@ TEST_F_TIMEOUT(stress, each_allocation_of_the_kernel_fails_in_turn, HUNG_SECONDS
 
 TEST_F_TIMEOUT(stress, all_at_once, A_DAY)
 {
-	unsigned int seconds = setting("STRESS_SECONDS", 10);
+	unsigned int seconds = crowd_seconds();
 	unsigned int reloads = setting("STRESS_RELOADS", 100);
 	unsigned int rounds = seconds / ROUND_SECONDS ?: 1;
 
 	TH_LOG("seed %u, %u seconds, %u reloads", seed, seconds, reloads);
+	allow_excuses(seconds);
 	for (; rounds && __test_passed(_metadata); rounds--) {
 		PROGRESS("the crowd comes");
 		begin_phase(CROWD);
@@ -297,6 +355,7 @@ TEST_F_TIMEOUT(stress, all_at_once, A_DAY)
 	PROGRESS("done");
 	for (size_t i = 0; i < ARRAY_SIZE(actors); i++)
 		TH_LOG("%s: %u bouts", actors[i].name, stage->bouts[i]);
+	print_excuses();
 }
 
 TEST_HARNESS_MAIN

@@ -23,6 +23,11 @@ static unsigned int setting(const char *name, unsigned int usual)
 	return getenv(name) ? strtoul(getenv(name), NULL, 0) : usual;
 }
 
+static unsigned int crowd_seconds(void)
+{
+	return setting("STRESS_SECONDS", 10);
+}
+
 static __thread unsigned int seed;
 
 static uint32_t random_word(void)

@@ -4,10 +4,12 @@
 #define STRESS_TOOLS_H
 
 #include <sys/prctl.h>
+#include <sys/stat.h>
 
 #include "bout.h"
 
 #define ENDLESS_STORM "workloads/storm forks 100000000"
+#define NO_SAMPLES ": no samples of "
 
 static const char *const recorders[] = {
 	"record", "record -g", "record -c 100000", "record -F max -m 4",
@@ -60,26 +62,55 @@ static void end_tools(int log)
 	close(log);
 }
 
-/* The others may take every counter, and a tool that is left with nothing exits with 1. */
-static void check_tool(pid_t tool, int log, const char *last_words)
-{
-	int status = reap(tool);
-	char text[4096] = {};
-	bool ended_well;
+/* How a tool ended, as waitpid() tells it, and what it printed. */
+struct ending {
+	int status;
+	char text[8192];
+};
 
-	CHECK(pread(log, text, sizeof(text) - 1, 0) > 0);
-	ended_well = (status == 0 || status == 1) && strstr(text, last_words);
-	for (char *line, *rest = text; !ended_well && (line = strsep(&rest, "\n"));)
-		dprintf(STDERR_FILENO, "# status %d: %s\n", status, line);
-	CHECK(ended_well);
+static struct ending await_tool(pid_t tool, int log)
+{
+	struct ending ending = {};
+
+	CHECK(waitpid(tool, &ending.status, 0) == tool);
+	CHECK(pread(log, ending.text, sizeof(ending.text) - 1, 0) > 0);
+	return ending;
 }
 
+static bool said(const struct ending *ending, const char *words)
+{
+	return strstr(ending->text, words);
+}
+
+static void check_ending(struct ending *ending, bool as_expected)
+{
+	for (char *line, *rest = ending->text; !as_expected && (line = strsep(&rest, "\n"));)
+		dprintf(STDERR_FILENO, "# wait status %#x: %s\n", ending->status, line);
+	CHECK(as_expected);
+}
+
+/* A tool leaves its results and exits with 0. Only with @nothing_to_measure it exits with 1. */
+static void check_exit(struct ending *ending, bool nothing_to_measure)
+{
+	struct stat results;
+	char path[64];
+
+	snprintf(path, sizeof(path), "%s/data", folder);
+	check_ending(ending, ending->status == W_EXITCODE(nothing_to_measure, 0));
+	check_ending(ending, nothing_to_measure || (!stat(path, &results) && results.st_size));
+}
+
+/* A storm runs for many periods. It has samples unless the others take the counters. */
 static void record_storm(const char *kind, unsigned int count)
 {
 	int log = begin_tools();
+	pid_t tool = launch(log, "minipmu %s -o %s/data workloads/storm %s %u", ANY_OF(recorders),
+			    folder, kind, count);
+	struct ending ending = await_tool(tool, log);
+	bool crowded_out = said(&ending, minipmu_status_text(MINIPMU_STATUS_PARTIAL));
 
-	check_tool(launch(log, "minipmu %s -o %s/data workloads/storm %s %u", ANY_OF(recorders),
-			  folder, kind, count), log, "\ndone\n");
+	check_ending(&ending, said(&ending, "\ndone\n"));
+	check_exit(&ending, said(&ending, NO_SAMPLES) && crowded_out);
 	end_tools(log);
 }
 
@@ -93,9 +124,10 @@ static void bout_of_threads(void)
 	record_storm("threads", setting("STRESS_THREADS", 2000));
 }
 
+/* The wait is no longer than the run, for an exact board is slow to emulate a storm. */
 static void kill_at_any_moment(pid_t victim)
 {
-	usleep(1000 * any_size(12));
+	usleep(1000 * (any_size(12) % (1000 * crowd_seconds() + 1)));
 	CHECK(!kill(victim, SIGKILL));
 }
 
@@ -104,25 +136,32 @@ static void bout_of_killing_the_tool(void)
 	int log = begin_tools();
 	pid_t tool = launch(log, "minipmu %s -o %s/data " ENDLESS_STORM,
 			    one_in(3) ? "stat" : ANY_OF(recorders), folder);
+	struct ending ending;
 
 	kill_at_any_moment(tool);
 	/* The storm goes on for a while with the meter closing under it. */
 	usleep(any_size(17));
 	kill(-tool, SIGKILL);
+	ending = await_tool(tool, log);
+	check_ending(&ending, ending.status == W_EXITCODE(0, SIGKILL));
 	end_tools(log);
 }
 
-/* The tool must end by itself. */
+/* The tool must end by itself. It may come too late to find the target, or to sample it. */
 static void bout_of_killing_the_target(void)
 {
 	int log = begin_tools();
 	pid_t target = launch(log, ENDLESS_STORM);
 	pid_t tool = launch(log, "minipmu %s -o %s/data -p %d", one_in(3) ? "stat" : "record -g",
 			    folder, target);
+	struct ending ending;
+	int status;
 
 	kill_at_any_moment(-target);
-	reap(target);
-	check_tool(tool, log, "");
+	CHECK(waitpid(target, &status, 0) == target && status == W_EXITCODE(0, SIGKILL));
+	ending = await_tool(tool, log);
+	check_exit(&ending, said(&ending, ": there is no process ") ||
+			    said(&ending, " has exited\n") || said(&ending, NO_SAMPLES));
 	end_tools(log);
 }
 

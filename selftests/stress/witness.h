@@ -3,11 +3,7 @@
 #ifndef STRESS_WITNESS_H
 #define STRESS_WITNESS_H
 
-#include "bout.h"
-
-#define CANARY_PERIOD	(1U << 30)
-/* QEMU does it about once in ten minutes. More often than this, suspect the driver. */
-#define MOST_ZEROINGS	5
+#include "excuses.h"
 
 static void wander(void)
 {
@@ -20,37 +16,11 @@ static void wander(void)
 	close(lock);
 }
 
-/*
- * QEMU on the PC's clock zeroes a core's counters if its PMU timer fires during
- * an exception return. Given a working interrupt, the canary's counter is armed a
- * whole period below zero, so each zeroing makes it leap. NULL on other boards.
- */
-static struct minipmu *start_canary(void)
-{
-	struct minipmu_config config = counting(MINIPMU_SCOPE_SELF, INCREMENTS);
-	struct minipmu *canary;
-
-	if (!has("emulated") || has("instructions"))
-		return NULL;
-	config.sampling.period = CANARY_PERIOD;
-	config.sampling.ring_bytes = getpagesize();
-	canary = started(config);
-	CHECK(canary);
-	return canary;
-}
-
-static bool emulator_zeroed(struct minipmu *canary, uint64_t made)
-{
-	uint64_t count = canary ? count_of(canary) : 0;
-
-	return count >= CANARY_PERIOD && count % CANARY_PERIOD <= made;
-}
-
 /* Software increments are exact on every board, through migration and hotplug. */
 static void bout_of_counting(void)
 {
 	struct minipmu_config config = counting(MINIPMU_SCOPE_SELF, INCREMENTS);
-	static unsigned int reads, exact_reads, zeroings;
+	static unsigned int reads, exact_reads;
 	struct minipmu *meter, *canary;
 	uint64_t made = 0, count;
 
@@ -72,9 +42,12 @@ static void bout_of_counting(void)
 		exact_reads += !status;
 		CHECK(++reads < 1000 || exact_reads > reads / 10);
 		if (status ? count > made : count != made) {
-			dprintf(STDERR_FILENO, "# counted %" PRIu64 " of %" PRIu64 ", status %#x\n",
-				count, made, status);
-			CHECK(emulator_zeroed(canary, made) && ++zeroings <= MOST_ZEROINGS);
+			struct wrong_count wrong = { count, made, status };
+			bool excused = excuse(wrong, canary);
+
+			if (!excused)
+				print_wrong_count("wrong", wrong);
+			CHECK(excused);
 			break;
 		}
 		usleep(any_size(12));

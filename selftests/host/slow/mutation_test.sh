@@ -6,19 +6,24 @@
 
 copy=$TMP/copy files=$TMP/files
 mutants=() catchers=()
+stress='MODULE=test STRESS_SECONDS=1 STRESS_THREADS=200 STRESS_RELOADS=1 stress_test'
 
+# build FOLDER [VAR=value...]
 build()
 {
 	# shellcheck disable=SC2016
-	bash -c '. "$0/selftests/qemu/parts.sh"; make_module 6.1 arm build' "$copy" >"$TMP/log" 2>&1
+	bash -c '. "$0/selftests/qemu/parts.sh"; make_module 6.1 arm "$@"' "$copy" "$@" >"$TMP/log" 2>&1
 }
 
 # mutate NAME OLD NEW TEST CASE: with the driver's only OLD made NEW, that case must fail.
 # For a test in shell, TEST includes the section and CASE is how a check's description starts.
+# A TEST that starts with MODULE=test gets a mutant of the test build.
 mutate()
 {
 	local name=$1 old=$2 new=$3 test=$4 case=$5 file text
+	local module=minipmu other=minipmu-test options=()
 
+	[[ $test != MODULE=test* ]] || module=minipmu-test other=minipmu options=(MINIPMU_TEST=y)
 	[[ $test = *.sh* ]] || test+=" -r $case"
 	if [ "$(cat "$copy"/driver/* | grep -c -F -e "$old")" != 1 ]; then
 		fail "$name" "this no longer applies: the driver must have exactly one '$old'"
@@ -27,9 +32,9 @@ mutate()
 	file=$(grep -l -F -e "$old" "$copy"/driver/*)
 	text=$(<"$file")
 	printf '%s\n' "${text/"$old"/"$new"}" >"$file"
-	if build; then
-		install -D "$copy/build/minipmu.ko" "$files/$name/minipmu.ko"
-		echo "ln -s /minipmu-test.ko /hog_*.ko /files/$name" >>"$TMP/script"
+	if build "build/$module" "${options[@]}"; then
+		install -D "$copy/build/$module/minipmu.ko" "$files/$name/$module.ko"
+		echo "ln -s /$other.ko /hog_*.ko /files/$name" >>"$TMP/script"
 		echo "MODULES=/files/$name ./run.sh '$test' >/out/$name" >>"$TMP/script"
 		mutants+=("$name") catchers+=("$case")
 	else
@@ -71,6 +76,19 @@ mutate weight-of-merged 'span += merged * pace->period;' ';' \
 	'shares_test.sh irqs_off' 'sections of four periods have their whole weight'
 mutate handlers '.handler = wake->handler,' '' \
 	'shares_test.sh handler' "a timer's handler has its share of a busy core"
+# Only three times, as seldom as QEMU's own race might.
+mutate zeroed-counter 'mp_write(pmswinc, core->usable & ~MP_CYCLES);' \
+	'{ static int n; if (++n % 300 == 0 && n <= 900) mp_core_zero_counters(core);
+	   mp_write(pmswinc, core->usable & ~MP_CYCLES); }' \
+	"$stress" stress.all_at_once
+
+# Last, as it stays: a command that does its work and then exits with 1.
+printf '#!/bin/sh\n/tmp/minipmu "$@"\nexit 1\n' | install -D /dev/stdin "$files/failing-tool"
+cat >>"$TMP/script" <<-EOT
+	cp bin/minipmu /tmp && rm bin/minipmu && cp /files/failing-tool bin/minipmu
+	./run.sh '$stress -r stress.all_at_once' >/out/failing-tool
+EOT
+mutants+=(failing-tool) catchers+=(stress.all_at_once)
 
 # The plan runs the same cases on this board with the real driver, where they must pass.
 echo true >>"$TMP/script"
