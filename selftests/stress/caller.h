@@ -122,14 +122,19 @@ static void call_read(int fd)
 {
 	struct minipmu_result result = { .cpu = one_in(2) ? MINIPMU_ALL_CPUS : below(nr_cpus()) };
 	const struct minipmu_accounts *books = &result.accounts;
+	struct minipmu_info info;
 
 	maybe_spoil(&result, sizeof(result));
 	if (!call(fd, MINIPMU_IOC_READ, &result))
 		return;
 	CHECK(result.running_ns <= result.enabled_ns);
 	CHECK(result.running_ns == result.enabled_ns || result.status);
-	CHECK(books->expected <= result.counts[0]);
 	CHECK(books->by_timer <= books->delivered);
+	if (result.cpu != MINIPMU_ALL_CPUS || request(fd, MINIPMU_IOC_INFO, &info))
+		return;
+	/* A frequency expects samples by the time, even of an event that never occurs. */
+	CHECK(books->expected <= result.counts[0] ||
+	      books->expected <= result.running_ns / (1000 * MILLION / info.max_sample_rate_hz));
 }
 
 static void call_the_rest(int fd)
