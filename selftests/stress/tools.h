@@ -156,12 +156,13 @@ static void bout_of_killing_the_target(void)
 			    folder, target);
 	struct ending ending;
 	int status;
+	bool gone;
 
 	kill_at_any_moment(-target);
 	CHECK(waitpid(target, &status, 0) == target && status == W_EXITCODE(0, SIGKILL));
 	ending = await_tool(tool, log);
-	check_exit(&ending, said(&ending, ": there is no process ") ||
-			    said(&ending, " has exited\n") || said(&ending, NO_SAMPLES));
+	gone = said(&ending, ": there is no process ") || said(&ending, " has exited\n");
+	check_exit(&ending, gone || said(&ending, NO_SAMPLES));
 	end_tools(log);
 }
 
