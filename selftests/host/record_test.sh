@@ -22,7 +22,14 @@ done
 for size in 0 K 8,8 1Q 99999999999G; do
 	refused "'$size' is not a ring size" -m "$size"
 done
-for method in lbr dwarf,0 dwarf,big fp,8 ''; do
+for option in -F -c -m; do
+	refused "'1.000' is ambiguous" $option 1.000
+done
+refused "'8.000' is ambiguous" --call-graph dwarf,8.000
+for size in 0 big ''; do
+	refused "'$size' is not a stack size" --call-graph "dwarf,$size"
+done
+for method in lbr fp,8 ''; do
 	refused "'$method' is not a way" --call-graph "$method"
 done
 refused 'either a rate \(-F\) or a period' -F 1kHz -c 100M

@@ -524,11 +524,22 @@ TEST(any_bytes_make_valid_json_and_one_field)
 	}
 }
 
+TEST(intervals_and_repeats_take_units)
+{
+	EXPECT_EQ(0, STAT("-x,", "-I0.3s", "-e", "cycles", "sleep", "0.5"));
+	EXPECT_TRUE(atof(said) >= 0.3);
+	EXPECT_EQ(0, STAT("-I100ms", "-e", "cycles", "true"));
+	EXPECT_EQ(0, STAT("-r0.02k", "-e", "cycles", "true"));
+	EXPECT_SAID("(20 runs)");
+}
+
 TEST(nonsense_is_refused)
 {
 	static char * const lines[][3] = {
 		{ "-r0", "-a", "'0' is not a number of repeats" },
-		{ "-I1s", "-a", "'1s' is not a number of milliseconds" },
+		{ "-I500us", "-a", "'500us' is not an interval" },
+		{ "-I1.000", "-a", "'1.000' is ambiguous" },
+		{ "-r1.000", "-a", "'1.000' is ambiguous" },
 		{ "-I99999999999999999999", "-a", "from 1 to" },
 		{ "-r2", "-I10", "either -r or -I" },
 		{ "-x,", "--json", "either -x or --json" },

@@ -43,9 +43,6 @@ void record_parse_options(struct record_options *options, int argc, char **argv)
 /* Needs the target prepared; leaves the meters attached but stopped. */
 void record_create_meters(struct recording *recording);
 
-/* A whole number as people write it: 1000, 1,000, 1k, 1e3, 0x3e8. */
-bool record_parse_number(const char *text, uint64_t *number);
-
 void record_show_progress(const struct recording *recording);
 void record_clear_progress(const struct recording *recording);
 /* The accounts, and all that casts doubt on them. */

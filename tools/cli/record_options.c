@@ -1,13 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The command line of `minipmu record`. */
-#include <ctype.h>
 #include <getopt.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "cli.h"
+#include "number.h"
 #include "record.h"
 #include "text.h"
 
@@ -58,73 +57,12 @@ static const struct option long_options[] = {
 	{ }
 };
 
-/* Take @suffix, in any letter case, off the end of @text. */
-static bool strip_suffix(char *text, const char *suffix)
-{
-	size_t length = strlen(text);
-
-	while (length && isspace((unsigned char)text[length - 1]))
-		length--;
-	if (length < strlen(suffix))
-		return false;
-	length -= strlen(suffix);
-	if (strncasecmp(text + length, suffix, strlen(suffix)))
-		return false;
-	text[length] = '\0';
-	return true;
-}
-
-static uint64_t parse_period(const char *text)
-{
-	uint64_t period;
-
-	if (!record_parse_number(text, &period) || !period || period > MAX_PERIOD)
-		usage_error("'%s' is not a period: give whole events from 1 to 2^63, such as 100M",
-			    text_safe(text));
-	return period;
-}
-
 static uint64_t parse_frequency(const char *text)
 {
-	char *number = strdupa(text);
-	uint64_t frequency;
-
 	if (!strcasecmp(text, "max"))
 		return HIGHEST_FREQUENCY;
-	strip_suffix(number, "Hz");
-	if (!record_parse_number(number, &frequency) || !frequency)
-		usage_error("'%s' is not a rate: give whole samples per second, such as 1000",
-			    text_safe(text));
-	return frequency;
-}
-
-/* A size such as 4096B, 512K or 1MiB, or a bare number of @unit. Zero if it is neither. */
-static uint64_t parse_size(const char *text, uint64_t unit)
-{
-	char *number = strdupa(text);
-	uint64_t size;
-
-	if (strip_suffix(number, "iB") || (!strcasestr(text, "0x") && strip_suffix(number, "B")))
-		unit = 1;
-	if (strip_suffix(number, "K"))
-		unit = 1 << 10;
-	else if (strip_suffix(number, "M"))
-		unit = 1 << 20;
-	else if (strip_suffix(number, "G"))
-		unit = 1 << 30;
-	if (!record_parse_number(number, &size) || __builtin_mul_overflow(size, unit, &size))
-		return 0;
-	return size;
-}
-
-static uint64_t parse_ring_size(const char *text)
-{
-	uint64_t bytes = parse_size(text, getpagesize());
-
-	if (!bytes)
-		usage_error("'%s' is not a ring size: give pages, or a size such as 512K",
-			    text_safe(text));
-	return bytes;
+	return number_option(text, NUMBER_HERTZ, 1, HIGHEST_FREQUENCY - 1,
+			     "a rate: give whole samples per second, such as 1000");
 }
 
 static void parse_call_graph(struct record_options *options, const char *text)
@@ -136,11 +74,14 @@ static void parse_call_graph(struct record_options *options, const char *text)
 		options->stack_bytes = 0;
 		return;
 	}
-	options->call_graph = CALL_GRAPH_DWARF;
-	options->stack_bytes = size ? parse_size(size, 1) : DEFAULT_STACK_BYTES;
-	if (strcasecmp(method, "dwarf") || !options->stack_bytes)
+	if (strcasecmp(method, "dwarf"))
 		usage_error("'%s' is not a way to record callers: use fp, dwarf or dwarf,BYTES",
 			    text_safe(text));
+	options->call_graph = CALL_GRAPH_DWARF;
+	options->stack_bytes = DEFAULT_STACK_BYTES;
+	if (size)
+		options->stack_bytes = number_option(size, NUMBER_BYTES, 1, UINT64_MAX,
+						     "a stack size: give bytes, such as 16K");
 }
 
 static void take_option(struct record_options *options, int option, char **argv)
@@ -155,7 +96,9 @@ static void take_option(struct record_options *options, int option, char **argv)
 		options->frequency = parse_frequency(argument);
 		break;
 	case 'c':
-		options->period = parse_period(argument);
+		options->period = number_option(argument, NUMBER_COUNT, 1, MAX_PERIOD,
+						"a period: give whole events from 1 to 2^63, "
+						"such as 100M");
 		break;
 	case OPTION_JITTER:
 		options->jitter = true;
@@ -167,7 +110,9 @@ static void take_option(struct record_options *options, int option, char **argv)
 		parse_call_graph(options, argument);
 		break;
 	case 'm':
-		options->ring_bytes = parse_ring_size(argument);
+		options->ring_bytes = number_option(argument, NUMBER_PAGES, 1, UINT64_MAX,
+						    "a ring size: give pages, "
+						    "or a size such as 512K");
 		break;
 	case 'o':
 		if (!*argument || !strcmp(argument, "-"))

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "cli.h"
+#include "number.h"
 #include "report.h"
 #include "text.h"
 
@@ -30,41 +31,11 @@ static void print_help(void)
 	      "      --folded           a line for each stack, as flame graphs take them\n"
 	      "      --json             print JSON\n"
 	      "      --percent-limit N  leave out rows with a smaller share\n"
-	      "      --time-quantum T   the step of the time key, in s, ms or us (default: 100ms)\n\n"
+	      "      --time-quantum T   the step of the time key, such as 1s (default: 100ms)\n\n"
 	      "Examples:\n"
 	      "  minipmu report --sort sym,srcline --percent-limit 1\n"
 	      "  minipmu report --folded | flamegraph.pl > flames.svg\n"
 	      "  minipmu report -i board.data --symfs rootfs --kallsyms kallsyms\n", stdout);
-}
-
-static uint64_t parse_quantum(const char *text)
-{
-	char *unit;
-	double value = strtod(text, &unit);
-
-	unit += strspn(unit, " ");
-	if (!strcmp(unit, "s"))
-		value *= 1e9;
-	else if (!strcmp(unit, "ms"))
-		value *= 1e6;
-	else if (!strcmp(unit, "us"))
-		value *= 1e3;
-	else if (*unit && strcmp(unit, "ns"))
-		value = 0;
-	if (!(value >= 1e3 && value <= 1e18))
-		usage_error("--time-quantum: '%s' is not a time of 1us or more, such as 10ms",
-			    text_safe(text));
-	return value + 0.5;
-}
-
-static double parse_percent(const char *text)
-{
-	char *end;
-	double value = strtod(text, &end);
-
-	if (end == text || (*end && strcmp(end, "%")) || !(value >= 0 && value <= 100))
-		usage_error("--percent-limit: '%s' is not a number from 0 to 100", text_safe(text));
-	return value;
 }
 
 static void take_option(struct report *report, int option, char *argument)
@@ -78,9 +49,11 @@ static void take_option(struct report *report, int option, char *argument)
 	else if (option == OPTION_JSON)
 		report->json = true;
 	else if (option == OPTION_PERCENT_LIMIT)
-		report->percent_limit = parse_percent(argument);
+		report->percent_limit = number_percent_option(argument,
+							      "a percentage from 0 to 100");
 	else if (option == OPTION_TIME_QUANTUM)
-		report->quantum_ns = parse_quantum(argument);
+		report->quantum_ns = number_option(argument, NUMBER_NANOSECONDS, 1000, INT64_MAX,
+						   "a time of 1us or more, such as 10ms");
 	else if (option != OPTION_STDIO && !profile_option(&report->profile, option, argument))
 		usage_error(NULL);
 }

@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /* minipmu stat: its options, and the course of a measurement. */
-#include <ctype.h>
 #include <err.h>
 #include <getopt.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "cli.h"
+#include "number.h"
 #include "stat.h"
 #include "text.h"
 
@@ -23,7 +23,7 @@ static const char help[] =
 	"                         with :u or :k for one mode, and {a,b} to keep some together\n"
 	TARGET_HELP
 	"  -A, --no-aggr          show each CPU's counts apart\n"
-	"  -I, --interval-print MS  show the counts of every MS milliseconds\n"
+	"  -I, --interval-print MS  show the counts of every MS milliseconds; 1s works too\n"
 	"  -r, --repeat N         run the command N times, and show the means\n"
 	"  -x, --field-separator SEP  write perf's columns, separated by SEP\n"
 	"      --margin           with -x, add a column for the 95% margin of error\n"
@@ -73,17 +73,6 @@ struct output_file {
 	bool append;
 };
 
-static unsigned int parse_count(const char *text, const char *what, unsigned int limit)
-{
-	char *end;
-	unsigned long count = strtoul(text, &end, 10);
-
-	if (!isdigit((unsigned char)*text) || *end || !count || count > limit)
-		usage_error("'%s' is not a number of %s from 1 to %u",
-			    text_safe(text), what, limit);
-	return count;
-}
-
 static void take_option(struct stat_session *stat, struct output_file *file, int option,
 			char **argv)
 {
@@ -95,10 +84,13 @@ static void take_option(struct stat_session *stat, struct output_file *file, int
 		stat->per_cpu = true;
 		break;
 	case 'I':
-		stat->interval_ms = parse_count(optarg, "milliseconds", MAX_INTERVAL_MS);
+		stat->interval_ms = number_option(optarg, NUMBER_MILLISECONDS, 1, MAX_INTERVAL_MS,
+						  "an interval: give whole milliseconds "
+						  "from 1 to a day, such as 100 or 1s");
 		break;
 	case 'r':
-		stat->repeats = parse_count(optarg, "repeats", MAX_REPEATS);
+		stat->repeats = number_option(optarg, NUMBER_COUNT, 1, MAX_REPEATS,
+					      "a number of repeats from 1 to a million");
 		break;
 	case 'x':
 		stat->separator = strcmp(optarg, "\\t") ? optarg : "\t";
