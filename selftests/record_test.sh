@@ -152,10 +152,10 @@ test_unprivileged()
 # start_recording ARG...: in the background, as $recorder. Returns when it is under way.
 start_recording()
 {
-	rm -f "$DATA"
 	minipmu record -o "$DATA" "$@" 2>"$TMP/said" &
 	recorder=$!
-	wait_for test -e "$DATA"
+	wait_for sh -c "ls -l /proc/$recorder/fd | grep -q eventpoll &&
+			grep -q '^State:.S' /proc/$recorder/status"
 }
 
 end_recording()
@@ -177,6 +177,7 @@ test_signals()
 	done
 
 	start_recording -a
+	"$SHAPES" loop 5e6
 	kill -TERM "$recorder"
 	end_recording
 	check_equal "a signal is the ordinary end of -a" "$status" 0

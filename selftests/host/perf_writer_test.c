@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The perf.data writer leaves a whole file wherever it is killed, and wherever the disk ends. */
+#include <fcntl.h>
+#include <glob.h>
 #include <sys/resource.h>
 
 #include "kselftest_harness.h"
@@ -51,6 +53,18 @@ ssize_t pwrite(int fd, const void *data, size_t size, off_t offset)
 	return written;
 }
 
+static bool like_fat;
+
+/* And for this, to be a file system that has no nameless files. */
+int open(const char *path, int flags, ...)
+{
+	if (like_fat && (flags & O_TMPFILE) == O_TMPFILE) {
+		errno = EOPNOTSUPP;
+		return -1;
+	}
+	return openat(AT_FDCWD, path, flags, 0600);
+}
+
 FIXTURE(file) {
 	char path[32];
 	struct writer_event event;
@@ -84,7 +98,6 @@ static void begin(FIXTURE_DATA(file) * self, enum call_graph call_graph)
 	};
 	unlink(self->path);
 	writer_open(&self->writer);
-	writer_publish(&self->writer);
 }
 
 static void write_samples(struct writer *writer, unsigned int nr)
@@ -128,6 +141,32 @@ TEST_F(file, is_whole_after_every_write)
 	EXPECT_EQ(0, nr_broken);
 }
 
+static size_t nr_files(const char *prefix)
+{
+	char pattern[64];
+	glob_t found;
+	size_t nr;
+
+	snprintf(pattern, sizeof(pattern), "%s*", prefix);
+	nr = glob(pattern, 0, NULL, &found) ? 0 : found.gl_pathc;
+	globfree(&found);
+	return nr;
+}
+
+TEST_F(file, a_named_draft_goes_or_becomes_the_file)
+{
+	like_fat = true;
+	begin(self, CALL_GRAPH_NONE);
+	EXPECT_EQ(1, nr_files(self->path));
+	write_samples(&self->writer, 0);
+	EXPECT_EQ(0, nr_files(self->path));
+
+	begin(self, CALL_GRAPH_NONE);
+	write_samples(&self->writer, 3);
+	EXPECT_EQ(1, nr_files(self->path));
+	EXPECT_EQ(3, samples_in(self->path));
+}
+
 TEST_F(file, keeps_all_that_fits)
 {
 	struct perf_file_minipmu ours;
@@ -144,8 +183,11 @@ TEST_F(file, keeps_all_that_fits)
 		setrlimit(RLIMIT_FSIZE, &unlimited);
 
 		ASSERT_EQ(EFBIG, self->writer.error);
-		ASSERT_EQ(self->writer.nr_samples, samples_in(self->path));
 		ASSERT_GE(self->writer.nr_samples + 1, room / SAMPLE_BYTES);
+		ASSERT_EQ(!self->writer.nr_samples, !!access(self->path, F_OK));
+		if (!self->writer.nr_samples)
+			continue;
+		ASSERT_EQ(self->writer.nr_samples, samples_in(self->path));
 		read_at(self->path, &ours, sizeof(ours), sizeof(struct perf_file_header));
 		ASSERT_EQ(PERF_FILE_FINISHED | PERF_FILE_WRITE_FAILED, ours.flags);
 	}

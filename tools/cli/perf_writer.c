@@ -3,6 +3,7 @@
 #include <err.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <libgen.h>
 #include <limits.h>
 #include <signal.h>
 #include <stdio.h>
@@ -52,16 +53,40 @@ static char *with_suffix(const char *path, const char *suffix)
 	return name;
 }
 
+/* Not even kill -9 leaves such a file behind. Some file systems have none. */
+static int create_nameless(struct writer *writer)
+{
+	int fd = open(dirname(strdupa(writer->final_path)), O_TMPFILE | O_RDWR | O_CLOEXEC, 0600);
+
+	/* It can be given a name only through this one. */
+	snprintf(writer->nameless_path, sizeof(writer->nameless_path), "/proc/self/fd/%d", fd);
+	if (!access(writer->nameless_path, F_OK))
+		return fd;
+	*writer->nameless_path = '\0';
+	if (fd >= 0)
+		close(fd);
+	return -1;
+}
+
 /* A device such as /dev/null is written in place, and a link keeps pointing at the result. */
 static int create(struct writer *writer)
 {
 	struct stat existing;
+	int named, nameless;
 
 	if (!stat(writer->path, &existing) && !S_ISREG(existing.st_mode))
 		return open(writer->path, O_WRONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
 	writer->final_path = realpath(writer->path, NULL) ?: with_suffix(writer->path, "");
 	writer->draft_path = with_suffix(writer->final_path, ".XXXXXX");
-	return mkostemp(writer->draft_path, O_CLOEXEC);
+
+	/* This also finds a free name for later, and shows that the folder takes it. */
+	named = mkostemp(writer->draft_path, O_CLOEXEC);
+	nameless = named < 0 ? -1 : create_nameless(writer);
+	if (nameless < 0)
+		return named;
+	unlink(writer->draft_path);
+	close(named);
+	return nameless;
 }
 
 static _Noreturn void cannot_write(const struct writer *writer, int error)
@@ -69,6 +94,18 @@ static _Noreturn void cannot_write(const struct writer *writer, int error)
 	errx(EXIT_FAILURE, "cannot write %s: %s", text_safe(writer->path),
 	     error == ESPIPE || error == ENXIO ? "it must be a file, not a pipe or a terminal" :
 						 strerror(error));
+}
+
+/* A draft that never had a sample goes too. */
+static void release(struct writer *writer)
+{
+	if (writer->draft_path && !*writer->nameless_path)
+		unlink(writer->draft_path);
+	if (close(writer->fd) && !writer->error)
+		writer->error = errno;
+	free(writer->buffer);
+	free(writer->draft_path);
+	free(writer->final_path);
 }
 
 void writer_open(struct writer *writer)
@@ -86,25 +123,9 @@ void writer_open(struct writer *writer)
 	write_at(writer, writer->features, sizeof(writer->features), data_end(writer));
 	free(head);
 	if (writer->error) {
-		writer_discard(writer);
+		release(writer);
 		cannot_write(writer, writer->error);
 	}
-}
-
-static void release(struct writer *writer)
-{
-	if (close(writer->fd) && !writer->error)
-		writer->error = errno;
-	free(writer->buffer);
-	free(writer->draft_path);
-	free(writer->final_path);
-}
-
-void writer_discard(struct writer *writer)
-{
-	if (writer->draft_path)
-		unlink(writer->draft_path);
-	release(writer);
 }
 
 static bool keep_old(const char *path)
@@ -119,12 +140,10 @@ static bool keep_old(const char *path)
 	return kept;
 }
 
-void writer_publish(struct writer *writer)
+static void rename_draft(struct writer *writer)
 {
 	static char draft_name[PATH_MAX];
 
-	if (!writer->draft_path)
-		return;
 	if (keep_old(writer->final_path)) {
 		if (!rename(writer->draft_path, writer->final_path))
 			return;
@@ -133,6 +152,20 @@ void writer_publish(struct writer *writer)
 	snprintf(draft_name, sizeof(draft_name), "%s", writer->draft_path);
 	writer->path = draft_name;
 	warnx("recording to %s instead", text_safe(writer->path));
+}
+
+/* Give the file its name, and keep its predecessor as NAME.old. */
+static void publish(struct writer *writer)
+{
+	if (*writer->nameless_path && linkat(AT_FDCWD, writer->nameless_path, AT_FDCWD,
+					     writer->draft_path, AT_SYMLINK_FOLLOW)) {
+		writer->error = errno;
+		writer->nr_samples = 0;
+		return;
+	}
+	rename_draft(writer);
+	free(writer->draft_path);
+	writer->draft_path = NULL;
 }
 
 /* Only @written bytes fitted: end the data where the feature table still does. */
@@ -170,6 +203,8 @@ void writer_flush(struct writer *writer)
 		keep_what_fits(writer, written);
 	writer->buffered = 0;
 	write_at(writer, &writer->header, sizeof(writer->header), 0);
+	if (writer->draft_path && writer->nr_samples)
+		publish(writer);
 }
 
 void writer_commit(struct writer *writer, const void *end)
@@ -200,8 +235,6 @@ void writer_close(struct writer *writer)
 {
 	uint64_t offset = sizeof(writer->header) + sizeof(writer->ours);
 
-	/* perf takes a file with no records for one that was not closed. */
-	writer->round_open |= !writer->header.data.size;
 	writer_end_round(writer);
 	writer_flush(writer);
 

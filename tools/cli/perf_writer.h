@@ -43,20 +43,19 @@ struct writer {
 	bool arm64;
 	int fd;
 	char *final_path;
-	char *draft_path;
+	char *draft_path;	/* until the file is published */
+	char nameless_path[32];	/* unless it has that name from the start */
 	char *buffer;
 	size_t buffered;
 	bool round_open;
 };
 
 /*
- * The file starts under a name of its own, so that a recording that never began
- * displaces nothing. writer_open() exits if it cannot be written.
+ * The file is a draft until its first sample is written, so that a recording
+ * without any displaces nothing. Then its predecessor becomes NAME.old.
+ * writer_open() exits if it cannot be written.
  */
 void writer_open(struct writer *writer);
-void writer_discard(struct writer *writer);
-/* Give the file its name, and keep its predecessor as NAME.old. */
-void writer_publish(struct writer *writer);
 
 /* Every source of records has been emptied once more. */
 void writer_end_round(struct writer *writer);

@@ -62,7 +62,7 @@ static bool start(struct recording *recording)
 	recording->start_ns = monotonic_ns();
 	for (unsigned int i = 0; i < recording->writer.nr_events; i++) {
 		if (minipmu_start(recording->meters[i])) {
-			writer_discard(&recording->writer);
+			writer_close(&recording->writer);
 			library_error();
 		}
 	}
@@ -199,10 +199,9 @@ int cmd_record(int argc, char **argv)
 	record_create_meters(&recording);
 	open_file(&recording, argv);
 	if (!start(&recording)) {
-		writer_discard(writer);
+		writer_close(writer);
 		return target_finish(target);
 	}
-	writer_publish(writer);
 	run(&recording);
 	finish(&recording);
 	let_command_end(target);

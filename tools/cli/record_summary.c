@@ -141,14 +141,19 @@ void record_summarize(const struct recording *recording)
 	if (!recording->options.quiet) {
 		for (unsigned int i = 0; i < writer->nr_events; i++)
 			print_accounts(&recording->options, &writer->events[i]);
-		fprintf(stderr, "\nWrote %" PRIu64 " sample%s to %s (%" PRIu64 " KiB).\n",
-			writer->nr_samples, writer->nr_samples == 1 ? "" : "s",
-			text_safe(writer->path), file_kib(writer));
+		fputc('\n', stderr);
+		if (writer->nr_samples)
+			fprintf(stderr, "Wrote %" PRIu64 " sample%s to %s (%" PRIu64 " KiB).\n",
+				writer->nr_samples, writer->nr_samples == 1 ? "" : "s",
+				text_safe(writer->path), file_kib(writer));
 	}
 	for (unsigned int i = 0; i < writer->nr_events; i++)
 		warn_of_event(recording, i);
 	warn_of_mappings(&recording->tracker);
-	if (writer->error)
+	if (!writer->nr_samples)
+		warnx("%s is left as it was: %s", text_safe(writer->path),
+		      writer->error ? strerror(writer->error) : "there are no samples to write");
+	else if (writer->error)
 		warnx("%s is cut short (%s); its %" PRIu64 " samples can be read",
 		      text_safe(writer->path), strerror(writer->error), writer->nr_samples);
 }

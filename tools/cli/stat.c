@@ -8,7 +8,7 @@
 #include "cli.h"
 #include "number.h"
 #include "stat.h"
-#include "text.h"
+#include "stat_output.h"
 
 #define MAX_INTERVAL_MS	(24 * 60 * 60 * 1000)
 #define MAX_REPEATS	1000000
@@ -68,12 +68,7 @@ static const struct option options[] = {
 	{ }
 };
 
-struct output_file {
-	const char *path;
-	bool append;
-};
-
-static void take_option(struct stat_session *stat, struct output_file *file, int option,
+static void take_option(struct stat_session *stat, struct stat_output *file, int option,
 			char **argv)
 {
 	switch (option) {
@@ -119,7 +114,7 @@ static void take_option(struct stat_session *stat, struct output_file *file, int
 	}
 }
 
-static void parse_options(struct stat_session *stat, struct output_file *file, int argc,
+static void parse_options(struct stat_session *stat, struct stat_output *file, int argc,
 			  char **argv)
 {
 	int option;
@@ -145,25 +140,9 @@ static void parse_options(struct stat_session *stat, struct output_file *file, i
 		usage_error("-A needs -a or -C");
 }
 
-static FILE *open_output(const struct output_file *file)
-{
-	FILE *out;
-
-	if (!file->path) {
-		/* Whole lines, as the command may be writing there too. */
-		setvbuf(stderr, NULL, _IOLBF, BUFSIZ);
-		return stderr;
-	}
-	if (!strcmp(file->path, "-"))
-		return stdout;
-	out = fopen(file->path, file->append ? "ae" : "we");
-	if (!out)
-		err(EXIT_FAILURE, "cannot write '%s'", text_safe(file->path));
-	return out;
-}
-
 struct run {
 	struct stat_session *stat;
+	struct stat_output output;
 	struct stat_reading *before;
 	struct stat_value *values;
 	uint64_t before_ns;
@@ -184,9 +163,11 @@ static void look(struct run *run)
 		if (!stat_is_exact(&run->values[row]))
 			run->inexact = &stat->events[row % stat->list.nr];
 
-	if (stat->interval_ms)
+	if (stat->interval_ms) {
+		stat->out = stat_output_begin(&run->output);
 		stat_print_interval(stat, run->values, run->elapsed_ns,
 				    run->elapsed_ns - run->before_ns);
+	}
 	free(run->before);
 	run->before = now;
 	run->before_ns = run->elapsed_ns;
@@ -259,7 +240,7 @@ static void summarize(struct run *run, struct stat_total *totals, struct stat_su
 }
 
 /* Returns the status of the first run that failed. */
-static int measure_repeats(struct run *run, const struct output_file *file)
+static int measure_repeats(struct run *run)
 {
 	struct stat_session *stat = run->stat;
 	struct stat_total *totals = xcalloc(stat_nr_rows(stat), sizeof(*totals));
@@ -269,8 +250,6 @@ static int measure_repeats(struct run *run, const struct output_file *file)
 	do {
 		target_prepare(&stat->target);
 		stat_open(stat);
-		/* Only now, so that a refusal leaves an earlier file as it was. */
-		stat->out = stat->out ?: open_output(file);
 		ran = measure(run);
 		stat_close(stat);
 		if (ran)
@@ -280,6 +259,7 @@ static int measure_repeats(struct run *run, const struct output_file *file)
 	if (summary.elapsed_ns.nr && !stat->interval_ms) {
 		for (unsigned int row = 0; row < stat_nr_rows(stat); row++)
 			run->values[row] = stat_total_mean(&totals[row]);
+		stat->out = stat_output_begin(&run->output);
 		stat_print_totals(stat, run->values, &summary);
 	}
 	free(totals);
@@ -296,7 +276,7 @@ static bool conclude(const struct run *run)
 {
 	const struct stat_session *stat = run->stat;
 
-	if (fflush(stat->out) || ferror(stat->out)) {
+	if (fflush(run->output.file) || ferror(run->output.file)) {
 		warn("cannot write the counts");
 		return false;
 	}
@@ -311,16 +291,16 @@ static bool conclude(const struct run *run)
 int cmd_stat(int argc, char **argv)
 {
 	static struct stat_session stat = { .repeats = 1 };
-	struct output_file file = { };
 	struct run run = { .stat = &stat };
 	int status;
 
-	parse_options(&stat, &file, argc, argv);
+	parse_options(&stat, &run.output, argc, argv);
 	stat_plan(&stat);
+	stat_output_open(&run.output);
 
 	run.before = xcalloc(stat_nr_rows(&stat), sizeof(*run.before));
 	run.values = xcalloc(stat_nr_rows(&stat), sizeof(*run.values));
-	status = measure_repeats(&run, &file);
+	status = measure_repeats(&run);
 	free(run.before);
 	free(run.values);
 	return conclude(&run) ? status : status ?: EXIT_FAILURE;
