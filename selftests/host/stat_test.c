@@ -31,6 +31,7 @@ static struct {
 	bool crowded;		/* other meters take the counters for half the time */
 	unsigned int burst;	/* more of every event, on CPU 1 in a meter's third turn */
 	unsigned int gap_ns;	/* the time from any stop to the next start */
+	const unsigned int *paces;	/* for each meter in turn, a factor on its counts */
 	unsigned int nr_taken;
 	uint64_t now_ns;
 	bool in_turn;
@@ -38,6 +39,7 @@ static struct {
 
 struct minipmu {
 	struct minipmu_config config;
+	unsigned int pace;
 	unsigned int nr_turns;
 	bool started;
 	uint64_t started_ns;
@@ -67,6 +69,7 @@ struct minipmu *minipmu_create(const struct minipmu_config *config)
 	struct minipmu *meter = xcalloc(1, sizeof(*meter));
 
 	meter->config = *config;
+	meter->pace = model.paces ? *model.paces++ : 1;
 	return meter;
 }
 
@@ -139,6 +142,7 @@ static void add_share(const struct minipmu *meter, unsigned int cpu, struct mini
 			return;
 	ns /= 1 + model.crowded;
 	result->running_ns += ns;
+	ns *= meter->pace;
 	for (unsigned int i = 0; i < meter->config.nr_events; i++)
 		if (code_on(&meter->config.events[i], cpu) != model.silent_code)
 			result->counts[i] += code_on(&meter->config.events[i], cpu) * ns / 1000;
@@ -262,6 +266,50 @@ TEST(every_status_bit_shows_in_every_form)
 TEST(the_commands_failure_outranks_strict)
 {
 	EXPECT_EQ(7, STAT("--strict", "-e", "cycles,ref-cycles", "sh", "-c", "exit 7"));
+}
+
+/* Count r4 in one run for each of @statuses, which are the command's. */
+static int repeat(char *form, char *repeats, char *statuses)
+{
+	char script[] = "echo >>$0; set -- $1; shift $(($(wc -l <$0) - 1)); eval $1";
+	char path[] = "/tmp/runs.XXXXXX";
+	int status;
+
+	close(mkstemp(path));
+	status = STAT(form, repeats, "-e", "r4", "sh", "-c", script, path, statuses);
+	unlink(path);
+	return status;
+}
+
+TEST(failed_runs_are_left_out_of_the_mean)
+{
+	model.paces = (unsigned int[]){ 1, 10, 1, 20 };
+	EXPECT_EQ(1, repeat("-x,", "-r4", "false true false true"));
+	EXPECT_STREQ("60000,,r4,33.33%,1000000,100.00,,runs-failed\n", said);
+	EXPECT_EQ(1, repeat("-j", "-r4", "false true false true"));
+	EXPECT_SAID("\"status\": \"runs-failed\"");
+	EXPECT_EQ(1, repeat("--strict", "-r4", "false true false true"));
+	EXPECT_SAID("(2 runs)");
+	EXPECT_SAID("2 of 4 runs failed");
+}
+
+TEST(a_command_that_always_fails_has_a_marked_mean)
+{
+	model.paces = (unsigned int[]){ 10, 1, 20 };
+	EXPECT_EQ(1, repeat("-x,", "-r3", "false /dev/null false"));
+	EXPECT_STREQ("60000,,r4,33.33%,1000000,100.00,,runs-failed\n", said);
+
+	/* One run is no mean: its count is that of what ran. */
+	EXPECT_EQ(1, repeat("-j", "-r1", "false"));
+	EXPECT_SAID("\"status\": \"counted\"");
+}
+
+TEST(a_run_that_a_signal_cut_short_has_failed)
+{
+	model.paces = (unsigned int[]){ 10, 1 };
+	EXPECT_EQ(128 + SIGTERM,
+		  repeat("-x,", "-r2", "true trap${IFS}exit${IFS}TERM;kill${IFS}$PPID;sleep${IFS}1"));
+	EXPECT_SAID("40000,,r4,");
 }
 
 TEST(ctrl_c_ends_the_command_and_the_repeats)

@@ -228,15 +228,54 @@ static bool measure(struct run *run)
 	return true;
 }
 
-static void summarize(struct run *run, struct stat_total *totals, struct stat_summary *summary)
+/* A repeat that a signal cut short has failed, even if the command exits with 0. */
+static int finish_run(struct stat_session *stat)
 {
-	int status = target_finish(&run->stat->target);
+	int status = target_finish(&stat->target);
 
-	for (unsigned int row = 0; row < stat_nr_rows(run->stat); row++)
-		stat_total_add(&totals[row], &run->values[row]);
-	stat_series_add(&summary->elapsed_ns, run->elapsed_ns);
+	if (!status && stat->repeats > 1 && stat->target.signal)
+		return EXIT_SIGNAL + stat->target.signal;
+	return status;
+}
+
+/*
+ * A run that failed has not done the work of the others. So the means are of
+ * those that succeeded or, if none did, of those that ended as the first did.
+ */
+static void summarize(struct run *run, bool ran, struct stat_total *totals,
+		      struct stat_summary *summary)
+{
+	unsigned int nr_rows = stat_nr_rows(run->stat);
+	bool none_succeeded = summary->nr_failed == summary->nr_runs;
+	int status = finish_run(run->stat);
+
+	summary->nr_runs++;
 	summary->nr_failed += !!status;
 	summary->status = summary->status ?: status;
+	if (!ran || (status && !(none_succeeded && status == summary->status)))
+		return;
+
+	if (!status && none_succeeded) {
+		memset(totals, 0, nr_rows * sizeof(*totals));
+		summary->elapsed_ns = (struct stat_series){ };
+	}
+	for (unsigned int row = 0; row < nr_rows; row++)
+		stat_total_add(&totals[row], &run->values[row]);
+	stat_series_add(&summary->elapsed_ns, run->elapsed_ns);
+}
+
+static void print_means(struct run *run, const struct stat_total *totals,
+			const struct stat_summary *summary)
+{
+	struct stat_session *stat = run->stat;
+
+	for (unsigned int row = 0; row < stat_nr_rows(stat); row++) {
+		run->values[row] = stat_total_mean(&totals[row]);
+		if (stat->repeats > 1 && summary->nr_failed)
+			run->values[row].status |= STAT_STATUS_RUNS_FAILED;
+	}
+	stat->out = stat_output_begin(&run->output);
+	stat_print_totals(stat, run->values, summary);
 }
 
 /* Returns the status of the first run that failed. */
@@ -252,23 +291,13 @@ static int measure_repeats(struct run *run)
 		stat_open(stat);
 		ran = measure(run);
 		stat_close(stat);
-		if (ran)
-			summarize(run, totals, &summary);
-	} while (ran && summary.elapsed_ns.nr < stat->repeats && !stat->target.signal);
+		summarize(run, ran, totals, &summary);
+	} while (ran && summary.nr_runs < stat->repeats && !stat->target.signal);
 
-	if (summary.elapsed_ns.nr && !stat->interval_ms) {
-		for (unsigned int row = 0; row < stat_nr_rows(stat); row++)
-			run->values[row] = stat_total_mean(&totals[row]);
-		stat->out = stat_output_begin(&run->output);
-		stat_print_totals(stat, run->values, &summary);
-	}
+	if (summary.elapsed_ns.nr && !stat->interval_ms)
+		print_means(run, totals, &summary);
 	free(totals);
-
-	if (summary.status)
-		return summary.status;
-	if (!ran)
-		return target_finish(&stat->target);
-	return summary.elapsed_ns.nr < stat->repeats ? EXIT_SIGNAL + stat->target.signal : 0;
+	return summary.status;
 }
 
 /* Returns whether the counts were all written, and are good enough. */

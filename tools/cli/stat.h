@@ -14,6 +14,9 @@
 /* In &stat_meter.set: it runs from start to end, beside whichever set has its turn. */
 #define STAT_ALWAYS UINT_MAX
 
+/* In &stat_value.status. The driver returns its statuses as an int, so this bit is never one. */
+#define STAT_STATUS_RUNS_FAILED (1U << 31)
+
 /* Only the meters of one set run at a time. */
 struct stat_meter {
 	struct minipmu_config config;
@@ -119,7 +122,8 @@ struct stat_session {
 
 /* How the runs went. */
 struct stat_summary {
-	struct stat_series elapsed_ns;
+	struct stat_series elapsed_ns;	/* of those in the means */
+	unsigned int nr_runs;
 	unsigned int nr_failed;
 	int status;		/* of the first that failed */
 };

@@ -44,9 +44,19 @@ static const char *status_word(unsigned int bit)
 		return "setuid";
 	case MINIPMU_STATUS_KERNEL_HIDDEN:
 		return "kernel-hidden";
+	case STAT_STATUS_RUNS_FAILED:
+		return "runs-failed";
 	default:
 		return "doubtful";
 	}
+}
+
+static const char *status_text(unsigned int bit)
+{
+	if (bit == STAT_STATUS_RUNS_FAILED)
+		return "the mean is of the runs that succeeded or, if none did, "
+		       "of those that ended as the first did";
+	return minipmu_status_text(bit);
 }
 
 static void describe(struct row *row)
@@ -66,7 +76,7 @@ static void describe(struct row *row)
 			continue;
 		row->words[row->nr_words++] = status_word(bit);
 		if (bit != MINIPMU_STATUS_PARTIAL || !value->note)
-			row->notes[row->nr_notes++] = minipmu_status_text(bit);
+			row->notes[row->nr_notes++] = status_text(bit);
 	}
 	if (value->estimated)
 		row->words[row->nr_words++] = "estimated";
@@ -448,7 +458,7 @@ static void print_failure(const struct stat_session *stat, const struct stat_sum
 
 	if (stat->repeats > 1)
 		fprintf(stat->out, " %u of %u runs failed, the first", summary->nr_failed,
-			summary->elapsed_ns.nr);
+			summary->nr_runs);
 	else
 		fputs(" The command failed", stat->out);
 	fprintf(stat->out, " with status %d", summary->status);
