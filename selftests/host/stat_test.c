@@ -28,6 +28,7 @@ static struct {
 	unsigned int nr_usable;
 	unsigned int status;
 	unsigned int silent_code;
+	bool untraced;
 	bool crowded;		/* other meters take the counters for half the time */
 	unsigned int burst;	/* more of every event, on CPU 1 in a meter's third turn */
 	unsigned int gap_ns;	/* the time from any stop to the next start */
@@ -48,7 +49,10 @@ struct minipmu {
 
 int minipmu_get_info(struct minipmu_info *info)
 {
-	*info = (struct minipmu_info){ .nr_cpus = 2 };
+	*info = (struct minipmu_info){
+		.nr_cpus = 2,
+		.flags = model.untraced ? 0 : MINIPMU_INFO_THREADS,
+	};
 	return 0;
 }
 
@@ -513,6 +517,15 @@ TEST(defaults_have_rates_and_are_never_rotated)
 	EXPECT_EQ(0, STAT("true"));
 	EXPECT_SAID("instructions");
 	EXPECT_UNSAID("branches");
+}
+
+TEST(a_kernel_that_cannot_follow_threads_gets_one_option)
+{
+	model.untraced = true;
+	EXPECT_EQ(1, STAT("true"));
+	ASSERT_TRUE(has_said("Use -a or -C, or build the kernel with CONFIG_FTRACE "));
+	EXPECT_EQ(NULL, strstr(strstr(said, "CONFIG_") + 1, "CONFIG_"));
+	EXPECT_EQ(0, STAT("-a", "true"));
 }
 
 TEST(errata_are_footnotes)

@@ -260,6 +260,13 @@ TEST_F(machine, pinned_by_perf)
 	EXPECT_STREQ("false", member(self->json, "ok"));
 }
 
+TEST(secure_access_is_not_advised_without_its_danger)
+{
+	const char *remedy = findings[FINDING_EVENTS_NEED_SECURE_ACCESS].remedy;
+
+	EXPECT_NE(NULL, strstr(remedy, "Never add it for a Non-secure kernel"));
+}
+
 TEST_F(machine, no_threads_and_no_privilege_are_only_limits)
 {
 	self->survey.info.flags = 0;

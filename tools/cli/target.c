@@ -13,6 +13,7 @@
 #include "cli.h"
 #include "target.h"
 #include "text.h"
+#include "verdict.h"
 
 /* The most CPUs that Linux supports. */
 #define MAX_CPUS 8192
@@ -121,6 +122,14 @@ static void check_task(unsigned int id, const char *noun)
 		errx(EXIT_FAILURE, "there is no %s %u", noun, id);
 }
 
+static void check_threads(const struct minipmu_info *info)
+{
+	const struct finding *finding = &findings[FINDING_NO_THREADS];
+
+	if (!(info->flags & MINIPMU_INFO_THREADS))
+		errx(EXIT_FAILURE, "%s %s", finding->cause, finding->remedy);
+}
+
 void target_set_command(struct target *target, char **words)
 {
 	bool cpus = target->all_cpus || target->cpus.nr;
@@ -135,6 +144,8 @@ void target_set_command(struct target *target, char **words)
 
 	if (minipmu_get_info(&info))
 		library_error();
+	if (target->kind != TARGET_CPUS)
+		check_threads(&info);
 	for (unsigned int i = 0; i < target->cpus.nr; i++)
 		check_cpu(target->cpus.ids[i]);
 	for (unsigned int i = 0; i < target->pids.nr; i++)

@@ -51,8 +51,8 @@ const struct finding findings[NR_FINDINGS] = {
 		"no-threads", false,
 		"Whole CPUs can be measured, but not programs or threads.",
 		"This arm64 kernel has no tracepoints, so the driver cannot see task switches.",
-		"Use -a or -C, or build the kernel with CONFIG_FTRACE and "
-			"CONFIG_ENABLE_DEFAULT_TRACERS.",
+		"Use -a or -C, or build the kernel with CONFIG_FTRACE (Tracers, under Kernel "
+			"hacking), which is all that arm64's defconfig lacks.",
 	},
 	[FINDING_PERF_USER_ACCESS] = {
 		"perf-user-access", false,
@@ -94,7 +94,9 @@ const struct finding findings[NR_FINDINGS] = {
 			"runs in the Secure state and SDER does not allow it.",
 		"If Linux runs in the Secure state, as is usual on i.MX, add "
 			"secure-reg-access to the PMU node (the overlay minipmu-imx6q-secure does). "
-			"Otherwise the boot loader or firmware must raise DBGEN or NIDEN.",
+			"Never add it for a Non-secure kernel, as is usual on TI's chips or with "
+			"OP-TEE: that kernel would crash at boot. "
+			"There the boot loader or firmware must raise DBGEN or NIDEN.",
 	},
 	[FINDING_EVENTS_NEED_DEBUG_SIGNAL] = {
 		"events-need-debug-signal", true,
