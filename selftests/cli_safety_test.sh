@@ -105,6 +105,17 @@ test_large_rings()
 	RECORD_AS=
 }
 
+# With stacks, the default is 4M on each CPU. The limit leaves 3M over what small rings need.
+test_default_rings()
+{
+	# shellcheck disable=SC2016
+	kib=$(record -m 64K --call-graph dwarf sh -c 'grep VmPeak /proc/$PPID/status' | tr -d -c 0-9)
+	RECORD_AS="prlimit --as=$(((kib + 3072) << 10))"
+	record --call-graph dwarf "$SHAPES" loop 2e7
+	RECORD_AS=
+	check_equal "rings of the default size shrink to fit" "$status" 0
+}
+
 possible_cpus()
 {
 	echo $(($(sed 's/.*[,-]//' /sys/devices/system/cpu/possible) + 1))
@@ -127,4 +138,4 @@ test_own_memory()
 
 require cycles "there is nothing to measure"
 load_module
-run_sections "no_samples killed no_room counts large_rings own_memory" "$@"
+run_sections "no_samples killed no_room counts large_rings default_rings own_memory" "$@"

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <glob.h>
 #include <sys/resource.h>
+#include <time.h>
 
 #include "kselftest_harness.h"
 
@@ -92,6 +93,8 @@ static void begin(FIXTURE_DATA(file) * self, enum call_graph call_graph)
 		.path = self->path,
 		.command_line = command_line,
 		.cpu_description = "test",
+		.nr_cpus = 77,
+		.nr_online_cpus = 55,
 		.call_graph = call_graph,
 		.events = &self->event,
 		.nr_events = 1,
@@ -192,6 +195,25 @@ TEST_F(file, keeps_all_that_fits)
 		ASSERT_EQ(PERF_FILE_FINISHED | PERF_FILE_WRITE_FAILED, ours.flags);
 	}
 	EXPECT_EQ(0, nr_broken);
+}
+
+/* Linux 4.1 brought the last field that we set, and with it this size. */
+TEST_F(file, suits_an_old_perf_and_has_the_callers_cpus)
+{
+	const struct perf_file_header *header = &self->writer.header;
+	struct perf_event_attr attr;
+	__u32 cpus[2];
+
+	begin(self, CALL_GRAPH_DWARF);
+	write_samples(&self->writer, 1);
+	read_at(self->path, &attr, sizeof(attr), header->attrs.offset);
+	EXPECT_EQ(96, attr.size);
+	EXPECT_EQ(CLOCK_MONOTONIC, attr.clockid);
+
+	read_at(self->path, cpus, sizeof(cpus),
+		self->writer.features[PERF_FEATURE_NRCPUS - PERF_FEATURE_HOSTNAME].offset);
+	EXPECT_EQ(77, cpus[0]);
+	EXPECT_EQ(55, cpus[1]);
 }
 
 TEST_F(file, cuts_a_stack_to_the_largest_record)

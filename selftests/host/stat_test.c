@@ -13,6 +13,7 @@
 
 #undef ARRAY_SIZE
 #include "../../tools/cli/cli.h"
+#include "../../tools/cli/hotplug.h"
 #include "../../tools/cli/text.h"
 
 #define A7	0x410fc075
@@ -29,6 +30,9 @@ static struct {
 	unsigned int status;
 	unsigned int silent_code;
 	bool untraced;
+	bool one_cpu;
+	bool second_offline;	/* at the start */
+	bool second_has_no_pmu;
 	bool crowded;		/* other meters take the counters for half the time */
 	unsigned int burst;	/* more of every event, on CPU 1 in a meter's third turn */
 	unsigned int gap_ns;	/* the time from any stop to the next start */
@@ -50,14 +54,35 @@ struct minipmu {
 int minipmu_get_info(struct minipmu_info *info)
 {
 	*info = (struct minipmu_info){
-		.nr_cpus = 2,
+		.nr_cpus = 2 - model.one_cpu,
 		.flags = model.untraced ? 0 : MINIPMU_INFO_THREADS,
 	};
 	return 0;
 }
 
+/* The PC's own CPUs and perf events have no part in the model. */
+int hotplug_open(void)
+{
+	return -1;
+}
+
+int hotplug_next(int fd)
+{
+	return fd;
+}
+
+long syscall(long number __attribute__((__unused__)), ...)
+{
+	errno = ENOSYS;
+	return -1;
+}
+
 int minipmu_get_core(unsigned int cpu, struct minipmu_core *core)
 {
+	if (cpu == 1 && (model.second_offline || model.second_has_no_pmu)) {
+		errno = model.second_offline ? ENODEV : ENOENT;
+		return -1;
+	}
 	*core = (struct minipmu_core){
 		.kind = model.midr[cpu] != model.midr[0],
 		.midr = model.midr[cpu],
@@ -141,6 +166,8 @@ static void add_share(const struct minipmu *meter, unsigned int cpu, struct mini
 	uint64_t ns = (meter->enabled_ns + meter->started * (model.now_ns - meter->started_ns)) / 2;
 
 	result->enabled_ns += ns;
+	if (cpu == 1 && model.second_has_no_pmu)
+		return;
 	for (unsigned int i = 0; i < meter->config.nr_events; i++)
 		if (code_on(&meter->config.events[i], cpu) == MINIPMU_CODE_ABSENT)
 			return;
@@ -300,7 +327,7 @@ TEST(failed_runs_are_left_out_of_the_mean)
 TEST(a_command_that_always_fails_has_a_marked_mean)
 {
 	model.paces = (unsigned int[]){ 10, 1, 20 };
-	EXPECT_EQ(1, repeat("-x,", "-r3", "false /dev/null false"));
+	EXPECT_EQ(1, repeat("-x,", "-r3", "false exit${IFS}9 false"));
 	EXPECT_STREQ("60000,,r4,33.33%,1000000,100.00,,runs-failed\n", said);
 
 	/* One run is no mean: its count is that of what ran. */
@@ -526,6 +553,36 @@ TEST(a_kernel_that_cannot_follow_threads_gets_one_option)
 	ASSERT_TRUE(has_said("Use -a or -C, or build the kernel with CONFIG_FTRACE "));
 	EXPECT_EQ(NULL, strstr(strstr(said, "CONFIG_") + 1, "CONFIG_"));
 	EXPECT_EQ(0, STAT("-a", "true"));
+}
+
+TEST(all_cpus_means_all)
+{
+	model.second_offline = true;
+	EXPECT_EQ(0, STAT("--strict", "-a", "-e", "cycles", "true"));
+	EXPECT_SAID("CPUs 0,1:");
+	EXPECT_SAID("17,000");
+
+	model.second_offline = false;
+	model.second_has_no_pmu = true;
+	EXPECT_EQ(1, STAT("--strict", "-ax,", "-e", "cycles", "true"));
+	EXPECT_SAID("partial");
+}
+
+/* Without perf events, only a machine with one CPU is known to have none. */
+TEST(migrations_go_by_the_drivers_number_of_cpus)
+{
+	EXPECT_EQ(0, STAT("-x,", "-e", "migrations", "true"));
+	EXPECT_SAID("<not supported>,,migrations");
+	model.one_cpu = true;
+	EXPECT_EQ(0, STAT("-x,", "-e", "migrations", "true"));
+	EXPECT_SAID("0,,migrations");
+}
+
+TEST(strict_spares_a_default_that_the_kernel_lacks)
+{
+	EXPECT_EQ(0, STAT("--strict", "true"));
+	EXPECT_SAID("<not supported>");
+	EXPECT_EQ(1, STAT("--strict", "-e", "migrations", "true"));
 }
 
 TEST(errata_are_footnotes)

@@ -8,7 +8,7 @@
  *	struct perf_file_minipmu	ours; no section covers it, so perf skips it
  *	struct perf_file_totals		ours too, one for each event
  *	ids				one __u64 for each event: 1, 2, ...
- *	attrs				for each event, a perf_event_attr of 128 bytes
+ *	attrs				for each event, a perf_event_attr of 96 bytes
  *					and the perf_file_section of its id
  *	the features' contents
  *	data				the records
@@ -64,8 +64,11 @@
 #define PERF_FILE_MAGIC		0x32454c4946524550ULL	/* "PERFILE2" */
 #define PERF_FILE_DEFAULT	"perf.data"
 
-/* perf 6.1 refuses a larger perf_event_attr. */
-#define PERF_FILE_ATTR_BYTES	128
+/*
+ * perf refuses a perf_event_attr that is larger than its own, so ours ends with
+ * the last field that we set, clockid. Release 1.0 wrote 128 bytes.
+ */
+#define PERF_FILE_ATTR_BYTES	PERF_ATTR_SIZE_VER3
 
 struct perf_file_section {
 	__u64 offset;

@@ -29,6 +29,8 @@ struct writer {
 	char **command_line;
 	const char *cpu_description;
 	uint32_t midr;
+	uint32_t nr_cpus;
+	uint32_t nr_online_cpus;
 	enum call_graph call_graph;
 	struct writer_event *events;
 	unsigned int nr_events;

@@ -5,7 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/utsname.h>
-#include <unistd.h>
 
 #include "perf_writer.h"
 
@@ -105,8 +104,8 @@ static void put_string_feature(struct head *head, enum perf_feature feature, con
 static void put_nr_cpus(struct head *head)
 {
 	start_feature(head, PERF_FEATURE_NRCPUS);
-	put_u32(head, sysconf(_SC_NPROCESSORS_CONF));
-	put_u32(head, sysconf(_SC_NPROCESSORS_ONLN));
+	put_u32(head, head->writer->nr_cpus);
+	put_u32(head, head->writer->nr_online_cpus);
 	end_feature(head);
 }
 

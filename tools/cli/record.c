@@ -47,6 +47,8 @@ static void open_file(struct recording *recording, char **command_line)
 	writer->path = options->output;
 	writer->command_line = command_line;
 	writer->call_graph = options->call_graph;
+	writer->nr_cpus = options->target.nr_cpus;
+	writer->nr_online_cpus = writer->nr_cpus - options->target.offline.nr;
 	describe_cpus(writer, &recording->machine);
 	tracker_open(&recording->tracker, writer, &options->target, recording->info.nr_cpus);
 	writer_open(writer);
@@ -54,7 +56,7 @@ static void open_file(struct recording *recording, char **command_line)
 	if (has_kernel_addresses(writer) && !tracker_add_kernel(writer))
 		warnx("kernel samples will lack names: /proc/kallsyms is missing or hidden "
 		      "(see kernel.kptr_restrict)");
-	tracker_add_running(&recording->tracker, &options->target);
+	tracker_add_running(&recording->tracker, &options->target, 0);
 }
 
 static bool start(struct recording *recording)
@@ -82,8 +84,7 @@ static void drain_meter(struct recording *recording, unsigned int event, uint64_
 	const struct minipmu_sample *sample;
 
 	while ((sample = minipmu_next_sample(recording->meters[event]))) {
-		if (recording->tracker.polling)
-			tracker_look_up(&recording->tracker, sample);
+		tracker_take_sample(&recording->tracker, sample);
 		writer_add_sample(&recording->writer, event, sample);
 		sample_sums_add(&recording->sums[event], sample->weight,
 				sample->record.flags & MINIPMU_SAMPLE_BY_TIMER,
@@ -99,6 +100,7 @@ static void drain(struct recording *recording, uint64_t until_ns)
 	tracker_drain(&recording->tracker);
 	for (unsigned int i = 0; i < recording->writer.nr_events; i++)
 		drain_meter(recording, i, until_ns);
+	tracker_catch_up(&recording->tracker, &recording->options.target);
 	writer_end_round(&recording->writer);
 }
 
@@ -121,6 +123,7 @@ static bool wait_for_work(struct recording *recording, struct pollfd *fds, uint6
 
 static void run(struct recording *recording)
 {
+	const struct target *target = &recording->options.target;
 	struct writer *writer = &recording->writer;
 	uint64_t flush_ns = recording->start_ns + FLUSH_NS;
 	struct pollfd fds[MINIPMU_MAX_EVENTS + 1];
@@ -130,10 +133,15 @@ static void run(struct recording *recording)
 	fds[writer->nr_events] = (struct pollfd){ recording->tracker.fd, .events = POLLIN };
 
 	while (!writer->error && wait_for_work(recording, fds, flush_ns)) {
-		uint64_t now_ns = monotonic_ns();
+		bool flush = monotonic_ns() >= flush_ns;
+		uint64_t now_ns;
 
+		tracker_follow_cpus(&recording->tracker, target);
+		if (flush)
+			tracker_check_cpus(&recording->tracker, target);
+		now_ns = monotonic_ns();
 		drain(recording, now_ns);
-		if (now_ns >= flush_ns) {
+		if (flush) {
 			writer_flush(writer);
 			record_show_progress(recording);
 			flush_ns = now_ns + FLUSH_NS;
@@ -170,6 +178,8 @@ static void add_last_losses(struct writer *writer, unsigned int index)
 static void finish(struct recording *recording)
 {
 	stop(recording);
+	tracker_follow_cpus(&recording->tracker, &recording->options.target);
+	tracker_check_cpus(&recording->tracker, &recording->options.target);
 	drain(recording, UINT64_MAX);
 	for (unsigned int i = 0; i < recording->writer.nr_events; i++) {
 		take_totals(recording->meters[i], &recording->writer.events[i].totals);

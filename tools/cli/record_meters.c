@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* From what was asked for to meters, refusing what this machine cannot do. */
 #include <err.h>
+#include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -87,9 +88,14 @@ static uint64_t default_ring(const struct record_options *options, const struct 
 	return bytes > DEFAULT_RING_MIN ? bytes : DEFAULT_RING_MIN;
 }
 
+static uint64_t least_ring(const struct record_options *options)
+{
+	return round_ring(2 * sample_bytes(options, MINIPMU_MAX_CALLERS));
+}
+
 static void settle_ring(struct record_options *options, const struct minipmu_info *info)
 {
-	uint64_t least = round_ring(2 * sample_bytes(options, MINIPMU_MAX_CALLERS));
+	uint64_t least = least_ring(options);
 
 	if (!options->ring_bytes) {
 		options->ring_bytes = default_ring(options, info);
@@ -192,8 +198,9 @@ static void describe_event(struct writer_event *described, const struct minipmu_
 		described->totals.flags |= PERF_FILE_EVENT_DROPS_IDLE;
 }
 
-static void create_meter(struct recording *recording, unsigned int index,
-			 const struct minipmu_resolved_event *resolved)
+/* Fails as the library does. */
+static int create_meter(struct recording *recording, unsigned int index,
+			const struct minipmu_resolved_event *resolved)
 {
 	struct record_options *options = &recording->options;
 	const struct minipmu_named_event *named = &options->events.events[index];
@@ -209,12 +216,66 @@ static void create_meter(struct recording *recording, unsigned int index,
 		config.sampling.flags |= MINIPMU_SAMPLING_DROP_KERNEL;
 	target_configure(&options->target, &config);
 	recording->meters[index] = minipmu_create(&config);
-	if (!recording->meters[index])
-		library_error();
-	target_attach(&options->target, recording->meters[index]);
+	if (!recording->meters[index] || target_attach(&options->target, recording->meters[index]))
+		return -1;
 
 	recording->writer.events[index].name = named->name;
 	describe_event(&recording->writer.events[index], &config, resolved->code);
+	return 0;
+}
+
+/* Makes all or none. Returns 0, or the errno of the library call that failed. */
+static int create_meters(struct recording *recording, const struct minipmu_resolved_event *resolved)
+{
+	for (unsigned int i = 0; i < recording->writer.nr_events; i++) {
+		int error = create_meter(recording, i, &resolved[i]) ? errno : 0;
+
+		if (!error)
+			continue;
+		for (unsigned int made = 0; made <= i; made++)
+			minipmu_close(recording->meters[made]);
+		return error;
+	}
+	return 0;
+}
+
+static const char *format_size(char *text, uint64_t bytes)
+{
+	bool whole_mib = !(bytes % (1 << 20));
+
+	sprintf(text, "%" PRIu64 "%c", bytes >> (whole_mib ? 20 : 10), whole_mib ? 'M' : 'K');
+	return text;
+}
+
+static _Noreturn void refuse_rings(const struct record_options *options, int error)
+{
+	const struct target *target = &options->target;
+	unsigned int nr_cpus = target->kind == TARGET_CPUS ? target->cpus.nr : target->nr_cpus;
+	char each[24], all[24];
+
+	errx(EXIT_FAILURE, "%s for rings of %s in all, which is %s for each CPU and event: %s",
+	     error == ENOMEM ? "there is not enough memory" :
+			       "an ordinary user's meters are not allowed the memory",
+	     format_size(all, options->ring_bytes * nr_cpus * options->events.nr),
+	     format_size(each, options->ring_bytes),
+	     options->ring_bytes > least_ring(options) ? "give a smaller -m" :
+							 "-m can be no smaller, so free some");
+}
+
+/* Rings whose size was left to us shrink to the memory that there is. */
+static void create_fitting_meters(struct recording *recording,
+				  const struct minipmu_resolved_event *resolved, bool may_shrink)
+{
+	struct record_options *options = &recording->options;
+	int error;
+
+	while ((error = create_meters(recording, resolved))) {
+		if (error != ENOMEM && error != EDQUOT)
+			library_error();
+		if (!may_shrink || options->ring_bytes <= least_ring(options))
+			refuse_rings(options, error);
+		options->ring_bytes /= 2;
+	}
 }
 
 void record_create_meters(struct recording *recording)
@@ -222,6 +283,7 @@ void record_create_meters(struct recording *recording)
 	struct record_options *options = &recording->options;
 	struct minipmu_config all = { .nr_events = options->events.nr };
 	struct minipmu_resolved_event resolved[MINIPMU_MAX_EVENTS];
+	bool ring_is_default = !options->ring_bytes;
 
 	examine_driver(recording);
 	settle_rate(options, &recording->info);
@@ -237,6 +299,5 @@ void record_create_meters(struct recording *recording)
 
 	recording->writer.nr_events = all.nr_events;
 	recording->writer.events = xcalloc(all.nr_events, sizeof(struct writer_event));
-	for (unsigned int i = 0; i < all.nr_events; i++)
-		create_meter(recording, i, &resolved[i]);
+	create_fitting_meters(recording, resolved, ring_is_default);
 }

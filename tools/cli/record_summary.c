@@ -132,6 +132,8 @@ static void warn_of_mappings(const struct tracker *tracker)
 		      result);
 	else if (tracker->polling)
 		warnx("processes started faster than we could follow, so some %s", result);
+	else if (tracker->missed_cpu)
+		warnx("a CPU came online before we could follow it, so some %s", result);
 }
 
 void record_summarize(const struct recording *recording)

@@ -150,6 +150,15 @@ struct run {
 	const struct stat_event *inexact;	/* the first that --strict objects to */
 };
 
+/* A default event that the kernel does not offer was never asked for. */
+static bool fails_strict(const struct stat_session *stat, unsigned int row,
+			 const struct stat_value *value)
+{
+	if (stat->default_events && value->outcome == STAT_NOT_SUPPORTED)
+		return false;
+	return stat_shows_place(stat, row / stat->list.nr) && !stat_is_exact(value);
+}
+
 /* Find the values since the last look, and with -I show them. */
 static void look(struct run *run)
 {
@@ -160,7 +169,7 @@ static void look(struct run *run)
 	stat_read(stat, now);
 	stat_evaluate(stat, run->before, now, run->values);
 	for (unsigned int row = 0; row < stat_nr_rows(stat) && !run->inexact; row++)
-		if (!stat_is_exact(&run->values[row]))
+		if (fails_strict(stat, row, &run->values[row]))
 			run->inexact = &stat->events[row % stat->list.nr];
 
 	if (stat->interval_ms) {
@@ -200,6 +209,8 @@ static void wait_for_end(struct run *run)
 		uint64_t now_ns = monotonic_ns();
 		bool interval_ends = now_ns >= look_at;
 
+		if (stat->target.plugged.nr)
+			stat_follow_cpus(stat);
 		/* Each interval has turns of its own. */
 		if (now_ns >= rotate_at || (interval_ends && stat->nr_sets > 1)) {
 			stat_rotate(stat, interval_ends);

@@ -26,9 +26,21 @@ struct stat_meter {
 	struct minipmu *handle;
 };
 
+/* As a perf event's file gives them. */
+struct stat_file_totals {
+	uint64_t count;
+	uint64_t enabled_ns;
+};
+
+struct stat_file {
+	int fd;				/* -1 while its CPU is offline */
+	struct stat_file_totals earlier;	/* from the files that it has replaced */
+	uint64_t missed_ns;		/* in which its CPU was online without one */
+};
+
 /* The kernel's count of a software event: a file for each CPU or thread. */
 struct stat_files {
-	int *fds;
+	struct stat_file *each;
 	unsigned int nr;
 	uint64_t usage_at_start;
 };
@@ -107,6 +119,7 @@ struct stat_session {
 	bool json;
 	bool margin_column;
 	bool strict;
+	bool default_events;
 	FILE *out;
 
 	struct minipmu_machine machine;
@@ -138,6 +151,13 @@ static inline unsigned int stat_nr_rows(const struct stat_session *stat)
 	return stat_nr_places(stat) * stat->list.nr;
 }
 
+/* A CPU that has been offline all along has no lines. */
+static inline bool stat_shows_place(const struct stat_session *stat, unsigned int place)
+{
+	return !stat->per_cpu ||
+	       id_list_find(&stat->target.offline, stat->target.cpus.ids[place]) < 0;
+}
+
 /* stat_plan.c: choose the events if none were named, and deal them out to meters. */
 void stat_plan(struct stat_session *stat);
 unsigned int stat_all_kinds(const struct stat_session *stat);
@@ -147,11 +167,15 @@ void stat_open(struct stat_session *stat);
 void stat_start(struct stat_session *stat);
 void stat_stop(struct stat_session *stat);
 void stat_rotate(struct stat_session *stat, bool new_interval);
+void stat_follow_cpus(struct stat_session *stat);
 void stat_read(struct stat_session *stat, struct stat_reading *readings);
 void stat_close(struct stat_session *stat);
 
 /* stat_software.c */
 void stat_software_open(const struct stat_session *stat, struct stat_event *event);
+/* The target's CPU at @index has come or gone, having been online for @online_ns of this run. */
+void stat_software_reopen(const struct stat_session *stat, struct stat_event *event,
+			  unsigned int index, uint64_t online_ns);
 void stat_software_read(const struct stat_session *stat, const struct stat_event *event,
 			unsigned int place, struct stat_reading *reading);
 void stat_software_close(struct stat_event *event);

@@ -16,9 +16,8 @@ void stat_open(struct stat_session *stat)
 
 		target_configure(&stat->target, &meter->config);
 		meter->handle = minipmu_create(&meter->config);
-		if (!meter->handle)
+		if (!meter->handle || target_attach(&stat->target, meter->handle))
 			library_error();
-		target_attach(&stat->target, meter->handle);
 	}
 	for (unsigned int i = 0; i < stat->list.nr; i++)
 		stat_software_open(stat, &stat->events[i]);
@@ -110,6 +109,32 @@ void stat_rotate(struct stat_session *stat, bool new_interval)
 	tally_turn(stat, ended);
 }
 
+static void follow_cpu(struct stat_session *stat, unsigned int index)
+{
+	struct target *target = &stat->target;
+	unsigned int cpu = target->cpus.ids[index];
+	bool plugged = id_list_find(&target->plugged, cpu) >= 0;
+	struct minipmu_result result;
+
+	if (!plugged && id_list_find(&target->offline, cpu) < 0)
+		return;
+	if (minipmu_get_result(stat->clock->handle, cpu, &result))
+		library_error();
+	if (!plugged && !result.enabled_ns)
+		return;
+	id_list_remove(&target->offline, cpu);
+	id_list_remove(&target->plugged, cpu);
+	for (unsigned int i = 0; i < stat->list.nr; i++)
+		stat_software_reopen(stat, &stat->events[i], index, result.enabled_ns);
+}
+
+/* Take in the CPUs that there is news of, and any that has come online without. */
+void stat_follow_cpus(struct stat_session *stat)
+{
+	for (unsigned int index = 0; index < stat->target.cpus.nr; index++)
+		follow_cpu(stat, index);
+}
+
 /* Fills @results, one for each meter, and returns the clock's time. */
 static struct stat_reading read_meters(const struct stat_session *stat, unsigned int cpu,
 				       struct minipmu_result *results)
@@ -168,6 +193,7 @@ void stat_read(struct stat_session *stat, struct stat_reading *readings)
 {
 	struct minipmu_result *results = xcalloc(stat->nr_meters, sizeof(*results));
 
+	stat_follow_cpus(stat);
 	for (unsigned int place = 0; place < stat_nr_places(stat); place++)
 		read_place(stat, place, results, &readings[place * stat->list.nr]);
 	for (unsigned int row = 0; row < stat_nr_rows(stat); row++) {

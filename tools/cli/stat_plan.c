@@ -237,7 +237,8 @@ void stat_plan(struct stat_session *stat)
 {
 	if (minipmu_get_machine(&stat->machine))
 		library_error();
-	if (!stat->list.nr)
+	stat->default_events = !stat->list.nr;
+	if (stat->default_events)
 		choose_defaults(stat);
 	resolve_events(stat);
 	place_events(stat);

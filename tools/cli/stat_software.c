@@ -36,10 +36,8 @@ static uint64_t children_usage(enum minipmu_software software)
 	return (uint64_t)usage.ru_nvcsw + usage.ru_nivcsw;
 }
 
-/* A thread that has gone meanwhile is no failure. */
-static bool open_file(struct stat_event *event, pid_t tid, int cpu, bool on_exec)
+static int open_event(const struct stat_event *event, pid_t tid, int cpu, bool on_exec)
 {
-	struct stat_files *files = &event->files;
 	struct perf_event_attr attr = {
 		.type = PERF_TYPE_SOFTWARE,
 		.size = PERF_ATTR_SIZE_VER0,
@@ -49,12 +47,20 @@ static bool open_file(struct stat_event *event, pid_t tid, int cpu, bool on_exec
 		.disabled = on_exec,
 		.enable_on_exec = on_exec,
 	};
-	int fd = syscall(SYS_perf_event_open, &attr, tid, cpu, -1, PERF_FLAG_FD_CLOEXEC);
 
-	if (fd < 0)
+	return syscall(SYS_perf_event_open, &attr, tid, cpu, -1, PERF_FLAG_FD_CLOEXEC);
+}
+
+/* A thread that has gone meanwhile is no failure, nor is a CPU that is offline. */
+static bool open_file(struct stat_event *event, pid_t tid, int cpu, bool on_exec)
+{
+	struct stat_files *files = &event->files;
+	int fd = open_event(event, tid, cpu, on_exec);
+
+	if (fd < 0 && (cpu < 0 || errno != ENODEV))
 		return errno == ESRCH;
-	files->fds = xreallocarray(files->fds, files->nr + 1, sizeof(fd));
-	files->fds[files->nr++] = fd;
+	files->each = xreallocarray(files->each, files->nr + 1, sizeof(*files->each));
+	files->each[files->nr++] = (struct stat_file){ .fd = fd };
 	return true;
 }
 
@@ -110,36 +116,72 @@ void stat_software_open(const struct stat_session *stat, struct stat_event *even
 				   strerror(error));
 }
 
+static void close_file(struct stat_file *file)
+{
+	if (file->fd >= 0)
+		close(file->fd);
+}
+
 void stat_software_close(struct stat_event *event)
 {
 	while (event->files.nr)
-		close(event->files.fds[--event->files.nr]);
+		close_file(&event->files.each[--event->files.nr]);
 }
 
-static void read_files(const struct stat_session *stat, const int *fds, unsigned int nr,
-		       struct stat_reading *reading)
+/* Add to @totals what the open file has counted, if there is one. */
+static bool add_file(const struct stat_file *file, struct stat_file_totals *totals)
 {
-	uint64_t enabled_ns = 0;
+	struct stat_file_totals now = { };
 
-	for (unsigned int i = 0; i < nr; i++) {
-		struct {
-			uint64_t count;
-			uint64_t enabled_ns;
-		} result;
+	if (file->fd >= 0 && read(file->fd, &now, sizeof(now)) != sizeof(now))
+		return false;
+	totals->count += now.count;
+	totals->enabled_ns += now.enabled_ns;
+	return true;
+}
 
-		if (read(fds[i], &result, sizeof(result)) != sizeof(result)) {
+void stat_software_reopen(const struct stat_session *stat, struct stat_event *event,
+			  unsigned int index, uint64_t online_ns)
+{
+	struct stat_file *file = event->files.nr ? &event->files.each[index] : NULL;
+
+	if (!file || !add_file(file, &file->earlier))
+		return;
+	close_file(file);
+	file->fd = open_event(event, -1, stat->target.cpus.ids[index], false);
+	if (file->fd < 0 && errno == ENODEV)
+		return;
+	/* A CPU runs before we hear of it, even where the two clocks cannot show that. */
+	file->missed_ns++;
+	if (online_ns > file->earlier.enabled_ns + file->missed_ns)
+		file->missed_ns = online_ns - file->earlier.enabled_ns;
+}
+
+static void read_files(const struct stat_session *stat, const struct stat_file *files,
+		       unsigned int nr, struct stat_reading *reading)
+{
+	struct stat_file_totals totals = { };
+	uint64_t missed_ns = 0;
+
+	for (const struct stat_file *file = files; file < files + nr; file++) {
+		if (!add_file(file, &totals)) {
 			reading->unavailable = "the kernel's count could not be read";
 			return;
 		}
-		reading->count += result.count;
-		enabled_ns += result.enabled_ns;
+		totals.count += file->earlier.count;
+		totals.enabled_ns += file->earlier.enabled_ns;
+		missed_ns += file->missed_ns;
 	}
+	reading->count = totals.count;
 
-	/* perf's events do not come back with a CPU that went offline; its clock is not ours. */
-	if (stat->target.kind == TARGET_CPUS && enabled_ns < reading->clock_ns / 100 * 99) {
-		reading->running_ns = enabled_ns;
+	/* Only the times show a CPU that came back without news; perf's clock is not ours. */
+	if (stat->target.kind == TARGET_CPUS &&
+	    totals.enabled_ns + missed_ns < reading->clock_ns / 100 * 99)
+		missed_ns = reading->clock_ns - totals.enabled_ns;
+	if (missed_ns) {
+		reading->running_ns -= missed_ns < reading->clock_ns ? missed_ns : reading->clock_ns;
 		reading->status |= MINIPMU_STATUS_PARTIAL;
-		reading->caveat = "the kernel stopped counting on a CPU that went offline";
+		reading->caveat = "the kernel did not count on a CPU that had just come online";
 	}
 }
 
@@ -148,7 +190,7 @@ static void read_without_perf(const struct stat_session *stat, const struct stat
 {
 	enum minipmu_software software = event->named->software;
 
-	if (software == MINIPMU_CPU_MIGRATIONS && sysconf(_SC_NPROCESSORS_CONF) == 1)
+	if (software == MINIPMU_CPU_MIGRATIONS && stat->target.nr_cpus == 1)
 		return;
 
 	/* The usage is known only once the command has ended, and is never zero then. */
@@ -174,7 +216,7 @@ void stat_software_read(const struct stat_session *stat, const struct stat_event
 	else if (!files->nr)
 		read_without_perf(stat, event, reading);
 	else if (stat->per_cpu)
-		read_files(stat, &files->fds[place], 1, reading);
+		read_files(stat, &files->each[place], 1, reading);
 	else
-		read_files(stat, files->fds, files->nr, reading);
+		read_files(stat, files->each, files->nr, reading);
 }

@@ -18,7 +18,7 @@
 /* The most CPUs that Linux supports. */
 #define MAX_CPUS 8192
 
-static void id_list_add(struct id_list *list, unsigned int id)
+void id_list_add(struct id_list *list, unsigned int id)
 {
 	unsigned int at = list->nr;
 
@@ -29,6 +29,22 @@ static void id_list_add(struct id_list *list, unsigned int id)
 	list->ids = xreallocarray(list->ids, list->nr + 1, sizeof(id));
 	memmove(&list->ids[at + 1], &list->ids[at], (list->nr++ - at) * sizeof(id));
 	list->ids[at] = id;
+}
+
+int id_list_find(const struct id_list *list, unsigned int id)
+{
+	for (unsigned int at = 0; at < list->nr; at++)
+		if (list->ids[at] == id)
+			return at;
+	return -1;
+}
+
+void id_list_remove(struct id_list *list, unsigned int id)
+{
+	int at = id_list_find(list, id);
+
+	if (at >= 0)
+		memmove(&list->ids[at], &list->ids[at + 1], (--list->nr - at) * sizeof(id));
 }
 
 static bool parse_id(const char **text, unsigned long limit, unsigned long *id)
@@ -86,17 +102,20 @@ bool target_option(struct target *target, int option, const char *argument)
 	}
 }
 
-static void find_cpus(struct target *target, unsigned int nr_cpus)
+/* -a takes the offline ones too, which the driver counts once they are online. */
+static void find_cpus(struct target *target)
 {
 	struct minipmu_core core;
 
-	for (unsigned int cpu = 0; cpu < nr_cpus; cpu++) {
-		if (!minipmu_get_core(cpu, &core))
-			id_list_add(&target->cpus, cpu);
-		else if (errno == ENOENT)
-			warnx("CPU %u has no usable PMU and is left out", cpu);
-		else if (errno != ENODEV && errno != ENXIO)
+	for (unsigned int cpu = 0; cpu < target->nr_cpus; cpu++) {
+		int error = minipmu_get_core(cpu, &core) ? errno : 0;
+
+		if (error == ENODEV || error == ENXIO)
+			id_list_add(&target->offline, cpu);
+		else if (error && error != ENOENT)
 			library_error();
+		if (target->all_cpus && error != ENXIO)
+			id_list_add(&target->cpus, cpu);
 	}
 }
 
@@ -152,8 +171,8 @@ void target_set_command(struct target *target, char **words)
 		check_task(target->pids.ids[i], "process");
 	for (unsigned int i = 0; i < target->tids.nr; i++)
 		check_task(target->tids.ids[i], "thread");
-	if (target->all_cpus)
-		find_cpus(target, info.nr_cpus);
+	target->nr_cpus = info.nr_cpus;
+	find_cpus(target);
 }
 
 bool target_list_threads(pid_t pid, struct id_list *threads)
@@ -236,21 +255,22 @@ static void attach_process(struct minipmu *meter, pid_t pid)
 		errx(EXIT_FAILURE, "process %d has exited", pid);
 }
 
-void target_attach(struct target *target, struct minipmu *meter)
+int target_attach(struct target *target, struct minipmu *meter)
 {
 	if (target->kind == TARGET_COMMAND &&
 	    minipmu_add_thread(meter, target->child, MINIPMU_TARGET_ON_EXEC))
-		library_error();
+		return -1;
 	for (unsigned int i = 0; i < target->cpus.nr; i++)
 		if (minipmu_add_cpu(meter, target->cpus.ids[i]))
-			library_error();
+			return -1;
 	for (unsigned int i = 0; i < target->pids.nr; i++)
 		attach_process(meter, target->pids.ids[i]);
 	for (unsigned int i = 0; i < target->tids.nr; i++)
 		if (minipmu_add_thread(meter, target->tids.ids[i], 0) && errno != EEXIST)
-			library_error();
+			return -1;
 
 	/* It hangs up when its last thread has gone. */
 	if (target->kind == TARGET_TASKS && !target->command)
 		target->meter_fd = minipmu_fd(meter);
+	return 0;
 }

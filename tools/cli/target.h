@@ -10,8 +10,8 @@
  *	while (target_wait()) ...
  *	target_finish()		the exit status; target_prepare() may follow again
  *
- * All of them print a message and exit on failure. A held command never runs
- * if this process exits.
+ * Those that return no error print a message and exit on failure. A held command
+ * never runs if this process exits.
  */
 #ifndef MINIPMU_TARGET_H
 #define MINIPMU_TARGET_H
@@ -27,7 +27,7 @@
 #define TARGET_OPTIONS "aC:p:t:"
 
 #define TARGET_HELP									\
-	"  -a, --all-cpus         measure every online CPU (the default with no command)\n" \
+	"  -a, --all-cpus         measure every CPU (the default with no command)\n"	\
 	"  -C, --cpu LIST         measure these CPUs, such as 0,2-3\n"			\
 	"  -p, --pid LIST         measure these running processes, with all their threads\n" \
 	"  -t, --tid LIST         measure these running threads\n"
@@ -38,6 +38,11 @@ struct id_list {
 	unsigned int nr;
 };
 
+void id_list_add(struct id_list *list, unsigned int id);
+void id_list_remove(struct id_list *list, unsigned int id);
+/* The index of @id, or -1. */
+int id_list_find(const struct id_list *list, unsigned int id);
+
 enum target_kind {
 	TARGET_COMMAND,
 	TARGET_CPUS,	/* here and below, a command only sets the duration */
@@ -47,7 +52,10 @@ enum target_kind {
 struct target {
 	enum target_kind kind;
 	bool all_cpus;
-	struct id_list cpus;	/* filled in for -a too */
+	struct id_list cpus;	/* filled in for -a too, which takes offline ones */
+	struct id_list offline;	/* the machine's CPUs that have not been seen online */
+	struct id_list plugged;	/* those that target_wait() last heard to come or go */
+	unsigned int nr_cpus;	/* by the driver, as musl counts only those that we may run on */
 	struct id_list pids;
 	struct id_list tids;
 	char **command;		/* or NULL */
@@ -75,8 +83,11 @@ void target_prepare(struct target *target);
 /* Set the scope, the flags and the room for threads. */
 void target_configure(const struct target *target, struct minipmu_config *config);
 
-/* The last meter attached must stay open for as long as target_wait() is called. */
-void target_attach(struct target *target, struct minipmu *meter);
+/*
+ * Fails as the library does. The last meter attached must stay open for as long
+ * as target_wait() is called.
+ */
+int target_attach(struct target *target, struct minipmu *meter);
 
 /* Let the command run. If it cannot, say why and return false; the status is 126 or 127. */
 bool target_release(struct target *target);

@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "cli.h"
+#include "hotplug.h"
 #include "target.h"
 #include "text.h"
 
@@ -21,6 +22,7 @@
 #define GRACE_NS (2 * NSEC_PER_SEC)
 
 static int signal_fd = -1;
+static int hotplug_fd = -1;
 
 /* The command gets these as we found them. */
 static sigset_t inherited_mask;
@@ -65,12 +67,24 @@ static _Noreturn void run_when_released(char **command, int gate_fd, int error_f
 	_exit(error == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN);
 }
 
+static void take_hotplug(struct target *target)
+{
+	int cpu;
+
+	while ((cpu = hotplug_next(hotplug_fd)) >= 0)
+		id_list_add(&target->plugged, cpu);
+}
+
 void target_prepare(struct target *target)
 {
 	int error_pipe[2];
 
 	if (signal_fd < 0)
 		catch_signals();
+	if (hotplug_fd < 0 && target->kind == TARGET_CPUS)
+		hotplug_fd = hotplug_open();
+	/* What happened between two runs is no news to the second. */
+	take_hotplug(target);
 	target->meter_fd = -1;
 	target->status = 0;
 	target->ended = false;
@@ -148,8 +162,9 @@ static void take_signals(struct target *target)
 
 bool target_wait(struct target *target, struct pollfd *fds, unsigned int nr_fds, int timeout_ms)
 {
-	struct pollfd all[nr_fds + 2];
+	struct pollfd all[nr_fds + 3];
 
+	target->plugged.nr = 0;
 	if (target->ended)
 		return false;
 	if (target->signal) {
@@ -165,7 +180,8 @@ bool target_wait(struct target *target, struct pollfd *fds, unsigned int nr_fds,
 		all[i] = (struct pollfd){ .fd = fds[i].fd, .events = fds[i].events };
 	all[nr_fds] = (struct pollfd){ .fd = signal_fd, .events = POLLIN };
 	all[nr_fds + 1] = (struct pollfd){ .fd = target->meter_fd };
-	if (poll(all, nr_fds + 2, timeout_ms) < 0 && errno != EINTR)
+	all[nr_fds + 2] = (struct pollfd){ .fd = hotplug_fd, .events = POLLIN };
+	if (poll(all, nr_fds + 3, timeout_ms) < 0 && errno != EINTR)
 		err(EXIT_FAILURE, "cannot wait for the target");
 	for (unsigned int i = 0; i < nr_fds; i++)
 		fds[i].revents = all[i].revents;
@@ -174,6 +190,8 @@ bool target_wait(struct target *target, struct pollfd *fds, unsigned int nr_fds,
 		take_signals(target);
 	if (all[nr_fds + 1].revents)
 		target->ended = true;
+	if (all[nr_fds + 2].revents)
+		take_hotplug(target);
 	return !target->ended;
 }
 

@@ -12,12 +12,14 @@
 struct tracker {
 	int fd;			/* readable when tracker_drain() is due; or -1 */
 	int perf_error;		/* why perf does not tell us of changes; or 0 */
-	bool polling;		/* samples must go to tracker_look_up(), and soon */
+	bool polling;		/* samples must go to tracker_look_up() soon */
+	bool missed_cpu;	/* a CPU ran unwatched, and /proc could not make up for it */
 
 	/* private: */
 	struct writer *writer;
 	struct tracker_ring *rings;
 	unsigned int nr_cpus;
+	uint64_t rewatched_ns;	/* when a CPU came back, until /proc has been read again */
 	struct tracker_memory *memory;
 };
 
@@ -26,9 +28,22 @@ void tracker_open(struct tracker *tracker, struct writer *writer, const struct t
 		  unsigned int nr_cpus);
 void tracker_drain(struct tracker *tracker);
 
-/* From /proc: what the target has running already, and the thread behind one sample. */
-void tracker_add_running(struct tracker *tracker, const struct target *target);
-void tracker_look_up(struct tracker *tracker, const struct minipmu_sample *sample);
+/*
+ * Watch the CPUs that have come online: those that there is news of, after each
+ * wait, and those that have come without, every so often.
+ */
+void tracker_follow_cpus(struct tracker *tracker, const struct target *target);
+void tracker_check_cpus(struct tracker *tracker, const struct target *target);
+
+/* Every sample goes here first, in case perf has not told us of its thread. */
+void tracker_take_sample(struct tracker *tracker, const struct minipmu_sample *sample);
+/* After the samples, whose threads are the most urgent: all else that a CPU did unwatched. */
+void tracker_catch_up(struct tracker *tracker, const struct target *target);
+
+/* From /proc: what the target has running, as of @time_ns, which is zero at the start. */
+void tracker_add_running(struct tracker *tracker, const struct target *target, uint64_t time_ns);
+/* The same for the thread behind one sample. Returns false if it has no such address now. */
+bool tracker_look_up(struct tracker *tracker, const struct minipmu_sample *sample);
 
 /* The kernel and its modules. Returns false if their addresses are hidden. */
 bool tracker_add_kernel(struct writer *writer);

@@ -18,10 +18,19 @@
 /* An exec takes about 700 bytes. perf lets an ordinary user have 512 KiB for each CPU. */
 #define RING_BYTES (256 * 1024)
 
+/* perf's clock may stand still for this long on a CPU that is online. */
+#define LONGEST_TICK_NS (20 * NSEC_PER_MSEC)
+
 /* All the events on one CPU write to the ring of the first. */
 struct tracker_ring {
 	struct perf_event_mmap_page *page;
 	int fd;
+
+	/* For an event on the whole CPU, which ends when that goes offline: */
+	uint64_t checked_ns;
+	uint64_t enabled_ns;	/* its own time as of then */
+	uint64_t gap_start_ns;	/* the last stretch in which there was none */
+	uint64_t gap_end_ns;
 };
 
 /* The kernel's form of &struct perf_file_mmap2. */
@@ -50,6 +59,7 @@ static int open_event(pid_t tid, unsigned int cpu, bool on_exec)
 		.size = sizeof(attr),
 		.config = PERF_COUNT_SW_DUMMY,
 		.sample_type = PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_CPU,
+		.read_format = PERF_FORMAT_TOTAL_TIME_ENABLED,
 		.sample_id_all = 1,
 		.disabled = on_exec,
 		.enable_on_exec = on_exec,
@@ -81,25 +91,44 @@ static int connect_ring(struct tracker *tracker, struct tracker_ring *ring, int 
 	page = mmap(NULL, getpagesize() + RING_BYTES, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
 	if (page == MAP_FAILED)
 		return -1;
-	*ring = (struct tracker_ring){ page, fd };
+	ring->page = page;
+	ring->fd = fd;
 	return epoll_ctl(tracker->fd, EPOLL_CTL_ADD, fd, &wanted);
 }
 
-/* A @tid of -1 means everything. The events last as long as this process. */
+/* A @tid of -1 means everything. */
+static void follow_on(struct tracker *tracker, pid_t tid, unsigned int cpu, bool on_exec)
+{
+	int fd;
+
+	if (tracker->perf_error)
+		return;
+	fd = open_event(tid, cpu, on_exec);
+	/* The thread has gone, or the CPU is offline. */
+	if (fd < 0 && (errno == ESRCH || errno == ENODEV))
+		return;
+	if (fd >= 0 && !connect_ring(tracker, &tracker->rings[cpu], fd))
+		return;
+	tracker->perf_error = errno;
+	if (fd >= 0)
+		close(fd);
+}
+
+/* A thread's events outlast hotplug, and last as long as this process. */
 static void follow(struct tracker *tracker, pid_t tid, bool on_exec)
 {
-	for (unsigned int cpu = 0; cpu < tracker->nr_cpus && !tracker->perf_error; cpu++) {
-		int fd = open_event(tid, cpu, on_exec);
+	for (unsigned int cpu = 0; cpu < tracker->nr_cpus; cpu++)
+		follow_on(tracker, tid, cpu, on_exec);
+}
 
-		/* The thread has gone, or the CPU is offline. */
-		if (fd < 0 && (errno == ESRCH || errno == ENODEV))
-			continue;
-		if (fd >= 0 && !connect_ring(tracker, &tracker->rings[cpu], fd))
-			continue;
-		tracker->perf_error = errno;
-		if (fd >= 0)
-			close(fd);
-	}
+static void watch_cpu(struct tracker *tracker, unsigned int cpu)
+{
+	struct tracker_ring *ring = &tracker->rings[cpu];
+
+	follow_on(tracker, -1, cpu, false);
+	ring->checked_ns = monotonic_ns();
+	ring->enabled_ns = 0;
+	ring->gap_end_ns = ring->page ? ring->checked_ns : UINT64_MAX;
 }
 
 /*
@@ -153,7 +182,8 @@ void tracker_open(struct tracker *tracker, struct writer *writer, const struct t
 	else if (target->kind == TARGET_TASKS)
 		follow_tasks(tracker, target);
 	else	/* with -C too: a thread can map a file on one CPU and run it on another */
-		follow(tracker, -1, false);
+		for (unsigned int cpu = 0; cpu < nr_cpus; cpu++)
+			watch_cpu(tracker, cpu);
 
 	if (tracker->perf_error)
 		start_polling(tracker);
@@ -239,4 +269,87 @@ void tracker_drain(struct tracker *tracker)
 	for (unsigned int cpu = 0; cpu < tracker->nr_cpus; cpu++)
 		if (tracker->rings[cpu].page)
 			drain_ring(tracker, tracker->rings[cpu].page);
+}
+
+/* Returns how long the CPU's event has run since the last time that this was asked. */
+static uint64_t time_watched(struct tracker_ring *ring)
+{
+	struct {
+		uint64_t count;
+		uint64_t enabled_ns;
+	} totals;
+	uint64_t before_ns = ring->enabled_ns;
+
+	if (read(ring->fd, &totals, sizeof(totals)) == sizeof(totals))
+		ring->enabled_ns = totals.enabled_ns;
+	return ring->enabled_ns - before_ns;
+}
+
+static void watch_cpu_again(struct tracker *tracker, unsigned int cpu)
+{
+	struct tracker_ring *ring = &tracker->rings[cpu];
+
+	if (ring->page) {
+		ring->gap_start_ns = ring->checked_ns + time_watched(ring);
+		drain_ring(tracker, ring->page);
+		munmap(ring->page, getpagesize() + RING_BYTES);
+		close(ring->fd);
+		ring->page = NULL;
+	}
+	watch_cpu(tracker, cpu);
+	if (tracker->perf_error)
+		start_polling(tracker);
+	else if (ring->page)
+		tracker->rewatched_ns = ring->gap_end_ns;
+}
+
+void tracker_follow_cpus(struct tracker *tracker, const struct target *target)
+{
+	for (unsigned int i = 0; i < target->plugged.nr && !tracker->perf_error; i++)
+		if (target->plugged.ids[i] < tracker->nr_cpus)
+			watch_cpu_again(tracker, target->plugged.ids[i]);
+}
+
+static void admit_missed_cpu(struct tracker *tracker)
+{
+	tracker->missed_cpu = true;
+	tracker->writer->ours.flags |= PERF_FILE_PROC_MAPS;
+}
+
+/* Only the sampled ones, as reading an event interrupts its CPU. */
+void tracker_check_cpus(struct tracker *tracker, const struct target *target)
+{
+	for (unsigned int i = 0; i < target->cpus.nr && !tracker->perf_error; i++) {
+		struct tracker_ring *ring = &tracker->rings[target->cpus.ids[i]];
+		bool seemed_watched = ring->page;
+
+		if (monotonic_ns() - ring->checked_ns < LONGEST_TICK_NS)
+			continue;
+		if (seemed_watched && time_watched(ring)) {
+			ring->checked_ns = monotonic_ns();
+			continue;
+		}
+		watch_cpu_again(tracker, target->cpus.ids[i]);
+		/* Its samples have gone by without a look at /proc. */
+		if (seemed_watched && ring->page)
+			admit_missed_cpu(tracker);
+	}
+}
+
+void tracker_take_sample(struct tracker *tracker, const struct minipmu_sample *sample)
+{
+	const struct tracker_ring *ring = &tracker->rings[sample->cpu];
+
+	if (tracker->polling)
+		tracker_look_up(tracker, sample);
+	else if (sample->time_ns >= ring->gap_start_ns && sample->time_ns < ring->gap_end_ns &&
+		 !tracker_look_up(tracker, sample))
+		admit_missed_cpu(tracker);
+}
+
+void tracker_catch_up(struct tracker *tracker, const struct target *target)
+{
+	if (tracker->rewatched_ns)
+		tracker_add_running(tracker, target, tracker->rewatched_ns);
+	tracker->rewatched_ns = 0;
 }

@@ -159,17 +159,22 @@ static void reschedule(struct schedule *schedule, bool changed)
 		schedule->wait_ns *= 2;
 }
 
-void tracker_look_up(struct tracker *tracker, const struct minipmu_sample *sample)
+static bool is_stray(const struct known_process *process, const struct minipmu_sample *sample)
+{
+	return sample->record.flags & MINIPMU_SAMPLE_USER_IP && !find_mapping(process, sample->ip);
+}
+
+bool tracker_look_up(struct tracker *tracker, const struct minipmu_sample *sample)
 {
 	struct writer_stamp stamp = {
 		sample->pid, sample->tid, sample->time_ns - 1, .cpu = sample->cpu,
 	};
-	bool stray, remapped = false;
+	bool remapped = false;
 	struct known_process *process;
 	struct known_thread *thread;
 
 	if (!sample->pid)
-		return;
+		return true;
 	if (!tracker->memory)
 		tracker->memory = xcalloc(1, sizeof(*tracker->memory));
 
@@ -182,24 +187,24 @@ void tracker_look_up(struct tracker *tracker, const struct minipmu_sample *sampl
 	if (thread->schedule.id != sample->tid)
 		*thread = (struct known_thread){ .schedule.id = sample->tid };
 
-	stray = sample->record.flags & MINIPMU_SAMPLE_USER_IP && !find_mapping(process, sample->ip);
-	if (is_due(&process->schedule, sample->time_ns, stray)) {
+	if (is_due(&process->schedule, sample->time_ns, is_stray(process, sample))) {
 		remapped = update_process(tracker->writer, process, &stamp);
 		reschedule(&process->schedule, remapped);
 	}
 	/* New mappings may mean an exec, and so a new name. */
 	if (remapped || is_due(&thread->schedule, sample->time_ns, false))
 		reschedule(&thread->schedule, update_thread(tracker->writer, thread, &stamp));
+	return !is_stray(process, sample);
 }
 
-static void add_process(struct writer *writer, uint32_t pid)
+static void add_process(struct writer *writer, uint32_t pid, uint64_t time_ns)
 {
 	struct known_process process = { };
 	struct id_list threads = { };
 
 	target_list_threads(pid, &threads);
 	for (unsigned int i = 0; i < threads.nr; i++) {
-		struct writer_stamp stamp = { .pid = pid, .tid = threads.ids[i] };
+		struct writer_stamp stamp = { .pid = pid, .tid = threads.ids[i], .time_ns = time_ns };
 
 		update_thread(writer, &(struct known_thread){ }, &stamp);
 		if (!process.nr_mappings)
@@ -209,7 +214,7 @@ static void add_process(struct writer *writer, uint32_t pid)
 	free(threads.ids);
 }
 
-static void add_process_of(struct writer *writer, uint32_t tid)
+static void add_process_of(struct writer *writer, uint32_t tid, uint64_t time_ns)
 {
 	FILE *status = open_proc(tid, "status");
 	unsigned int pid = 0;
@@ -219,11 +224,11 @@ static void add_process_of(struct writer *writer, uint32_t tid)
 		return;
 	while (!pid && fgets(line, sizeof(line), status))
 		if (sscanf(line, "Tgid: %u", &pid) == 1)
-			add_process(writer, pid);
+			add_process(writer, pid, time_ns);
 	fclose(status);
 }
 
-static void add_all_processes(struct writer *writer)
+static void add_all_processes(struct writer *writer, uint64_t time_ns)
 {
 	DIR *proc = opendir("/proc");
 	struct dirent *entry;
@@ -232,16 +237,16 @@ static void add_all_processes(struct writer *writer)
 		return;
 	while ((entry = readdir(proc)))
 		if (atoi(entry->d_name))
-			add_process(writer, atoi(entry->d_name));
+			add_process(writer, atoi(entry->d_name), time_ns);
 	closedir(proc);
 }
 
-void tracker_add_running(struct tracker *tracker, const struct target *target)
+void tracker_add_running(struct tracker *tracker, const struct target *target, uint64_t time_ns)
 {
 	if (target->kind == TARGET_CPUS)
-		add_all_processes(tracker->writer);
+		add_all_processes(tracker->writer, time_ns);
 	for (unsigned int i = 0; i < target->pids.nr; i++)
-		add_process_of(tracker->writer, target->pids.ids[i]);
+		add_process_of(tracker->writer, target->pids.ids[i], time_ns);
 	for (unsigned int i = 0; i < target->tids.nr; i++)
-		add_process_of(tracker->writer, target->tids.ids[i]);
+		add_process_of(tracker->writer, target->tids.ids[i], time_ns);
 }
