@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# The PC's stock perf, in both versions, opens what ../record_perf_test.sh recorded on a board.
+# The PC's stock perf, in each version, opens what ../record_perf_test.sh recorded on a board.
 
 . ../lib.sh
 
@@ -28,6 +28,7 @@ check_samples()
 		"$(run_perf "$name" report --stdio --no-children -g none --sort comm,sym \
 			--symfs "$kept/symfs" 2>/dev/null | grep -v '^#' | grep -m 1 .)" \
 		'% +shapes +\[\.\] spin'
+	[ "$perf" != perf-5.10 ] || return 0
 	run_perf "$name" data convert --to-json "$TMP/json" >/dev/null 2>&1
 	check_equal "$label: data convert has every sample" "$(grep -c '"timestamp"' "$TMP/json")" \
 		"$(account "$name" delivered)"
@@ -57,6 +58,12 @@ for kept in "$OUT"/record-*; do
 			check_samples "$name"
 		done
 		check_identity
+	done
+	# Only make test-all fetches it. It has no JSON, and reads no build id from a mapping.
+	perf=perf-5.10
+	command -v $perf >/dev/null || continue
+	for name in plain fp dwarf; do
+		check_samples "$name"
 	done
 done
 finish

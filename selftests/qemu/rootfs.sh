@@ -26,6 +26,12 @@ part_perf()
 {
 	local suite dir
 
+	# Bullseye has a package and a program for each version.
+	if [ "$1" = 5.10 ]; then
+		dir=$(cached perf-5.10 host_programs bullseye linux-perf-5.10 perf_5.10)
+		echo "$dir/perf_5.10"
+		return
+	fi
 	suite=$(perf_suite "$1")
 	dir=$(cached "perf-$1" host_programs "$suite" linux-perf perf)
 	echo "$dir/perf"
