@@ -70,8 +70,10 @@ test_names()
 	check_named "a program that starts at once on the late CPU is named"
 	check_books "a late CPU"
 
+	# Pinned, so that not even sleep starts on CPU 1 before the recorder has heard of it.
 	echo 0 >$ONLINE
-	record -a -e cycles:u sh -c "echo 1 >$ONLINE; sleep 1; $LATE" "$SHAPES" children 2e7 10
+	record -a -e cycles:u taskset -c 0 sh -c "echo 1 >$ONLINE; sleep 1; $LATE" \
+		"$SHAPES" children 2e7 10
 	check_named "so are brief ones that start later"
 	check_equal "with no need to poll /proc" "$(echo "$said" | grep -c /proc)" 0
 

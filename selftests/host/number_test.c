@@ -57,7 +57,8 @@ TEST(units)
 		{ "1s", NUMBER_MILLISECONDS, 1000 }, { "1.500s", NUMBER_MILLISECONDS, 1500 },
 		{ "2000us", NUMBER_MILLISECONDS, 2 }, { "0.5min", NUMBER_MILLISECONDS, 30000 },
 		{ "24h", NUMBER_MILLISECONDS, 86400000 }, { "1e6", NUMBER_NANOSECONDS, 1000000 },
-		{ "0.08s", NUMBER_NANOSECONDS, 80000000 }, { "1e-3 s", NUMBER_NANOSECONDS, 1000000 },
+		{ "0.08s", NUMBER_NANOSECONDS, 80000000 },
+		{ "1e-3 s", NUMBER_NANOSECONDS, 1000000 },
 	};
 
 	for (const struct spelling *it = spellings; it < spellings + ARRAY_SIZE(spellings); it++) {

@@ -60,7 +60,7 @@ for kept in "$OUT"/record-*; do
 		check_identity
 	done
 	# Only make test-all fetches it. It has no JSON, and reads no build id from a mapping.
-	perf=perf-5.10
+	perf="perf-5.10"
 	command -v $perf >/dev/null || continue
 	for name in plain fp dwarf; do
 		check_samples "$name"

@@ -299,15 +299,15 @@ TEST(the_commands_failure_outranks_strict)
 	EXPECT_EQ(7, STAT("--strict", "-e", "cycles,ref-cycles", "sh", "-c", "exit 7"));
 }
 
-/* Count r4 in one run for each of @statuses, which are the command's. */
-static int repeat(char *form, char *repeats, char *statuses)
+/* Count r4 in one run for each word of @runs, which is that run's shell command. */
+static int repeat(char *form, char *repeats, char *runs)
 {
 	char script[] = "echo >>$0; set -- $1; shift $(($(wc -l <$0) - 1)); eval $1";
 	char path[] = "/tmp/runs.XXXXXX";
 	int status;
 
 	close(mkstemp(path));
-	status = STAT(form, repeats, "-e", "r4", "sh", "-c", script, path, statuses);
+	status = STAT(form, repeats, "-e", "r4", "sh", "-c", script, path, runs);
 	unlink(path);
 	return status;
 }
@@ -337,9 +337,10 @@ TEST(a_command_that_always_fails_has_a_marked_mean)
 
 TEST(a_run_that_a_signal_cut_short_has_failed)
 {
+	char runs[] = "true trap${IFS}true${IFS}TERM;kill${IFS}$PPID;sleep${IFS}1";
+
 	model.paces = (unsigned int[]){ 10, 1 };
-	EXPECT_EQ(128 + SIGTERM,
-		  repeat("-x,", "-r2", "true trap${IFS}exit${IFS}TERM;kill${IFS}$PPID;sleep${IFS}1"));
+	EXPECT_EQ(128 + SIGTERM, repeat("-x,", "-r2", runs));
 	EXPECT_SAID("40000,,r4,");
 }
 

@@ -8,6 +8,7 @@
 #include <linux/perf_event.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -179,7 +180,7 @@ static void read_files(const struct stat_session *stat, const struct stat_file *
 	    totals.enabled_ns + missed_ns < reading->clock_ns / 100 * 99)
 		missed_ns = reading->clock_ns - totals.enabled_ns;
 	if (missed_ns) {
-		reading->running_ns -= missed_ns < reading->clock_ns ? missed_ns : reading->clock_ns;
+		reading->running_ns -= MIN(missed_ns, reading->clock_ns);
 		reading->status |= MINIPMU_STATUS_PARTIAL;
 		reading->caveat = "the kernel did not count on a CPU that had just come online";
 	}

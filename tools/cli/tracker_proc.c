@@ -204,7 +204,7 @@ static void add_process(struct writer *writer, uint32_t pid, uint64_t time_ns)
 
 	target_list_threads(pid, &threads);
 	for (unsigned int i = 0; i < threads.nr; i++) {
-		struct writer_stamp stamp = { .pid = pid, .tid = threads.ids[i], .time_ns = time_ns };
+		struct writer_stamp stamp = { pid, threads.ids[i], .time_ns = time_ns };
 
 		update_thread(writer, &(struct known_thread){ }, &stamp);
 		if (!process.nr_mappings)
