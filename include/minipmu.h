@@ -33,6 +33,17 @@ struct minipmu;
 /* Why the calling thread's last failed call failed, and what to do about it. */
 const char *minipmu_error(void);
 
+/*
+ * The library adds these to the driver's MINIPMU_STATUS_* bits. Each marks a zero
+ * that is no measurement, and clears once there is one.
+ */
+/* The meter was not started since it was opened or reset, or has no thread or CPU. */
+#define MINIPMU_STATUS_NOT_STARTED	0x10000
+/* Code ran, and yet an event that counts instructions stayed at zero. */
+#define MINIPMU_STATUS_NOT_COUNTED	0x20000
+/* An event number that the core is not known to have has counted nothing. */
+#define MINIPMU_STATUS_NOT_SUPPORTED	0x40000
+
 /* What the lowest bit set in a MINIPMU_STATUS_* mask means. */
 const char *minipmu_status_text(unsigned int status);
 

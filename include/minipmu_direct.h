@@ -9,10 +9,10 @@
 /**
  * struct minipmu_reader - the start of every struct minipmu
  * @owner: the token of the thread that may read. Zero if none may, as in a
- *	   forked child. A token is never reused, unlike a thread's id or address
+ *	   forked child or once that thread has ended
  * @token_offset: where each thread has its token, from its thread pointer
  * @page: the meter's
- * @nr_events: the meter's
+ * @nr_events: how many of the meter's first events may be read this way
  */
 struct minipmu_reader {
 	unsigned long owner;

@@ -23,6 +23,11 @@ static struct minipmu *open_instructions(void)
 	return minipmu_open(has("filter") ? "r08:u" : "r08");
 }
 
+/* Silicon may count too many: a Cortex-A53 does, by its erratum 855827. */
+#define EXPECT_INSTRUCTIONS(value, low, high) \
+	EXPECT_WITHIN(value, has("exact") ? (low) : (low) * 3 / 4, \
+		      has("exact") ? (high) : (high) * 3 / 2)
+
 TEST(the_helper_is_exact)
 {
 	struct minipmu_spread spread;
@@ -32,8 +37,8 @@ TEST(the_helper_is_exact)
 	meter = open_instructions();
 	ASSERT_EQ(0, minipmu_measure(meter, known_routine, NULL, 101, &spread, 1))
 		TH_LOG("%s", minipmu_error());
-	EXPECT_EQ((uint64_t)ROUTINE_LENGTH, spread.median);
-	EXPECT_EQ((uint64_t)ROUTINE_LENGTH, spread.min);
+	EXPECT_INSTRUCTIONS(spread.median, ROUTINE_LENGTH, ROUTINE_LENGTH);
+	EXPECT_INSTRUCTIONS(spread.min, ROUTINE_LENGTH, ROUTINE_LENGTH);
 }
 
 TEST(the_helper_gives_the_spread)
@@ -45,10 +50,10 @@ TEST(the_helper_gives_the_spread)
 	NEED("filter", "a tick would be the maximum");
 	ASSERT_EQ(0, minipmu_measure(open_instructions(), varying_routine, &calls, 25, &spread, 1));
 	EXPECT_GT(calls, 25U);
-	EXPECT_WITHIN(spread.min, 1000, 1050);
-	EXPECT_EQ(spread.min + 2000, spread.median);
+	EXPECT_INSTRUCTIONS(spread.min, 1000, 1050);
+	EXPECT_INSTRUCTIONS(spread.median - spread.min, 2000, 2000);
 	/* An interrupted direct read is followed by an ioctl. */
-	EXPECT_WITHIN(spread.max, spread.min + 4000, spread.min + 4200);
+	EXPECT_INSTRUCTIONS(spread.max - spread.min, 4000, 4200);
 }
 
 TEST(the_helper_fills_only_the_spreads_asked_for)
@@ -106,6 +111,234 @@ TEST(refusals_come_with_a_remedy)
 	config.nr_events = MINIPMU_MAX_EVENTS;
 	EXPECT_SENTENCE(has("events") ? ENOSPC : EIO, minipmu_create(&config) ? 0 : -1,
 			has("events") ? "ask for fewer" : "minipmu check");
+}
+
+static bool is_cortex_a9(void)
+{
+	return (this_core().midr >> 4 & 0xfff) == 0xc09;
+}
+
+/* Directly where the board allows, by the short ioctl, and in full. */
+static void expect_status(struct __test_metadata *_metadata, struct minipmu *meter,
+			  unsigned int nr, int status)
+{
+	uint64_t counts[MINIPMU_MAX_EVENTS];
+
+	EXPECT_EQ(status, minipmu_read(meter, counts, nr));
+	EXPECT_EQ(status, minipmu_read_ioctl(meter, counts, nr));
+	EXPECT_EQ(status, (int)result_of(meter).status);
+}
+
+static bool allow_direct_reads(void)
+{
+	return write_file(PARAMETERS "user_access", "1") &&
+	       (this_core().pmu_version < 3 || has("own"));
+}
+
+/* QEMU's Cortex-A9 lacks the real one's event, and its other cores may lack theirs. */
+TEST(zero_instructions_are_no_count)
+{
+	bool silent = has("emulated") && (is_cortex_a9() || !has("instructions"));
+	int status = silent ? MINIPMU_STATUS_NOT_COUNTED : 0;
+	bool direct = allow_direct_reads();
+	struct minipmu_spread spreads[2];
+	struct minipmu *meter;
+	uint64_t counts[2];
+
+	NEED("events", "dead counters are refused at once");
+	if (this_core().pmu_version >= 3)
+		NEED("instructions", "a PMUv3 without them is refused at once");
+	meter = minipmu_open(has("filter") ? "cycles,instructions:u" : "cycles,instructions");
+	ASSERT_EQ(0, minipmu_start(meter));
+	EXPECT_EQ(direct && !silent, !minipmu_why_not_direct(meter));
+	spin(MILLION);
+	EXPECT_EQ(status, minipmu_read(meter, counts, 2));
+	EXPECT_EQ(silent, !counts[1]);
+	expect_status(_metadata, meter, 2, status);
+	EXPECT_EQ(status, minipmu_measure(meter, known_routine, NULL, 5, spreads, 2));
+	/* Whoever asks for the cycles alone gets no doubt with them. */
+	EXPECT_EQ(0, minipmu_read(meter, counts, 1));
+	minipmu_close(meter);
+
+	meter = minipmu_open_sampler("instructions", MILLION);
+	ASSERT_EQ(0, minipmu_start(meter));
+	expect_status(_metadata, meter, 1, status);
+	EXPECT_EQ(direct && !silent, !minipmu_why_not_direct(meter));
+}
+
+TEST(a_number_that_the_core_lacks_is_no_count)
+{
+	/* Arm's own cores, which have tables; none of them has this number. */
+	int status = this_core().midr >> 24 == 'A' ? MINIPMU_STATUS_NOT_SUPPORTED : 0;
+	struct minipmu *meter;
+
+	NEED("events", "dead counters are refused at once");
+	allow_direct_reads();
+	meter = minipmu_open("rfd");
+	ASSERT_EQ(0, minipmu_start(meter));
+	spin(MILLION);
+	if (has("emulated"))
+		expect_status(_metadata, meter, 1, status);
+	else
+		EXPECT_TRUE(count_of(meter) || result_of(meter).status == (uint32_t)status ||
+			    system("minipmu list cycles | grep -q '^Events of Cortex'"));
+}
+
+TEST(an_event_that_did_not_happen_counts_zero)
+{
+	struct minipmu *meter;
+
+	NEED("events", "dead counters are refused at once");
+	allow_direct_reads();
+	meter = minipmu_open("r00");
+	ASSERT_EQ(0, minipmu_start(meter));
+	spin(MILLION);
+	expect_status(_metadata, meter, 1, 0);
+	EXPECT_EQ(0U, count_of(meter));
+}
+
+TEST(a_meter_that_never_ran_has_no_count)
+{
+	struct minipmu *meter;
+
+	allow_direct_reads();
+	meter = minipmu_open("cycles");
+	expect_status(_metadata, meter, 1, MINIPMU_STATUS_NOT_STARTED);
+	minipmu_start(meter);
+	minipmu_reset(meter);
+	expect_status(_metadata, meter, 1, 0);
+	minipmu_stop(meter);
+	expect_status(_metadata, meter, 1, 0);
+	minipmu_reset(meter);
+	expect_status(_metadata, meter, 1, MINIPMU_STATUS_NOT_STARTED);
+	ASSERT_EQ(0, ioctl(minipmu_fd(meter), MINIPMU_IOC_START, 0UL));
+	expect_status(_metadata, meter, 1, 0);
+}
+
+TEST(a_meter_on_nothing_has_no_count)
+{
+	struct minipmu_config threads = counting(MINIPMU_SCOPE_THREADS, CYCLES);
+	struct minipmu_config cpus = counting(MINIPMU_SCOPE_CPUS, CYCLES);
+	struct minipmu *meter = minipmu_create(&cpus);
+
+	ASSERT_EQ(0, minipmu_start(meter));
+	expect_status(_metadata, meter, 1, MINIPMU_STATUS_NOT_STARTED);
+	minipmu_close(meter);
+
+	meter = minipmu_create(&threads);
+	ASSERT_EQ(0, minipmu_start(meter));
+	expect_status(_metadata, meter, 1, MINIPMU_STATUS_NOT_STARTED);
+	/* A thread that is followed, and has done nothing yet, has a true zero. */
+	ASSERT_EQ(0, minipmu_add_thread(meter, 0, MINIPMU_TARGET_ON_EXEC));
+	expect_status(_metadata, meter, 1, 0);
+	EXPECT_EQ(0U, count_of(meter));
+}
+
+static void *in_thread(void *(*routine)(void *), void *argument)
+{
+	void *problem = "no thread";
+	pthread_t thread;
+
+	if (!pthread_create(&thread, NULL, routine, argument))
+		pthread_join(thread, &problem);
+	return problem;
+}
+
+#define EXPECT_NO_PROBLEM(call) do {						\
+	const char *problem = (call);						\
+										\
+	EXPECT_EQ(NULL, problem)						\
+		TH_LOG("%s", problem);						\
+} while (0)
+
+static bool refused(int ret)
+{
+	return ret == -1 && errno == EPERM && strstr(minipmu_error(), "minipmu_open_process");
+}
+
+/* As if the meter were this thread's, and checking only the read, as the examples do. */
+static void *measure_own_work(void *meter)
+{
+	struct minipmu_spread spread;
+	uint64_t count;
+
+	if (!refused(minipmu_measure(meter, known_routine, NULL, 5, &spread, 1)))
+		return "measured a routine that the meter does not count";
+	if (!refused(minipmu_reset(meter)) || !refused(minipmu_start(meter)))
+		return "began a region";
+	if (!refused(minipmu_stop(meter)) || !refused(minipmu_read(meter, &count, 1)))
+		return "ended a region that never began";
+	return count_of(meter) ? NULL : "could not ask for the opener's totals";
+}
+
+static void *watch_the_opener(void *meter)
+{
+	uint64_t count;
+
+	if (minipmu_stop(meter) || minipmu_read(meter, &count, 1))
+		return "could not stop and read";
+	return count >= MILLION / 8 ? NULL : "did not get the opener's count";
+}
+
+TEST(another_thread_can_only_watch)
+{
+	struct minipmu *meter;
+	pid_t child;
+
+	allow_direct_reads();
+	meter = minipmu_open("cycles");
+	ASSERT_EQ(0, minipmu_start(meter));
+	spin(MILLION);
+	EXPECT_NO_PROBLEM(in_thread(measure_own_work, meter));
+	child = fork();
+	if (!child)
+		_exit(!!measure_own_work(meter));
+	EXPECT_EQ(0, reap(child));
+	expect_status(_metadata, meter, 1, 0);
+	EXPECT_NO_PROBLEM(in_thread(watch_the_opener, meter));
+}
+
+static void *open_and_end(__attribute__((__unused__)) void *unused)
+{
+	struct minipmu *meter = minipmu_open("cycles");
+
+	minipmu_start(meter);
+	spin(MILLION);
+	return meter;
+}
+
+/* Each thread is given the stack of the one before, and so the same pthread_t. */
+TEST(a_thread_leaves_its_meter_to_nobody)
+{
+	struct minipmu *meter = in_thread(open_and_end, NULL);
+
+	ASSERT_METER(meter);
+	EXPECT_NO_PROBLEM(in_thread(measure_own_work, meter));
+	EXPECT_NO_PROBLEM(in_thread(watch_the_opener, meter));
+	minipmu_close(meter);
+}
+
+/* A robust mutex changes words of the thread's descriptor, where the read finds its token. */
+TEST(a_robust_mutex_does_not_stop_direct_reads)
+{
+	pthread_mutexattr_t robust;
+	pthread_mutex_t mutex;
+	struct minipmu *meter;
+	unsigned int direct = 0;
+	uint64_t count;
+
+	if (!allow_direct_reads())
+		NEED("own", "a borrowed PMUv3 has no direct reads");
+	meter = minipmu_open("cycles");
+	ASSERT_EQ(0, minipmu_start(meter));
+	pthread_mutexattr_init(&robust);
+	pthread_mutexattr_setrobust(&robust, PTHREAD_MUTEX_ROBUST);
+	ASSERT_EQ(0, pthread_mutex_init(&mutex, &robust) ?: pthread_mutex_lock(&mutex));
+	/* One can be interrupted, but not ten in a row. */
+	for (int tries = 0; tries < 10; tries++)
+		direct += minipmu_direct_read(meter, &count, 1);
+	pthread_mutex_unlock(&mutex);
+	EXPECT_GT(direct, 0U);
 }
 
 /* Returns what went wrong, or NULL. */

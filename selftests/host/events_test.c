@@ -112,8 +112,25 @@ TEST(the_a53_has_all_its_nameless_events)
 		char raw[8];
 
 		sprintf(raw, "r%x", code);
-		EXPECT_EQ(exists, !resolve(MACHINE(core_of(PART_A53)), raw).unlisted);
+		EXPECT_EQ(exists ? MINIPMU_ORDINARY : MINIPMU_UNLISTED,
+			  resolve(MACHINE(core_of(PART_A53)), raw).nature);
 	}
+}
+
+TEST(an_event_has_one_nature_by_name_and_by_number)
+{
+	struct minipmu_machine a9 = MACHINE(core_of(PART_A9)), a8 = MACHINE(core_of(PART_A8));
+	struct minipmu_machine unknown = MACHINE(core_of(PART_NEW_V8));
+
+	EXPECT_EQ(MINIPMU_INSTRUCTIONS, resolve(a9, "instructions").nature);
+	EXPECT_EQ(MINIPMU_INSTRUCTIONS, resolve(a9, "r68").nature);
+	EXPECT_EQ(MINIPMU_UNLISTED, resolve(a8, "r68").nature);
+	EXPECT_EQ(MINIPMU_ORDINARY, resolve(unknown, "r68").nature);
+
+	/* A program that gives the number itself has passed no parser to refuse it. */
+	unknown.kinds[0].flags |= MINIPMU_CORE_COMMON_EVENTS;
+	EXPECT_EQ(MINIPMU_UNLISTED,
+		  minipmu_event_nature(&unknown, &(struct minipmu_event){ .code = 0x03 }));
 }
 
 TEST(no_core_has_a_name_or_a_number_twice)

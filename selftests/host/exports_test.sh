@@ -10,6 +10,8 @@ released="add_cpu add_thread close create error fd get_core get_info get_result 
 library=$TMP/libminipmu.so.0
 check "the library builds" make -s -C "$TOP" BUILD="$TMP" CFLAGS=-O0 "$library"
 check_match "under its name" "$(LC_ALL=C readelf -d "$library")" 'SONAME.*\[libminipmu\.so\.0\]'
+check_equal "with no static TLS, which musl's dlopen() refuses" \
+	"$(LC_ALL=C readelf -d -r -W "$library" | grep -E 'STATIC_TLS|_TPOFF|_TPREL')" ""
 
 exported=$(nm -D --defined-only "$library" | awk '$2 != "A" { print $3 }' | sort)
 # shellcheck disable=SC2086

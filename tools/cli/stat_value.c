@@ -3,11 +3,9 @@
 #include <math.h>
 #include <string.h>
 
+#include "../lib/judge.h"
 #include "cli.h"
 #include "stat.h"
-
-#define STAYED_AT_ZERO \
-	"the counter stayed at zero while code ran, so this core does not count the event"
 
 #define TOO_FEW_TURNS \
 	"it had too few turns for a margin of error; name fewer events, or measure for longer"
@@ -23,8 +21,7 @@ static const char *role_of(const struct stat_event *event)
 
 	if (event->resolved.code == MINIPMU_CODE_CYCLES)
 		return "cycles";
-	if (event->resolved.code == MINIPMU_CODE_INSTRUCTIONS ||
-	    !strcmp(canonical, "INST_RENAMED"))
+	if (event->resolved.nature == MINIPMU_INSTRUCTIONS)
 		return "instructions";
 	return canonical;
 }
@@ -124,7 +121,8 @@ static void evaluate(const struct stat_session *stat, const struct stat_event *e
 		.raw_count = reading->count,
 		.clock_ns = reading->clock_ns,
 		.running_ns = reading->running_ns,
-		.status = reading->status,
+		/* Those are about a whole meter; question_zero() asks about each event. */
+		.status = reading->status & ~MINIPMU_JUDGEMENTS,
 	};
 
 	if (event->meter)
@@ -137,34 +135,38 @@ static void evaluate(const struct stat_session *stat, const struct stat_event *e
 		set_missing(value, STAT_NOT_SUPPORTED, event->resolved.reason);
 }
 
-/* Nothing runs without instructions, but one mode may go unused for a while. */
-static bool must_have_instructions(const struct stat_session *stat, const struct stat_value *values,
-				   unsigned int index)
+/* A whole command runs in both modes. */
+static bool mode_ran(const struct stat_session *stat, const struct stat_value *values,
+		     unsigned int index)
 {
 	bool whole_command = stat->target.kind == TARGET_COMMAND && !stat->interval_ms &&
 			     values[index].running_ns == values[index].clock_ns;
 
-	return !stat->events[index].named->flags || whole_command ||
-	       find_partner(stat, values, index, "cycles");
+	return whole_command || find_partner(stat, values, index, "cycles");
 }
 
-/* A counter that is given a number it does not know stays at zero. */
 static void question_zero(const struct stat_session *stat, struct stat_value *values,
-			  unsigned int index)
+			  unsigned int index, uint64_t count_so_far)
 {
 	const struct stat_event *event = &stat->events[index];
 	struct stat_value *value = &values[index];
+	unsigned int doubt;
 
-	if (!event->meter || value->outcome != STAT_COUNTED || value->count || !value->running_ns)
+	if (!event->meter || value->outcome != STAT_COUNTED)
 		return;
 
-	if (!strcmp(role_of(event), "instructions") && must_have_instructions(stat, values, index))
-		set_missing(value, STAT_NOT_COUNTED,
-			    event->resolved.code == MINIPMU_CODE_INSTRUCTIONS ?
-			    STAYED_AT_ZERO : STAYED_AT_ZERO "; try r08");
-	else if (event->resolved.unlisted)
-		set_missing(value, STAT_NOT_SUPPORTED,
-			    "this core has no such event by the tables, and it counted nothing");
+	doubt = minipmu_judge(&(struct minipmu_evidence){
+		.nature = event->resolved.nature,
+		.count = value->count,
+		.running_ns = value->running_ns,
+		.filtered = event->named->flags,
+		.mode_ran = mode_ran(stat, values, index),
+		.has_counted = count_so_far,
+	});
+	if (doubt)
+		set_missing(value, doubt == MINIPMU_STATUS_NOT_COUNTED ? STAT_NOT_COUNTED :
+									 STAT_NOT_SUPPORTED,
+			    minipmu_status_text(doubt));
 }
 
 void stat_evaluate(const struct stat_session *stat, const struct stat_reading *before,
@@ -178,7 +180,7 @@ void stat_evaluate(const struct stat_session *stat, const struct stat_reading *b
 		evaluate(stat, &stat->events[row % nr], &reading, &values[row]);
 	}
 	for (unsigned int row = 0; row < stat_nr_rows(stat); row++)
-		question_zero(stat, &values[row - row % nr], row % nr);
+		question_zero(stat, &values[row - row % nr], row % nr, after[row].count);
 }
 
 bool stat_is_exact(const struct stat_value *value)

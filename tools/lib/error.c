@@ -45,6 +45,13 @@ const char *minipmu_status_text(unsigned int status)
 	case MINIPMU_STATUS_KERNEL_HIDDEN:
 		return "this board lets event counters count in user mode only, so the kernel's "
 		       "share is missing";
+	case MINIPMU_STATUS_NOT_STARTED:
+		return "the meter was never started, or has no thread or CPU to measure";
+	case MINIPMU_STATUS_NOT_COUNTED:
+		return "the counter stayed at zero while code ran, so this core does not count "
+		       "instructions by that event; if it is not r08, try that";
+	case MINIPMU_STATUS_NOT_SUPPORTED:
+		return "this core has no such event by the tables, and it counted nothing";
 	default:
 		return "the driver doubts the counts, for a reason newer than this library";
 	}

@@ -70,6 +70,16 @@ enum minipmu_support {
 	MINIPMU_UNSUPPORTED,	/* no core has it, or it is a software event */
 };
 
+/* What bears on whether an event's zero can be believed. */
+enum minipmu_nature {
+	MINIPMU_ORDINARY,	/* it may well not happen */
+	MINIPMU_INSTRUCTIONS,	/* it happens whenever code runs */
+	MINIPMU_UNLISTED,	/* a number that some core here is not known to have */
+};
+
+enum minipmu_nature minipmu_event_nature(const struct minipmu_machine *machine,
+					 const struct minipmu_event *event);
+
 #define MINIPMU_MAX_ERRATA 4
 
 /**
@@ -81,7 +91,7 @@ enum minipmu_support {
  * @min_period: the smallest sensible sampling period
  * @errata: sentences on how its count is known to be off, then NULL
  * @entry: its line in the tables, for one of the cores; NULL if there is none
- * @unlisted: it is a raw number that a known core's table lacks
+ * @nature: of @event
  */
 struct minipmu_resolved_event {
 	enum minipmu_support support;
@@ -91,7 +101,7 @@ struct minipmu_resolved_event {
 	unsigned int min_period;
 	const char *errata[MINIPMU_MAX_ERRATA + 1];
 	const struct minipmu_table_event *entry;
-	bool unlisted;
+	enum minipmu_nature nature;
 };
 
 void minipmu_event_resolve(const struct minipmu_machine *machine,

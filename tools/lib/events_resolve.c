@@ -101,11 +101,8 @@ static unsigned int look_up(const struct minipmu_core *core,
 		code = raw_code(core, named->raw_code);
 		event = find_event(core, NULL, code);
 	}
-	if (!event) {
-		resolved->unlisted |= !(model->set & (OTHER_V7 | OTHER_V8)) &&
-				      code != MINIPMU_CODE_ABSENT;
+	if (!event)
 		return code;
-	}
 
 	resolved->entry = event;
 	if (resolved->min_period < event->min_period)
@@ -168,6 +165,30 @@ static void set_codes(const struct minipmu_machine *machine, struct minipmu_even
 		event->kind_code[kind] = codes[kind];
 }
 
+enum minipmu_nature minipmu_event_nature(const struct minipmu_machine *machine,
+					 const struct minipmu_event *event)
+{
+	enum minipmu_nature nature = MINIPMU_ORDINARY;
+
+	for (unsigned int kind = 0; kind < MINIPMU_MAX_KINDS; kind++) {
+		const struct minipmu_core *core = &machine->kinds[kind];
+		unsigned int code = event->flags & MINIPMU_EVENT_PER_KIND ? event->kind_code[kind] :
+									    event->code;
+		const struct minipmu_table_event *entry;
+
+		if (!core->midr || code == MINIPMU_CODE_ABSENT)
+			continue;
+		entry = find_event(core, NULL, code);
+		if (code == MINIPMU_CODE_INSTRUCTIONS ||
+		    (entry && !strcmp(entry->name, "INST_RENAMED")))
+			return MINIPMU_INSTRUCTIONS;
+		if (denied(core, code) ||
+		    (!entry && !(minipmu_model_of(core)->set & (OTHER_V7 | OTHER_V8))))
+			nature = MINIPMU_UNLISTED;
+	}
+	return nature;
+}
+
 void minipmu_event_resolve(const struct minipmu_machine *machine,
 			   const struct minipmu_named_event *named,
 			   struct minipmu_resolved_event *resolved)
@@ -198,6 +219,7 @@ void minipmu_event_resolve(const struct minipmu_machine *machine,
 
 	set_codes(machine, &resolved->event, codes, codes[best]);
 	resolved->code = codes[best];
+	resolved->nature = minipmu_event_nature(machine, &resolved->event);
 	resolved->support = support[best];
 	resolved->reason[0] = '\0';
 	if (resolved->support != MINIPMU_SUPPORTED)

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "error.h"
+#include "judge.h"
 #include "meter.h"
 
 #define WARM_UP_CALLS	3
@@ -29,7 +30,7 @@ static __attribute__((__noinline__)) int run_calls(const struct run *run, void (
 {
 	uint64_t before[MINIPMU_MAX_EVENTS], after[MINIPMU_MAX_EVENTS];
 	unsigned int nr = run->nr_events, event;
-	int call, status = 0;
+	int call, latest, status = 0;
 
 	/* Hide which routine this is, or the compiler would make a copy for each. */
 	__asm__("" : "+r" (routine), "+r" (arg));
@@ -37,7 +38,9 @@ static __attribute__((__noinline__)) int run_calls(const struct run *run, void (
 	for (call = -WARM_UP_CALLS; call < (int)run->calls && status >= 0; call++) {
 		status |= minipmu_read(run->meter, before, nr);
 		routine(arg);
-		status |= minipmu_read(run->meter, after, nr);
+		latest = minipmu_read(run->meter, after, nr);
+		/* A rare event may come in a later call, so only the last zero is in doubt. */
+		status = status < 0 ? status : (status & ~MINIPMU_JUDGEMENTS) | latest;
 		for (event = 0; call >= 0 && event < nr; event++)
 			run->counts[(size_t)event * run->calls + call] =
 				after[event] - before[event];
@@ -85,11 +88,12 @@ int minipmu_measure(struct minipmu *meter, void (*routine)(void *), void *arg,
 		return minipmu_fail(errno, "there is no memory for %u repeats: ask for fewer",
 				    repeats);
 
+	/* The routine goes first: once it has shown that the events count, reads cost less. */
 	status = minipmu_start(meter);
 	if (!status)
-		status = run_calls(&idle, empty_routine, NULL);
+		status = run_calls(&busy, routine, arg);
 	if (status >= 0)
-		status |= run_calls(&busy, routine, arg);
+		status |= run_calls(&idle, empty_routine, NULL);
 
 	for (event = 0; status >= 0 && event < nr; event++) {
 		struct minipmu_spread spread = spread_of(&busy, event);

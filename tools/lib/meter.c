@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Making, steering and reading a meter. */
+/* Making and steering a meter. */
 #include <errno.h>
 #include <string.h>
 #include <sys/ioctl.h>
@@ -10,13 +10,6 @@
 #include "meter.h"
 
 #define SAMPLER_RING_BYTES (512 << 10)
-
-/* The token of every thread that has not opened a meter. No reader ever holds it. */
-#define NO_TOKEN 1
-
-/* This model puts it at the same distance from every thread's pointer. */
-__attribute__((__tls_model__("initial-exec")))
-static __thread unsigned long thread_token = NO_TOKEN;
 
 #define WIPED_BYTES offsetof(struct minipmu, reader.token_offset)
 
@@ -50,6 +43,7 @@ void minipmu_close(struct minipmu *meter)
 
 	if (!meter)
 		return;
+	minipmu_owner_exit(meter);
 	minipmu_unmap_rings(meter);
 	if (meter->reader.page)
 		munmap((void *)meter->reader.page, page_bytes());
@@ -117,18 +111,11 @@ static int meter_configure(struct minipmu *meter, const struct minipmu_config *c
 
 static int meter_map_page(struct minipmu *meter)
 {
-	static unsigned long last_token = NO_TOKEN;
 	void *page = mmap(NULL, page_bytes(), PROT_READ, MAP_SHARED, meter->fd, 0);
 
 	if (page == MAP_FAILED)
 		return minipmu_fail(errno, "cannot map the meter's page (%m): close some meters");
 	meter->reader.page = page;
-	if (meter->reader.page->direct != MINIPMU_DIRECT_ON)
-		return 0;
-
-	if (thread_token == NO_TOKEN)
-		thread_token = __atomic_add_fetch(&last_token, 1, __ATOMIC_RELAXED);
-	meter->reader.owner = thread_token;
 	return 0;
 }
 
@@ -148,20 +135,22 @@ static int meter_map_all_rings(struct minipmu *meter)
 
 struct minipmu *minipmu_create(const struct minipmu_config *config)
 {
+	bool self = config->scope == MINIPMU_SCOPE_SELF;
 	struct minipmu *meter = meter_alloc();
 
 	if (!meter) {
 		minipmu_fail(errno, "cannot allocate a meter (%m): close some, or free memory");
 		return NULL;
 	}
-	meter->reader.token_offset = (uintptr_t)&thread_token - minipmu_thread_pointer();
-	meter->reader.nr_events = config->nr_events;
-	meter->samples = config->sampling.period != 0;
+	meter->config = *config;
+	meter->has_target = self;
+	meter->follows_opener = self;
 	meter->unguarded = minipmu_perf_may_zero_counters();
 
-	if (meter_configure(meter, config) ||
-	    (config->scope == MINIPMU_SCOPE_SELF && meter_map_page(meter)) ||
-	    (config->scope != MINIPMU_SCOPE_CPUS && meter->samples && meter_map_all_rings(meter))) {
+	if (meter_configure(meter, config) || minipmu_examine_events(meter) ||
+	    (self && meter_map_page(meter)) || minipmu_owner_init(meter) ||
+	    (config->scope != MINIPMU_SCOPE_CPUS && config->sampling.period &&
+	     meter_map_all_rings(meter))) {
 		minipmu_close(meter);
 		return NULL;
 	}
@@ -208,8 +197,12 @@ int minipmu_add_thread(struct minipmu *meter, pid_t tid, unsigned int flags)
 
 	if (minipmu_fd(meter) < 0)
 		return -1;
-	if (!ioctl(meter->fd, MINIPMU_IOC_ADD_THREAD, &target))
+	if (!ioctl(meter->fd, MINIPMU_IOC_ADD_THREAD, &target)) {
+		shared_set(meter->has_target, true);
+		if (flags & MINIPMU_TARGET_ON_EXEC)
+			shared_set(meter->follows_program, true);
 		return 0;
+	}
 	switch (errno) {
 	case ESRCH:
 		return minipmu_fail(errno, "there is no thread %d: it may have exited", tid);
@@ -237,8 +230,10 @@ int minipmu_add_cpu(struct minipmu *meter, unsigned int cpu)
 
 	if (minipmu_fd(meter) < 0)
 		return -1;
-	if (!ioctl(meter->fd, MINIPMU_IOC_ADD_CPU, &target))
-		return meter->samples ? minipmu_map_ring(meter, cpu) : 0;
+	if (!ioctl(meter->fd, MINIPMU_IOC_ADD_CPU, &target)) {
+		shared_set(meter->has_target, true);
+		return meter->config.sampling.period ? minipmu_map_ring(meter, cpu) : 0;
+	}
 	switch (errno) {
 	case ENXIO:
 		return minipmu_fail(errno, "there is no CPU %u: "
@@ -258,100 +253,55 @@ int minipmu_add_cpu(struct minipmu *meter, unsigned int cpu)
 
 static int meter_control(struct minipmu *meter, unsigned long request, const char *verb)
 {
-	if (minipmu_fd(meter) < 0)
-		return -1;
 	if (ioctl(meter->fd, request, 0UL))
 		return minipmu_fail(errno, "cannot %s the meter (%m): leave its file open", verb);
 	return 0;
 }
 
+/*
+ * Run the meter for a moment and reset it, so that events which do count are read
+ * directly from the first. A sampler is left to its first read: a reset keeps samples.
+ */
+static __attribute__((__cold__, __noinline__)) void meter_rehearse(struct minipmu *meter)
+{
+	struct minipmu_result result;
+
+	if (!meter->reader.page || meter->reader.page->direct != MINIPMU_DIRECT_ON ||
+	    meter->config.sampling.period || minipmu_get_result(meter, MINIPMU_ALL_CPUS, &result) ||
+	    !(result.status & MINIPMU_STATUS_NOT_STARTED))
+		return;
+	ioctl(meter->fd, MINIPMU_IOC_START, 0UL);
+	minipmu_get_result(meter, MINIPMU_ALL_CPUS, &result);
+	ioctl(meter->fd, MINIPMU_IOC_STOP, 0UL);
+	ioctl(meter->fd, MINIPMU_IOC_RESET, 0UL);
+}
+
 int minipmu_start(struct minipmu *meter)
 {
-	return meter_control(meter, MINIPMU_IOC_START, "start");
+	if (minipmu_fd(meter) < 0 || minipmu_owner_check_begin(meter))
+		return -1;
+	if (!shared_get(meter->has_run) && minipmu_awaits_proof(meter))
+		meter_rehearse(meter);
+	if (meter_control(meter, MINIPMU_IOC_START, "start"))
+		return -1;
+	shared_set(meter->started, true);
+	shared_set(meter->has_run, true);
+	return 0;
 }
 
 int minipmu_stop(struct minipmu *meter)
 {
-	return meter_control(meter, MINIPMU_IOC_STOP, "stop");
+	if (minipmu_fd(meter) < 0 || minipmu_owner_check_end(meter) ||
+	    meter_control(meter, MINIPMU_IOC_STOP, "stop"))
+		return -1;
+	shared_set(meter->started, false);
+	return 0;
 }
 
 int minipmu_reset(struct minipmu *meter)
 {
+	if (minipmu_fd(meter) < 0 || minipmu_owner_check_begin(meter))
+		return -1;
+	shared_set(meter->has_run, shared_get(meter->started));
 	return meter_control(meter, MINIPMU_IOC_RESET, "reset");
-}
-
-int minipmu_get_result(struct minipmu *meter, unsigned int cpu, struct minipmu_result *result)
-{
-	if (minipmu_fd(meter) < 0)
-		return -1;
-	*result = (struct minipmu_result){ .cpu = cpu };
-	if (ioctl(meter->fd, MINIPMU_IOC_READ, result))
-		return minipmu_fail(errno, "cannot read the meter on CPU %u (%m): "
-				    "name one that exists",
-				    cpu);
-	if (meter->unguarded || minipmu_perf_may_zero_counters())
-		result->status |= MINIPMU_STATUS_DISTURBED;
-	return 0;
-}
-
-/* Fails unless there is a meter, with at least @nr events. */
-int minipmu_check_nr(const struct minipmu *meter, unsigned int nr)
-{
-	if (minipmu_fd(meter) < 0)
-		return -1;
-	if (!nr || nr > meter->reader.nr_events)
-		return minipmu_fail(EINVAL, "cannot read %u counts: ask for 1 to %u", nr,
-				    meter->reader.nr_events);
-	return 0;
-}
-
-static __attribute__((__cold__, __noinline__)) int read_failed(const struct minipmu *meter,
-							       unsigned int nr)
-{
-	if (minipmu_check_nr(meter, nr))
-		return -1;
-	return minipmu_fail(errno, "cannot read the meter (%m): "
-			    "leave its file open, and give room for the counts");
-}
-
-int minipmu_read_ioctl(struct minipmu *meter, uint64_t *counts, unsigned int nr)
-{
-	int status;
-
-	if (!meter || nr > MINIPMU_MAX_EVENTS)
-		return read_failed(meter, nr);
-	status = ioctl(meter->fd, MINIPMU_IOC_COUNTS(nr), counts);
-	if (status < 0)
-		return read_failed(meter, nr);
-	return meter->unguarded ? status | MINIPMU_STATUS_DISTURBED : status;
-}
-
-const char *minipmu_why_not_direct(struct minipmu *meter)
-{
-	if (!meter)
-		return "there is no meter";
-	if (!meter->reader.page)
-		return "only a meter on the calling thread can be read directly";
-
-	switch (meter->reader.page->direct) {
-	case MINIPMU_DIRECT_ON:
-		break;
-	case MINIPMU_DIRECT_NEEDS_PARAMETER:
-		return "on ARMv7 direct reads also allow writes, so they need the module parameter "
-		       "user_access=1";
-	case MINIPMU_DIRECT_BORROWED:
-		return "the kernel's PMUv3 driver keeps taking user access away: "
-		       "hand the PMU to minipmu";
-	case MINIPMU_DIRECT_TOO_MANY_EVENTS:
-		return "one kind of core has too few counters for it: ask for fewer events";
-	default:
-		return "the meter was made without MINIPMU_CONFIG_DIRECT";
-	}
-	if (!meter->reader.owner)
-		return "the meter belongs to the process that this one was forked from";
-	if (meter->reader.owner != thread_token)
-		return "the meter belongs to another thread";
-	if (!__atomic_load_n(&meter->reader.page->seq, __ATOMIC_RELAXED))
-		return "the meter is stopped, or its counts are in doubt";
-	return NULL;
 }

@@ -2,7 +2,14 @@
 #ifndef MINIPMU_METER_H
 #define MINIPMU_METER_H
 
-#include <minipmu.h>
+#include <pthread.h>
+#include <stdbool.h>
+
+#include "events.h"
+
+/* For the fields that one thread may change while another reads the meter. */
+#define shared_get(field)		__atomic_load_n(&(field), __ATOMIC_RELAXED)
+#define shared_set(field, value)	__atomic_store_n(&(field), value, __ATOMIC_RELAXED)
 
 /* One CPU's ring, mapped. */
 struct minipmu_mapping {
@@ -14,21 +21,59 @@ struct minipmu_mapping {
 	uint32_t tail;	/* ahead of the ring's own by the sample that is lent out */
 };
 
+/**
+ * struct minipmu - a meter
+ * @reader: for the inline read
+ * @fd: its file
+ * @unguarded: perf may zero the counters unseen
+ * @started: it is running now
+ * @has_run: it has been, since it was opened or reset
+ * @has_target: it has been given a thread or a CPU
+ * @follows_opener: the thread that opened it is among those that it measures
+ * @follows_program: it measures a program from its exec on
+ * @misused: some thread has taken it for its own, and was refused
+ * @trusted: a bit for each event that has counted, or that needs no such proof
+ * @opener: the thread of a MINIPMU_SCOPE_SELF meter
+ * @next_owned: in the list of such meters
+ * @mappings: its rings
+ * @nr_mappings: how many
+ * @natures: of its events
+ * @config: as it was asked for
+ */
 struct minipmu {
 	struct minipmu_reader reader;
 	int fd;
-	int samples;
-	int unguarded;	/* perf may zero the counters unseen */
+	bool unguarded;
+	bool started;
+	bool has_run;
+	bool has_target;
+	bool follows_opener;
+	bool follows_program;
+	bool misused;
+	uint32_t trusted;
+	pthread_t opener;
+	struct minipmu *next_owned;
 	struct minipmu_mapping *mappings;
 	unsigned int nr_mappings;
+	enum minipmu_nature natures[MINIPMU_MAX_EVENTS];
+	struct minipmu_config config;
 };
 
 /* device.c */
 int minipmu_open_device(void);
 int minipmu_perf_may_zero_counters(void);
 
-/* meter.c */
+/* owner.c */
+int minipmu_owner_init(struct minipmu *meter);
+void minipmu_owner_exit(struct minipmu *meter);
+bool minipmu_owner_is_caller(const struct minipmu *meter);
+int minipmu_owner_check_begin(struct minipmu *meter);
+int minipmu_owner_check_end(const struct minipmu *meter);
+
+/* read.c */
 int minipmu_check_nr(const struct minipmu *meter, unsigned int nr);
+int minipmu_examine_events(struct minipmu *meter);
+bool minipmu_awaits_proof(const struct minipmu *meter);
 
 /* ring.c */
 int minipmu_map_ring(struct minipmu *meter, unsigned int cpu);

@@ -293,7 +293,7 @@ struct minipmu_target {
 /*
  * Why counts cannot be taken at face value. Zero means that they can. The bits
  * stay set until MINIPMU_IOC_RESET, and those about threads for good. Treat an
- * unknown one as a warning too.
+ * unknown one as a warning too. Those from 0x10000 up are left to the library.
  */
 /* For some of the time the meter had no counters. */
 #define MINIPMU_STATUS_PARTIAL		0x01
