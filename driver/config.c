@@ -86,6 +86,8 @@ int mp_config_check(struct minipmu_config *config, const struct mp_caller *calle
 		if (i < config->nr_events ? mp_config_check_event(&config->events[i]) :
 					    !mp_config_is_zero(config->events[i]))
 			return -EINVAL;
+	if (sampling->period && !sampling->ring_bytes)
+		sampling->ring_bytes = MINIPMU_DEFAULT_RING_BYTES;
 	err = mp_config_check_scope(config) ?: mp_config_check_sampling(sampling);
 	if (err)
 		return err;

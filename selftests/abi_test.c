@@ -359,7 +359,7 @@ TEST(config_sizes)
 
 	EXPECT_CONFIG(0, sampling.ring_bytes, page);
 	EXPECT_CONFIG(0, sampling.ring_bytes, info.max_ring_bytes);
-	EXPECT_CONFIG(EINVAL, sampling.ring_bytes, 0);
+	EXPECT_CONFIG(0, sampling.ring_bytes, 0);
 	EXPECT_CONFIG(EINVAL, sampling.ring_bytes, page / 2);
 	EXPECT_CONFIG(EINVAL, sampling.ring_bytes, 3 * page);
 	EXPECT_CONFIG(ERANGE, sampling.ring_bytes, 2 * info.max_ring_bytes);

@@ -223,13 +223,16 @@ enum minipmu_scope {
  */
 #define MINIPMU_SAMPLING_DROP_KERNEL	0x20
 
+#define MINIPMU_DEFAULT_RING_BYTES	(512 << 10)
+
 /**
  * struct minipmu_sampling - how to sample a meter's first event
  * @period: events for each sample, up to 2^63. If this is zero the meter only
  *	    counts, and the other fields are zero too
  * @flags: MINIPMU_SAMPLING_*
  * @ring_bytes: the size of each CPU's ring: a power of two, at least a page,
- *		and at least twice the largest possible sample
+ *		and at least twice the largest possible sample; zero means
+ *		MINIPMU_DEFAULT_RING_BYTES
  * @wakeup_bytes: poll() reports a ring that holds this much, at most half of
  *		  @ring_bytes; zero means a quarter
  * @stack_bytes: if not zero, record the user registers and up to this much of
@@ -521,7 +524,7 @@ struct minipmu_record {
  * @data: the four parts in that order. Each half of the chain starts with the
  *	  program counter in that mode and goes on with return addresses
  */
-struct minipmu_sample {
+__extension__ struct minipmu_sample {
 	struct minipmu_record record;
 	__aligned_u64 ip;
 	__aligned_u64 time_ns;
