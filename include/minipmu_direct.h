@@ -69,7 +69,7 @@ MINIPMU_INLINE int minipmu_direct_one(uint64_t *count, const struct minipmu_coun
 	union { uint64_t both; uint32_t last_and_index[2]; } fields;
 	unsigned long now, index, selected;
 
-	fields.both = *(const minipmu_pair *)&counter->last;
+	fields.both = *(const minipmu_pair *)(const void *)&counter->last;
 	index = fields.last_and_index[1];
 	if (index == MINIPMU_INDEX_CYCLES) {
 		minipmu_asm_isb();
@@ -82,7 +82,7 @@ MINIPMU_INLINE int minipmu_direct_one(uint64_t *count, const struct minipmu_coun
 		if (__builtin_expect(selected != index, 0))
 			return 0;
 	}
-	minipmu_direct_store(count, counter, now - fields.last_and_index[0]);
+	minipmu_direct_store(count, counter, (uint32_t)now - fields.last_and_index[0]);
 	return 1;
 }
 
@@ -109,7 +109,8 @@ MINIPMU_INLINE int minipmu_direct_read(const struct minipmu *meter, uint64_t *co
 	if (nr == 1 && __builtin_expect(seq & MINIPMU_SEQ_CYCLES_FIRST, 1)) {
 		minipmu_asm_isb();
 		minipmu_asm_get(MINIPMU_GET_CYCLES, now);
-		minipmu_direct_store(counts, page->counters, now - page->counters[0].last);
+		minipmu_direct_store(counts, page->counters,
+				     (uint32_t)now - page->counters[0].last);
 	} else if (seq && nr - 1 < reader->nr_events) {
 		minipmu_asm_get(MINIPMU_GET_SELECTOR, found);
 #pragma GCC unroll 8
