@@ -4,10 +4,11 @@
  *
  *	struct minipmu *meter = minipmu_open("cycles,instructions");
  *	uint64_t counts[2];
+ *	int status;
  *
  *	minipmu_start(meter);
  *	work();
- *	minipmu_read(meter, counts, 2);
+ *	status = minipmu_read(meter, counts, 2);
  *	minipmu_close(meter);
  *
  * A function that fails returns NULL or -1, sets errno, and leaves a sentence
@@ -60,10 +61,26 @@ int minipmu_get_core(unsigned int cpu, struct minipmu_core *core);
  */
 int minipmu_parse_events(const char *events, struct minipmu_config *config);
 
-/* A stopped meter on the calling thread, with direct reads where possible. */
+/*
+ * A stopped meter on the calling thread alone, with direct reads where possible.
+ * Only that thread can start, reset or measure with it; another gets EPERM, and
+ * from then on also when it stops or reads it. Otherwise any thread can do those.
+ */
 struct minipmu *minipmu_open(const char *events);
 
-/* The same, also taking a user address once per @period of the first event. */
+/*
+ * A stopped meter on the whole process: the threads that it has now, and the
+ * threads and processes that they start. Any of them can use it.
+ */
+struct minipmu *minipmu_open_process(const char *events);
+
+/*
+ * As minipmu_open(), also taking user addresses for a profile of the first event:
+ * at random points, and @frequency times in a second of running.
+ */
+struct minipmu *minipmu_open_profiler(const char *events, unsigned int frequency);
+
+/* As minipmu_open(), also taking a user address at each multiple of @period of the first event. */
 struct minipmu *minipmu_open_sampler(const char *events, uint64_t period);
 
 /* Any meter that the driver offers. */
@@ -108,8 +125,8 @@ struct minipmu_spread {
 
 /*
  * Warm @routine up, call it @repeats times, and fill in a spread for each of the
- * first @nr events of a meter from minipmu_open(). The cost of measuring an empty
- * routine is subtracted. Leaves the meter started; returns as minipmu_read() does.
+ * meter's first @nr events. The cost of measuring an empty routine is subtracted.
+ * Leaves the meter started; returns as minipmu_read() does.
  */
 int minipmu_measure(struct minipmu *meter, void (*routine)(void *), void *arg,
 		    unsigned int repeats, struct minipmu_spread *spreads, unsigned int nr);

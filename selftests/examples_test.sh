@@ -12,8 +12,16 @@ per_turn()
 	awk '{ print $1 / 1000000 }'
 }
 
+scale()
+{
+	awk "BEGIN { print $1 * $2 }"
+}
+
 check_range "ioctl counts its loop" "$(examples/ioctl | per_turn)" $low $high
 check_range "region counts its loop" "$(examples/region | per_turn)" $low $high
+# Besides their loops, the threads wake and exit.
+check_range "threads counts the loops of all four" \
+	"$(examples/threads | awk '{ print $1 / 4000000 }')" $low "$(scale $high 1.1)"
 check_match "region names a mistake" "$(examples/region cylces 2>&1)" "cylces.*cycles"
 
 # 901 comparisons against 10.
@@ -21,9 +29,10 @@ check_range "compare finds binary search the faster" \
 	"$(examples/compare | awk '{ median[NR] = $5 + 0 } END { print median[1] / (median[2] + 1) }')" \
 	2 200
 
-examples/sampler >"$TMP/samples"
-check_range "sampler prints a line for each million cycles" \
-	"$(awk '/ stands for / { n++ } END { print n / 10 }' "$TMP/samples")" $low $high
+# A sample weighs its whole period, even if the loop ends within it.
+check_range "sampler's samples stand for its loop" \
+	"$(examples/sampler | awk '/ stands for / { sum += $4 } END { print sum / 50000000 }')" \
+	"$(scale $low 0.95)" "$(scale $high 1.05)"
 
 unload_module
 check_match "with no module, an example says what to do" "$(examples/region 2>&1)" "modprobe minipmu"

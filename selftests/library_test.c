@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What the library adds to the driver: names, sentences and the measuring helper. */
 #include <pthread.h>
+#include <semaphore.h>
 
 #include "test.h"
 
@@ -107,6 +108,7 @@ TEST(refusals_come_with_a_remedy)
 	EXPECT_SENTENCE(EINVAL, minipmu_measure(meter, known_routine, NULL, 1, &spread, 2),
 			"ask for 1 to 1");
 	EXPECT_SENTENCE(EINVAL, minipmu_open_sampler("cycles", 0) ? 0 : -1, "period");
+	EXPECT_SENTENCE(EINVAL, minipmu_open_profiler("cycles", 0) ? 0 : -1, "frequency");
 
 	config.nr_events = MINIPMU_MAX_EVENTS;
 	EXPECT_SENTENCE(has("events") ? ENOSPC : EIO, minipmu_create(&config) ? 0 : -1,
@@ -339,6 +341,149 @@ TEST(a_robust_mutex_does_not_stop_direct_reads)
 		direct += minipmu_direct_read(meter, &count, 1);
 	pthread_mutex_unlock(&mutex);
 	EXPECT_GT(direct, 0U);
+}
+
+#define WORKERS		4
+#define WORKER_LENGTH	(10 * MILLION)
+
+static void *work_when_told(void *go)
+{
+	if (go)
+		pthread_barrier_wait(go);
+	spin(WORKER_LENGTH);
+	return NULL;
+}
+
+static void work_in_a_new_thread(__attribute__((__unused__)) void *unused)
+{
+	in_thread(work_when_told, NULL);
+}
+
+static void *measure_a_new_thread(void *meter)
+{
+	struct minipmu_spread spread;
+
+	if (minipmu_measure(meter, work_in_a_new_thread, NULL, 3, &spread, 1))
+		return "could not measure";
+	return spread.median >= WORKER_LENGTH * 3 / 4 ? NULL : "missed the routine's thread";
+}
+
+TEST(a_process_meter_counts_old_threads_and_new)
+{
+	pthread_t workers[WORKERS];
+	struct minipmu *meter;
+	pthread_barrier_t go;
+	uint64_t count;
+
+	NEED("instructions", "the work is known in instructions");
+	pthread_barrier_init(&go, NULL, WORKERS + 1);
+	for (int i = 0; i < WORKERS; i++)
+		ASSERT_EQ(0, pthread_create(&workers[i], NULL, work_when_told, &go));
+	meter = minipmu_open_process(has("filter") ? "r08:u" : "r08");
+	ASSERT_METER(meter);
+	ASSERT_EQ(0, minipmu_start(meter));
+	work_when_told(&go);
+	work_in_a_new_thread(NULL);
+	for (int i = 0; i < WORKERS; i++)
+		pthread_join(workers[i], NULL);
+	ASSERT_EQ(0, minipmu_read(meter, &count, 1));
+	EXPECT_INSTRUCTIONS(count, (WORKERS + 2) * WORKER_LENGTH, (WORKERS + 2.2) * WORKER_LENGTH);
+	EXPECT_NO_PROBLEM(in_thread(measure_a_new_thread, meter));
+}
+
+/* Threads that each start the next and end. The last one says whether it is followed. */
+struct relay {
+	struct minipmu *meter;
+	pthread_attr_t detached;
+	sem_t finished;
+	unsigned int escaped;
+};
+
+static void *run_a_leg(void *argument)
+{
+	struct relay *relay = argument;
+	struct minipmu *meter = __atomic_load_n(&relay->meter, __ATOMIC_ACQUIRE);
+	pthread_t next;
+
+	if (!meter) {
+		while (pthread_create(&next, &relay->detached, run_a_leg, relay))
+			sched_yield();
+		return NULL;
+	}
+	if (!minipmu_add_thread(meter, 0, 0) || errno != EEXIST)
+		__atomic_add_fetch(&relay->escaped, 1, __ATOMIC_RELAXED);
+	sem_post(&relay->finished);
+	return NULL;
+}
+
+TEST(a_process_meter_catches_threads_that_are_born_as_it_opens)
+{
+	struct minipmu *held = minipmu_open("cycles");
+	static struct relay relay;
+	pthread_t first;
+
+	ASSERT_METER(held);
+	NEED("smp", "the threads must run while they are listed");
+	pthread_attr_init(&relay.detached);
+	pthread_attr_setdetachstate(&relay.detached, PTHREAD_CREATE_DETACHED);
+	sem_init(&relay.finished, 0, 0);
+	for (int round = 0; round < 20; round++) {
+		struct minipmu *meter;
+
+		relay.meter = NULL;
+		for (int i = 0; i < WORKERS; i++)
+			ASSERT_EQ(0, pthread_create(&first, &relay.detached, run_a_leg, &relay));
+		meter = minipmu_open_process("cycles");
+		ASSERT_METER(meter);
+		__atomic_store_n(&relay.meter, meter, __ATOMIC_RELEASE);
+		for (int i = 0; i < WORKERS; i++)
+			sem_wait(&relay.finished);
+		minipmu_close(meter);
+	}
+	EXPECT_EQ(0U, relay.escaped);
+}
+
+TEST(a_process_meter_refuses_the_proc_of_another_namespace)
+{
+	pid_t child;
+
+	NEED("namespaces", "the child is given a pid namespace");
+	ASSERT_EQ(0, unshare(CLONE_NEWPID));
+	child = fork();
+	if (!child)
+		_exit(minipmu_open_process("cycles") || !strstr(minipmu_error(), "mount /proc"));
+	EXPECT_EQ(0, reap(child));
+}
+
+TEST(a_ring_has_a_default_size)
+{
+	struct minipmu_config config = counting(MINIPMU_SCOPE_SELF, CYCLES);
+	struct minipmu_ring_info ring = { .cpu = 0 };
+	struct minipmu *meter;
+
+	config.sampling.period = MILLION;
+	meter = started(config);
+	ASSERT_METER(meter);
+	spin_for_ms(100);
+	EXPECT_NE(NULL, minipmu_next_sample(meter));
+	ASSERT_EQ(0, ioctl(minipmu_fd(meter), MINIPMU_IOC_RING, &ring));
+	EXPECT_EQ(getpagesize() + 8192 * sizeof(struct minipmu_sample), ring.mmap_bytes);
+}
+
+/* A loop that lasts one period: on a grid, all its samples would fall in the same half. */
+TEST(a_profile_does_not_fall_into_step_with_a_loop)
+{
+	struct minipmu *meter = minipmu_open_profiler("cycles", 1000);
+	const struct minipmu_sample *sample;
+	unsigned int halves[2] = {};
+
+	ASSERT_EQ(0, minipmu_start(meter));
+	spin_for_ms(400);
+	minipmu_stop(meter);
+	while ((sample = minipmu_next_sample(meter)))
+		halves[sample->time_ns % MILLION < MILLION / 2]++;
+	EXPECT_WITHIN(halves[0] + halves[1], has("exact") ? 390 : 100, 500);
+	EXPECT_WITHIN(100 * halves[0], 30 * (halves[0] + halves[1]), 70 * (halves[0] + halves[1]));
 }
 
 /* Returns what went wrong, or NULL. */

@@ -6,6 +6,7 @@
 
 released="add_cpu add_thread close create error fd get_core get_info get_result measure next_sample
 	open open_sampler parse_events read_ioctl reset start status_text stop why_not_direct"
+added_in_2="open_process open_profiler"
 
 library=$TMP/libminipmu.so.0
 check "the library builds" make -s -C "$TOP" BUILD="$TMP" CFLAGS=-O0 "$library"
@@ -16,8 +17,10 @@ check_equal "with no static TLS, which musl's dlopen() refuses" \
 exported=$(nm -D --defined-only "$library" | awk '$2 != "A" { print $3 }' | sort)
 # shellcheck disable=SC2086
 check_equal "with these symbols and no others" "$exported" \
-	"$(printf 'minipmu_%s@@MINIPMU_1\n' $released | sort)"
+	"$({ printf 'minipmu_%s@@MINIPMU_1\n' $released
+	     printf 'minipmu_%s@@MINIPMU_2\n' $added_in_2; } | sort)"
 
-declared=$(sed -n 's/^[a-z].*[ *]\(minipmu_[a-z_]*\)(.*/\1@@MINIPMU_1/p' "$TOP/include/minipmu.h")
-check_equal "which are all that the header declares" "$exported" "$(echo "$declared" | sort)"
+declared=$(sed -n 's/^[a-z].*[ *]\(minipmu_[a-z_]*\)(.*/\1/p' "$TOP/include/minipmu.h")
+check_equal "which are all that the header declares" \
+	"$(echo "$exported" | cut -d@ -f1 | sort)" "$(echo "$declared" | sort)"
 finish

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Print where this program is, once every million cycles. */
+/* Print where this program is, a thousand times a second. */
 #include <err.h>
 #include <stdio.h>
 
@@ -7,13 +7,13 @@
 
 static void work(void)
 {
-	for (int i = 0; i < 10000000; i++)
+	for (int i = 0; i < 50000000; i++)
 		__asm__ __volatile__("");
 }
 
 int main(void)
 {
-	struct minipmu *meter = minipmu_open_sampler("cycles", 1000000);
+	struct minipmu *meter = minipmu_open_profiler("cycles", 1000);
 	const struct minipmu_sample *sample;
 	struct minipmu_result result;
 

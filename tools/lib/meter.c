@@ -9,8 +9,6 @@
 #include "error.h"
 #include "meter.h"
 
-#define SAMPLER_RING_BYTES (512 << 10)
-
 #define WIPED_BYTES offsetof(struct minipmu, reader.token_offset)
 
 static size_t page_bytes(void)
@@ -157,29 +155,36 @@ struct minipmu *minipmu_create(const struct minipmu_config *config)
 	return meter;
 }
 
-struct minipmu *minipmu_open(const char *events)
+static struct minipmu *open_self(const char *events, uint64_t period, unsigned int sampling_flags)
 {
-	struct minipmu_config config = { .flags = MINIPMU_CONFIG_DIRECT };
+	struct minipmu_config config = {
+		.flags = MINIPMU_CONFIG_DIRECT,
+		.sampling = { .period = period, .flags = sampling_flags },
+	};
 
 	return minipmu_parse_events(events, &config) ? NULL : minipmu_create(&config);
 }
 
+struct minipmu *minipmu_open(const char *events)
+{
+	return open_self(events, 0, 0);
+}
+
+struct minipmu *minipmu_open_profiler(const char *events, unsigned int frequency)
+{
+	if (frequency)
+		return open_self(events, frequency,
+				 MINIPMU_SAMPLING_USER_IP | MINIPMU_SAMPLING_FREQUENCY);
+	minipmu_fail(EINVAL, "a frequency of 0 takes no samples: give how many a second");
+	return NULL;
+}
+
 struct minipmu *minipmu_open_sampler(const char *events, uint64_t period)
 {
-	struct minipmu_config config = {
-		.flags = MINIPMU_CONFIG_DIRECT,
-		.sampling = {
-			.period = period,
-			.flags = MINIPMU_SAMPLING_USER_IP,
-			.ring_bytes = SAMPLER_RING_BYTES,
-		},
-	};
-
-	if (!period) {
-		minipmu_fail(EINVAL, "a period of 0 takes no samples: give the events between two");
-		return NULL;
-	}
-	return minipmu_parse_events(events, &config) ? NULL : minipmu_create(&config);
+	if (period)
+		return open_self(events, period, MINIPMU_SAMPLING_USER_IP);
+	minipmu_fail(EINVAL, "a period of 0 takes no samples: give the events between two");
+	return NULL;
 }
 
 /* A NULL meter comes from a failed open, whose sentence is the one to keep. */
