@@ -34,6 +34,22 @@ check_range "sampler's samples stand for its loop" \
 	"$(examples/sampler | awk '/ stands for / { sum += $4 } END { print sum / 50000000 }')" \
 	"$(scale $low 0.95)" "$(scale $high 1.05)"
 
+# doubt COMMAND...: what it has against a zero, if anything.
+doubt()
+{
+	"$@" 2>&1 | grep -o -E 'stayed at zero while code ran|no such event by the tables' | head -n 1
+}
+
+for event in instructions instructions:u rfd; do
+	verdict=$(doubt minipmu stat -e $event examples/ioctl)
+	note "$event: ${verdict:-no doubt}"
+	check_equal "the library judges $event as stat does" "$(doubt examples/region $event)" "$verdict"
+	# Without a filter, stat refuses :u and record makes up for it.
+	[ $event != instructions:u ] || has filter || continue
+	check_equal "and so does record" \
+		"$(doubt minipmu record -o "$TMP/data" -e $event examples/ioctl)" "$verdict"
+done
+
 unload_module
 check_match "with no module, an example says what to do" "$(examples/region 2>&1)" "modprobe minipmu"
 finish

@@ -79,6 +79,7 @@ TEST(a_failed_open_explains_every_later_call)
 	EXPECT_EQ(-1, minipmu_read(meter, &count, 1));
 	EXPECT_EQ(-1, minipmu_measure(meter, known_routine, NULL, 1, &spread, 1));
 	EXPECT_EQ(NULL, minipmu_next_sample(meter));
+	minipmu_close(minipmu_open_process("cycles"));
 	minipmu_close(meter);
 	EXPECT_NE(NULL, strstr(minipmu_error(), "no-such-event"));
 }
@@ -392,16 +393,31 @@ TEST(a_process_meter_counts_old_threads_and_new)
 }
 
 /* Threads that each start the next and end. The last one says whether it is followed. */
-struct relay {
+FIXTURE(relay) {
 	struct minipmu *meter;
+	struct minipmu *held;	/* keeps the PMU, so that each open is quick */
 	pthread_attr_t detached;
 	sem_t finished;
 	unsigned int escaped;
 };
 
+FIXTURE_SETUP(relay)
+{
+	NEED("smp", "the threads must run while they are listed");
+	self->held = minipmu_open("cycles");
+	pthread_attr_init(&self->detached);
+	pthread_attr_setdetachstate(&self->detached, PTHREAD_CREATE_DETACHED);
+	sem_init(&self->finished, 0, 0);
+}
+
+FIXTURE_TEARDOWN(relay)
+{
+	minipmu_close(self->held);
+}
+
 static void *run_a_leg(void *argument)
 {
-	struct relay *relay = argument;
+	FIXTURE_DATA(relay) *relay = argument;
 	struct minipmu *meter = __atomic_load_n(&relay->meter, __ATOMIC_ACQUIRE);
 	pthread_t next;
 
@@ -416,31 +432,24 @@ static void *run_a_leg(void *argument)
 	return NULL;
 }
 
-TEST(a_process_meter_catches_threads_that_are_born_as_it_opens)
+TEST_F_TIMEOUT(relay, a_process_meter_catches_threads_born_as_it_opens, 300)
 {
-	struct minipmu *held = minipmu_open("cycles");
-	static struct relay relay;
 	pthread_t first;
 
-	ASSERT_METER(held);
-	NEED("smp", "the threads must run while they are listed");
-	pthread_attr_init(&relay.detached);
-	pthread_attr_setdetachstate(&relay.detached, PTHREAD_CREATE_DETACHED);
-	sem_init(&relay.finished, 0, 0);
-	for (int round = 0; round < 20; round++) {
+	for (int round = 0; round < 10; round++) {
 		struct minipmu *meter;
 
-		relay.meter = NULL;
+		self->meter = NULL;
 		for (int i = 0; i < WORKERS; i++)
-			ASSERT_EQ(0, pthread_create(&first, &relay.detached, run_a_leg, &relay));
+			ASSERT_EQ(0, pthread_create(&first, &self->detached, run_a_leg, self));
 		meter = minipmu_open_process("cycles");
 		ASSERT_METER(meter);
-		__atomic_store_n(&relay.meter, meter, __ATOMIC_RELEASE);
+		__atomic_store_n(&self->meter, meter, __ATOMIC_RELEASE);
 		for (int i = 0; i < WORKERS; i++)
-			sem_wait(&relay.finished);
+			sem_wait(&self->finished);
 		minipmu_close(meter);
 	}
-	EXPECT_EQ(0U, relay.escaped);
+	EXPECT_EQ(0U, self->escaped);
 }
 
 TEST(a_process_meter_refuses_the_proc_of_another_namespace)

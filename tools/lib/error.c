@@ -8,7 +8,7 @@
 
 #include "error.h"
 
-static __thread char sentence[384];
+static __thread char sentence[MINIPMU_SENTENCE_BYTES];
 
 int minipmu_fail(int error, const char *format, ...)
 {

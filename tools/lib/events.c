@@ -9,9 +9,11 @@
 
 int minipmu_get_machine(struct minipmu_machine *machine)
 {
+	char earlier[MINIPMU_SENTENCE_BYTES];
 	struct minipmu_info info;
 	bool found = false;
 
+	strcpy(earlier, minipmu_error());
 	memset(machine, 0, sizeof(*machine));
 	if (minipmu_get_info(&info))
 		return -1;
@@ -30,6 +32,8 @@ int minipmu_get_machine(struct minipmu_machine *machine)
 	}
 	if (!found)
 		return minipmu_fail(ENOENT, "no online CPU has a usable PMU; try 'minipmu check'");
+	/* A CPU that is offline was no failure of the caller's, so it leaves no sentence. */
+	minipmu_fail(errno, "%s", earlier);
 	return 0;
 }
 

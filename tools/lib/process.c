@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/ioctl.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -23,11 +24,18 @@ enum pass {
 	FAILED,
 };
 
+/* Most tries fail harmlessly, and minipmu_add_thread() would leave a sentence for each. */
 static enum pass add_thread(struct minipmu *meter, pid_t tid)
 {
-	if (!minipmu_add_thread(meter, tid, 0))
+	struct minipmu_target target = { .id = tid };
+
+	if (!ioctl(meter->fd, MINIPMU_IOC_ADD_THREAD, &target))
 		return SOME_ADDED;
-	return errno == EEXIST ? ALL_FOLLOWED : errno == ESRCH ? SOME_GONE : FAILED;
+	if (errno == EEXIST || errno == ESRCH)
+		return errno == EEXIST ? ALL_FOLLOWED : SOME_GONE;
+	minipmu_fail(errno, "cannot follow thread %d (%m): close some meters, or end some threads",
+		     tid);
+	return FAILED;
 }
 
 static enum pass add_listed_threads(struct minipmu *meter)
@@ -100,6 +108,7 @@ struct minipmu *minipmu_open_process(const char *events)
 		minipmu_close(meter);
 		return NULL;
 	}
+	meter->has_target = true;
 	meter->follows_opener = true;
 	return meter;
 }
