@@ -417,7 +417,7 @@ FIXTURE_TEARDOWN(relay)
 
 static void *run_a_leg(void *argument)
 {
-	FIXTURE_DATA(relay) *relay = argument;
+	__auto_type relay = (FIXTURE_DATA(relay) *)argument;
 	struct minipmu *meter = __atomic_load_n(&relay->meter, __ATOMIC_ACQUIRE);
 	pthread_t next;
 
