@@ -11,6 +11,8 @@
 
 #define WIPED_BYTES offsetof(struct minipmu, reader.token_offset)
 
+_Static_assert(WIPED_BYTES % _Alignof(struct minipmu) == 0, "a meter would be misaligned");
+
 static size_t page_bytes(void)
 {
 	return sysconf(_SC_PAGESIZE);
@@ -140,15 +142,17 @@ struct minipmu *minipmu_create(const struct minipmu_config *config)
 		minipmu_fail(errno, "cannot allocate a meter (%m): close some, or free memory");
 		return NULL;
 	}
-	meter->config = *config;
+	meter->self = self;
+	meter->samples = config->sampling.period;
+	meter->nr_events = config->nr_events;
+	memcpy(meter->events, config->events, sizeof(meter->events));
 	meter->has_target = self;
 	meter->follows_opener = self;
 	meter->unguarded = minipmu_perf_may_zero_counters();
 
 	if (meter_configure(meter, config) || minipmu_examine_events(meter) ||
 	    (self && meter_map_page(meter)) || minipmu_owner_init(meter) ||
-	    (config->scope != MINIPMU_SCOPE_CPUS && config->sampling.period &&
-	     meter_map_all_rings(meter))) {
+	    (config->scope != MINIPMU_SCOPE_CPUS && meter->samples && meter_map_all_rings(meter))) {
 		minipmu_close(meter);
 		return NULL;
 	}
@@ -237,7 +241,7 @@ int minipmu_add_cpu(struct minipmu *meter, unsigned int cpu)
 		return -1;
 	if (!ioctl(meter->fd, MINIPMU_IOC_ADD_CPU, &target)) {
 		shared_set(meter->has_target, true);
-		return meter->config.sampling.period ? minipmu_map_ring(meter, cpu) : 0;
+		return meter->samples ? minipmu_map_ring(meter, cpu) : 0;
 	}
 	switch (errno) {
 	case ENXIO:
@@ -272,7 +276,7 @@ static __attribute__((__cold__, __noinline__)) void meter_rehearse(struct minipm
 	struct minipmu_result result;
 
 	if (!meter->reader.page || meter->reader.page->direct != MINIPMU_DIRECT_ON ||
-	    meter->config.sampling.period || minipmu_get_result(meter, MINIPMU_ALL_CPUS, &result) ||
+	    meter->samples || minipmu_get_result(meter, MINIPMU_ALL_CPUS, &result) ||
 	    !(result.status & MINIPMU_STATUS_NOT_STARTED))
 		return;
 	ioctl(meter->fd, MINIPMU_IOC_START, 0UL);

@@ -25,6 +25,8 @@ struct minipmu_mapping {
  * struct minipmu - a meter
  * @reader: for the inline read
  * @fd: its file
+ * @self: its scope is MINIPMU_SCOPE_SELF
+ * @samples: its first event is sampled
  * @unguarded: perf may zero the counters unseen
  * @started: it is running now
  * @has_run: it has been, since it was opened or reset
@@ -37,12 +39,15 @@ struct minipmu_mapping {
  * @next_owned: in the list of such meters
  * @mappings: its rings
  * @nr_mappings: how many
- * @natures: of its events
- * @config: as it was asked for
+ * @nr_events: how many it has
+ * @events: as they were asked for
+ * @natures: of each
  */
 struct minipmu {
 	struct minipmu_reader reader;
 	int fd;
+	bool self;
+	bool samples;
 	bool unguarded;
 	bool started;
 	bool has_run;
@@ -55,8 +60,9 @@ struct minipmu {
 	struct minipmu *next_owned;
 	struct minipmu_mapping *mappings;
 	unsigned int nr_mappings;
+	unsigned int nr_events;
+	struct minipmu_event events[MINIPMU_MAX_EVENTS];
 	enum minipmu_nature natures[MINIPMU_MAX_EVENTS];
-	struct minipmu_config config;
 };
 
 /* device.c */

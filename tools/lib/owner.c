@@ -84,7 +84,7 @@ int minipmu_owner_init(struct minipmu *meter)
 {
 	pthread_once(&once, set_up);
 	meter->reader.token_offset = token_offset;
-	if (meter->config.scope != MINIPMU_SCOPE_SELF)
+	if (!meter->self)
 		return 0;
 
 	errno = shared_get(has_exit_hook) ? pthread_setspecific(exit_hook, &owned) : setup_error;
@@ -129,7 +129,7 @@ static int refuse(void)
 /* Whoever begins a region means to measure its own work. */
 int minipmu_owner_check_begin(struct minipmu *meter)
 {
-	if (meter->config.scope != MINIPMU_SCOPE_SELF || minipmu_owner_is_caller(meter))
+	if (!meter->self || minipmu_owner_is_caller(meter))
 		return 0;
 	was_refused = true;
 	shared_set(meter->misused, true);

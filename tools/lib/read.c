@@ -38,8 +38,8 @@ int minipmu_examine_events(struct minipmu *meter)
 
 	if (minipmu_get_machine(&machine))
 		return -1;
-	for (unsigned int i = 0; i < meter->config.nr_events; i++) {
-		meter->natures[i] = minipmu_event_nature(&machine, &meter->config.events[i]);
+	for (unsigned int i = 0; i < meter->nr_events; i++) {
+		meter->natures[i] = minipmu_event_nature(&machine, &meter->events[i]);
 		ordinary |= (uint32_t)(meter->natures[i] == MINIPMU_ORDINARY) << i;
 	}
 	trust(meter, ordinary);
@@ -48,7 +48,7 @@ int minipmu_examine_events(struct minipmu *meter)
 
 bool minipmu_awaits_proof(const struct minipmu *meter)
 {
-	return shared_get(meter->reader.nr_events) < meter->config.nr_events;
+	return shared_get(meter->reader.nr_events) < meter->nr_events;
 }
 
 static bool was_set_going(const struct minipmu *meter)
@@ -68,9 +68,9 @@ static bool both_modes_ran(const struct minipmu *meter, const struct minipmu_res
 static bool has_cycles_in(const struct minipmu *meter, const struct minipmu_result *result,
 			  unsigned int mode)
 {
-	for (unsigned int i = 0; i < meter->config.nr_events; i++)
-		if (meter->config.events[i].code == MINIPMU_CODE_CYCLES &&
-		    (meter->config.events[i].flags & MODES) == mode && result->counts[i])
+	for (unsigned int i = 0; i < meter->nr_events; i++)
+		if (meter->events[i].code == MINIPMU_CODE_CYCLES &&
+		    (meter->events[i].flags & MODES) == mode && result->counts[i])
 			return true;
 	return false;
 }
@@ -86,7 +86,7 @@ static unsigned int judge(const struct minipmu *meter, const struct minipmu_resu
 		return MINIPMU_STATUS_NOT_STARTED;
 
 	for (unsigned int i = 0; i < nr; i++) {
-		unsigned int mode = meter->config.events[i].flags & MODES;
+		unsigned int mode = meter->events[i].flags & MODES;
 
 		status |= minipmu_judge(&(struct minipmu_evidence){
 			.nature = meter->natures[i],
@@ -108,7 +108,10 @@ static int read_result(struct minipmu *meter, unsigned int cpu, struct minipmu_r
 		return minipmu_fail(errno, "cannot read the meter on CPU %u (%m): "
 				    "name one that exists",
 				    cpu);
-	trust_what_counted(meter, (const uint64_t *)result->counts, meter->config.nr_events);
+	/* A forked child may have added one, or the program's own ioctl. */
+	if (result->enabled_ns || result->nr_threads)
+		shared_set(meter->has_target, true);
+	trust_what_counted(meter, (const uint64_t *)result->counts, meter->nr_events);
 	return 0;
 }
 
@@ -116,7 +119,7 @@ int minipmu_get_result(struct minipmu *meter, unsigned int cpu, struct minipmu_r
 {
 	if (minipmu_fd(meter) < 0 || read_result(meter, cpu, result))
 		return -1;
-	result->status |= judge(meter, result, meter->config.nr_events);
+	result->status |= judge(meter, result, meter->nr_events);
 	if (meter->unguarded || minipmu_perf_may_zero_counters())
 		result->status |= MINIPMU_STATUS_DISTURBED;
 	return 0;
@@ -127,9 +130,9 @@ int minipmu_check_nr(const struct minipmu *meter, unsigned int nr)
 {
 	if (minipmu_fd(meter) < 0)
 		return -1;
-	if (!nr || nr > meter->config.nr_events)
+	if (!nr || nr > meter->nr_events)
 		return minipmu_fail(EINVAL, "cannot read %u counts: ask for 1 to %u", nr,
-				    meter->config.nr_events);
+				    meter->nr_events);
 	return 0;
 }
 
