@@ -14,8 +14,10 @@ MACHINE := $(firstword $(subst -, ,$(shell $(CC) -dumpmachine 2>/dev/null)))
 TESTS := $(call products,selftests/*_test.c)
 HOST_TESTS := $(call products,selftests/host/*_test.c)
 WORKLOADS := $(call products,$(addprefix selftests/workloads/*.,c cpp S))
+PROBES := $(call products,selftests/probes/*.c)
 BENCHMARKS := $(call products,selftests/bench/*.c)
 SCRIPTS := $(wildcard selftests/*.sh selftests/workloads/*.sh selftests/bench/*.sh selftests/data/*)
+SCRIPTS += selftests/features selftests/judge.awk
 
 include $(wildcard selftests/workloads/*.mk) selftests/host/model/model.mk
 
@@ -53,7 +55,7 @@ board-tests: module selftests
 	cp $(BUILD)/module-test/minipmu.ko $(KSELFTEST)/minipmu-test.ko
 	cp $(BUILD)/module-test/selftests/modules/*.ko $(KSELFTEST)
 
-$(KSELFTEST)/.done: $(CLI) $(EXAMPLES) $(TESTS) $(WORKLOADS) $(BENCHMARKS) $(SCRIPTS)
+$(KSELFTEST)/.done: $(CLI) $(EXAMPLES) $(TESTS) $(WORKLOADS) $(PROBES) $(BENCHMARKS) $(SCRIPTS)
 	$(Q)rm -rf $(@D) && mkdir -p $(@D)/bin $(@D)/examples
 	$(Q)for file in $(filter $(BUILD)/selftests/% selftests/%,$^); do \
 		install -D $$file $(@D)/$${file#*selftests/} || exit; \

@@ -7,6 +7,9 @@
 
 : "${MODULES:=/}" "${OUT:=/tmp}"
 [ ! -e bin/minipmu ] || PATH=$PWD/bin:$PATH
+# As run.sh does, for a test that is started by hand.
+[ -n "${MINIPMU_FEATURES+set}" ] || [ ! -e detect.sh ] || MINIPMU_FEATURES=$(./detect.sh)
+export MINIPMU_FEATURES
 
 # A folder of this test's own, gone when it ends.
 TMP=$(mktemp -d)
@@ -80,35 +83,38 @@ check_range()
 	fi
 }
 
-# What a real board shows of itself. Counters are taken to work, so that dead ones fail.
-detect()
-{
-	case $1 in
-	cycles | events) true ;;
-	instructions) ! grep -q '^CPU part.*0xc09' /proc/cpuinfo ;;
-	arm) uname -m | grep -q '^armv7' ;;
-	arm64) [ "$(uname -m)" = aarch64 ] ;;
-	filter) ! grep -q -E '^CPU part.*0xc0[589]' /proc/cpuinfo ;;
-	smp) [ "$(nproc)" -gt 1 ] ;;
-	hotplug) [ -w /sys/devices/system/cpu/cpu1/online ] ;;
-	borrow) echo /sys/bus/event_source/devices/* | grep -q /armv ;;
-	own) ! detect borrow ;;
-	perf) detect borrow && command -v perf >/dev/null ;;
-	tracepoints) grep -q ' for_each_kernel_tracepoint$' /proc/kallsyms ;;
-	*) false ;;
-	esac
-}
-
-# has FEATURE: the words are in qemu/features.
+# has FEATURE: the words are in ./features.
 has()
 {
 	if [ "$1" = test-build ]; then
 		[ -e "$MODULES/minipmu-test.ko" ]
-	elif [ -n "${MINIPMU_FEATURES+set}" ]; then
-		case " $MINIPMU_FEATURES " in *" $1 "*) true ;; *) false ;; esac
 	else
-		detect "$1"
+		case " $MINIPMU_FEATURES " in *" $1 "*) true ;; *) false ;; esac
 	fi
+}
+
+# either FEATURE WITH WITHOUT
+either()
+{
+	if has "$1"; then echo "$2"; else echo "$3"; fi
+}
+
+# miscount INSTRUCTIONS: how far a real core's count of them may be off. As in test.h.
+miscount()
+{
+	either exact 0 $((100 + $1 / 200))
+}
+
+# leeway SAMPLES: how many of them a real board may delay, merge or leave to the timer.
+leeway()
+{
+	either exact 0 $((2 + ${1:-0} / 10))
+}
+
+# By how much to multiply a workload, so that it lasts at least as long as on an exact board.
+speed_factor()
+{
+	if has steady && ! has exact; then echo $(($(probes/speed nops) / 1000 + 1)); else echo 1; fi
 }
 
 # skip DESCRIPTION FEATURE WHY
@@ -124,6 +130,17 @@ require()
 	has "$1" && return
 	skip "the rest" "$1" "$2"
 	finish
+}
+
+# needs DESCRIPTION FEATURE WHY: whether the board has it; if not, skip that check.
+needs()
+{
+	has "$2" || { skip "$@"; false; }
+}
+
+page_kib()
+{
+	awk '/^KernelPageSize/ { print $2; exit }' /proc/self/smaps
 }
 
 unload_module()

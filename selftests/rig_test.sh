@@ -1,18 +1,24 @@
 #!/bin/sh
 # SPDX-License-Identifier: GPL-2.0
-# Other tests skip or choose by the board's features, so compare those with what the kernel shows.
+# An emulated board has its features from a table, and a real one from detect.sh: they must agree.
 
 . ./lib.sh
 
-answer()
+detected()
 {
-	if "$@"; then echo yes; else echo no; fi
+	case " $found " in *" $1 "*) echo yes ;; *) echo no ;; esac
 }
 
-require emulated "a real board has no row in the table"
-for feature in arm arm64 smp borrow tracepoints $(has events && echo filter); do
-	check_equal "the board table is right about $feature" \
-		"$(answer has "$feature")" "$(answer detect "$feature")"
-done
 check_equal "as_user drops root" "$(as_user id -u)" 1000
+require rig "only an emulated board has a row in the table"
+
+# An owner would state these too: QEMU names interrupts that it never raises.
+# shellcheck disable=SC2046
+found=$(./detect.sh $(has cycles || echo -cycles) $(has events || echo -events))
+for feature in arm arm64 emulated silicon smp pmuv3 borrow tracepoints stacktrace cpu-pm \
+	user-sysctl namespaces debug rt spi pm-bus \
+	$(has events && echo filter instructions steady kernel-events) $(has irq && echo irq); do
+	check_equal "the table and the detection agree about $feature" \
+		"$(detected "$feature")" "$(either "$feature" yes no)"
+done
 finish

@@ -11,7 +11,6 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/ioctl.h>
-#include <sys/utsname.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -40,53 +39,51 @@ static inline struct minipmu_core this_core(void)
 	return core;
 }
 
-/* What a real board shows of itself. Counters are taken to work, so that dead ones fail. */
-static inline bool detect(const char *feature)
+/* As run.sh does, for a test that is started by hand; and before any case has dropped root. */
+static __attribute__((__constructor__)) void detect_features(void)
 {
-	struct minipmu_core core = this_core();
-	bool borrowed = core.flags & MINIPMU_CORE_BORROWED;
-	struct utsname system;
+	char line[512];
+	FILE *detector;
 
-	uname(&system);
-	const struct { const char *name; bool present; } features[] = {
-		{ "cycles", true },
-		{ "events", true },
-		/* The Cortex-A9 has no event 0x08. */
-		{ "instructions", (core.midr >> 4 & 0xfff) != 0xc09 },
-		{ "filter", core.flags & MINIPMU_CORE_FILTER },
-		{ "irq", core.irq == MINIPMU_IRQ_WORKS },
-		{ "smp", sysconf(_SC_NPROCESSORS_ONLN) > 1 },
-		{ "hotplug", !access("/sys/devices/system/cpu/cpu1/online", W_OK) },
-		{ "namespaces", !access("/proc/self/ns/user", F_OK) },
-		{ "user-sysctl", !access("/proc/sys/kernel/perf_user_access", F_OK) },
-		{ "stacktrace", !access("/proc/self/stack", F_OK) },
-		{ "kvm", !access("/dev/kvm", W_OK) },
-		{ "own", !borrowed },
-		{ "borrow", borrowed },
-		{ "perf", borrowed },
-		{ "arm", !strncmp(system.machine, "armv7", 5) },
-		{ "arm64", strncmp(system.machine, "armv7", 5) },
-	};
-
-	for (size_t i = 0; i < ARRAY_SIZE(features); i++)
-		if (!strcmp(feature, features[i].name))
-			return features[i].present;
-	return false;
+	if (getenv("MINIPMU_FEATURES"))
+		return;
+	detector = popen("./detect.sh", "r");
+	if (!detector || !fgets(line, sizeof(line), detector) || pclose(detector))
+		ksft_exit_fail_msg("run this in the folder that holds detect.sh\n");
+	setenv("MINIPMU_FEATURES", strtok(line, "\n"), 1);
 }
 
-/* The words are in qemu/features. */
+/* The words are in ./features. */
 static inline bool has(const char *feature)
 {
-	const char *known = getenv("MINIPMU_FEATURES");
 	char list[512], word[64];
 
 	if (!strcmp(feature, "test-build"))
 		return !access(PARAMETERS "fail_step", F_OK);
-	if (!known)
-		return detect(feature);
-	snprintf(list, sizeof(list), " %s ", known);
+	snprintf(list, sizeof(list), " %s ", getenv("MINIPMU_FEATURES") ?: "");
 	snprintf(word, sizeof(word), " %s ", feature);
 	return strstr(list, word);
+}
+
+/*
+ * How far a real core's count of @instructions may be off. The architecture asks
+ * only for "reasonable accuracy", and the Cortex-A53 overcounts (erratum 855827).
+ */
+static inline int64_t miscount(uint64_t instructions)
+{
+	return has("exact") ? 0 : 100 + instructions / 200;
+}
+
+/* How many of so many @samples a real board may delay, merge or leave to the timer. */
+static inline int64_t leeway(uint64_t samples)
+{
+	return has("exact") ? 0 : 2 + samples / 10;
+}
+
+/* A period in cycles that gives a fast core as much time as @cycles give an exact board. */
+static inline uint64_t stretched(uint64_t cycles)
+{
+	return has("steady") && !has("exact") ? 4 * cycles : cycles;
 }
 
 #define NEED(feature, why) do {							\
@@ -102,6 +99,9 @@ static inline bool has(const char *feature)
 	EXPECT_TRUE(least <= got && got <= most)				\
 		TH_LOG("%" PRId64 " is not in %" PRId64 " to %" PRId64, got, least, most); \
 } while (0)
+
+#define EXPECT_INSTRUCTIONS(value, low, high) \
+	EXPECT_WITHIN(value, (low) - miscount(low), (high) + miscount(high))
 
 /* For a call that returns -1 and sets errno. */
 #define EXPECT_ERRNO(error, call) EXPECT_EQ(error, (call) == -1 ? errno : 0)
