@@ -66,7 +66,7 @@ void mp_fault_disguise(struct minipmu_core *info)
 		info->flags |= MINIPMU_CORE_USER_EVENTS_ONLY;
 	if (info->cpu >= 32 || !(little_cpus & BIT(info->cpu)))
 		return;
-	/* A Cortex-A7 beside an A15, or an A35 beside an A53. */
-	info->midr = IS_ENABLED(CONFIG_ARM64) ? 0x410fd040 : 0x410fc070;
-	info->nr_counters = MP_LITTLE_COUNTERS;
+	/* A Cortex-A8 never has a sibling, so it differs from every core that does. */
+	info->midr = 0x410fc080;
+	info->nr_counters = min_t(u32, info->nr_counters - 1, MP_LITTLE_COUNTERS);
 }

@@ -110,6 +110,9 @@ static void mp_tamper_stall(struct mp_core *core, u32 ms)
 
 static void mp_tamper_increment(const struct mp_core *core, unsigned long times)
 {
+	/* So that a board which only poses as such a one behaves like it. */
+	if (core->info.flags & MINIPMU_CORE_USER_EVENTS_ONLY)
+		return;
 	/* The caller's counters may have been enabled by a switch just now. */
 	isb();
 	for (times = min(times, 10000UL); times; times--)

@@ -11,7 +11,7 @@ FIXTURE(power) {
 FIXTURE_SETUP(power)
 {
 	NEED("test-build", "software increments are the exact measure");
-	NEED("events", "software increments are the exact measure");
+	NEED("kernel-events", "software increments are made in the kernel");
 	NEED("hotplug", "CPUs are taken offline");
 }
 
@@ -122,8 +122,7 @@ TEST_F_TIMEOUT(power, suspend, 120)
 {
 	uint64_t total = 0;
 
-	if (system("grep -qs disk /sys/power/state && test -e /sys/power/pm_test"))
-		NEED("pm-test", "a rehearsal of hibernation stands in for a wake-up source");
+	NEED("pm-test", "a rehearsal of hibernation stands in for a wake-up source");
 	self->cpus = started(counting(MINIPMU_SCOPE_CPUS, INCREMENTS));
 	self->thread = started(counting(MINIPMU_SCOPE_SELF, INCREMENTS));
 	ASSERT_TRUE(write_file("/sys/power/pm_test", "core"));
@@ -150,7 +149,7 @@ TEST_F(power, two_kinds_of_core)
 	ASSERT_EQ(0, system(RELOAD " little_cpus=2 user_access=1"));
 	ASSERT_EQ(0, minipmu_get_core(0, &big) | minipmu_get_core(1, &little));
 	ASSERT_NE(big.kind, little.kind);
-	EXPECT_EQ(3U, little.nr_counters);
+	ASSERT_LT(little.nr_counters, big.nr_counters);
 
 	/* Increments on the one, and cycles on the other. */
 	config.events[0].kind_code[little.kind] = MINIPMU_CODE_CYCLES;

@@ -65,7 +65,7 @@ faults()
 		cut -d, -f1
 }
 
-pages=$((4096 / $(awk '/^KernelPageSize/ { print $2; exit }' /proc/self/smaps)))
+pages=$((4096 / $(page_kib)))
 huge=/sys/kernel/mm/transparent_hugepage/enabled
 [ ! -e $huge ] || { was=$(sed 's/.*\[\(.*\)\].*/\1/' $huge) && echo never >$huge; }
 check_range "page faults" "$(faults minipmu stat)" $pages $((pages + 200))
@@ -107,6 +107,19 @@ require smp "there is one CPU"
 check_equal "-C takes gaps and any order" "$(cpus -C $last,0,0)" "CPU0 CPU$last"
 check_range "migrations" "$(count migrations taskset 1 taskset 2 taskset 1 taskset 2 true)" 3 6
 
+if needs "two kinds of core" test-build "one of them is a pose" &&
+   needs "two kinds of core" kernel-events "they differ in an event"; then
+	# CPU 1 poses as a Cortex-A8, and no other core has this event.
+	load_test_module little_cpus=2
+	run -A -C 0,1 -x, -e cycles,L2D_ST_MERGED true
+	check_equal "two kinds of core each count what they have" \
+		"$(echo "$said" | grep ^CPU | cut -d, -f1,2 | tr -d 0-9 | xargs)" \
+		"CPU, CPU, CPU,<not counted> CPU,"
+	run -C 0,1 --json -e L2D_ST_MERGED true
+	check_match "and the sum is partial" "$said" '"status": "partial"'
+	load_module
+fi
+
 require hotplug "no CPU can go offline"
 online=/sys/devices/system/cpu/cpu1/online
 echo 0 >$online
@@ -116,16 +129,5 @@ echo 1 >$online
 run -C 1 -x, -e cycles,cs sh -c "echo 0 >$online; echo 1 >$online; sleep 0.5"
 check_match "cycles outlast hotplug" "$said" '^[0-9]+,,cycles,[0-9]+,100.00,.*GHz'
 check_match "the kernel's own counts do not, and say so" "$said" ',cs,.*partial'
-
-# CPU 1 poses as a smaller kind of core. $little is an event that only it has.
-load_test_module little_cpus=2
-if has arm; then little=EXC_IRQ; else little=DP_SPEC; fi
-run -A -C 0,1 -x, -e cycles,$little true
-check_equal "two kinds of core each count what they have" \
-	"$(echo "$said" | cut -d, -f1,2 | tr -d 0-9 | xargs)" \
-	"CPU, CPU, CPU,<not counted> CPU,"
-run -C 0,1 --json -e $little true
-check_match "and the sum is partial" "$said" '"status": "partial"'
-load_module
 
 finish
