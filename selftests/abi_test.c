@@ -242,11 +242,10 @@ TEST(config_of_each_scope)
 
 TEST(only_cpus_without_hooks)
 {
-	bool hooks = driver_info().flags & MINIPMU_INFO_THREADS;
+	bool hooks = has("arm") || has("tracepoints");
 	struct minipmu_config valid = counting(MINIPMU_SCOPE_CPUS, CYCLES);
 
-	if (has("emulated"))
-		EXPECT_EQ(has("arm") || has("tracepoints"), hooks);
+	EXPECT_EQ(hooks, !!(driver_info().flags & MINIPMU_INFO_THREADS));
 	EXPECT_EQ(0, try_config(&valid));
 	EXPECT_CONFIG(hooks ? 0 : ENOPROTOOPT, scope, MINIPMU_SCOPE_SELF);
 	EXPECT_CONFIG(hooks ? 0 : ENOPROTOOPT, scope, MINIPMU_SCOPE_THREADS);
@@ -291,6 +290,7 @@ TEST(config_event_numbers)
 	/* The width of the field in PMXEVTYPER. */
 	uint16_t highest = version < 3 ? 0xff : version == 3 ? 0x3ff : MINIPMU_CODE_ABSENT - 1;
 
+	EXPECT_EQ(has("pmuv3"), version >= 3);
 	EXPECT_CONFIG(has("events") ? 0 : EIO, events[0].code, highest);
 	EXPECT_CONFIG(EOPNOTSUPP, events[0].code, highest + 1);
 

@@ -83,4 +83,18 @@ static inline struct minipmu_result close_exact_books(struct __test_metadata *_m
 	return result;
 }
 
+/* The interrupt placed the samples if the board should have one, and otherwise the timer did. */
+static inline void expect_pace(struct __test_metadata *_metadata,
+			       const struct minipmu_result *result)
+{
+	const struct minipmu_accounts *accounts = &result->accounts;
+
+	if (has("irq"))
+		EXPECT_WITHIN(accounts->by_timer, 0, leeway(accounts->delivered));
+	else
+		EXPECT_EQ(accounts->delivered, accounts->by_timer);
+	/* The Cortex-A8 and A9 lose an overflow now and then. */
+	EXPECT_WITHIN(accounts->missed_irqs, 0, leeway(0));
+}
+
 #endif

@@ -86,7 +86,8 @@ TEST_F(borrowed, counts_stay_exact_under_every_kind_of_perf_event)
 	struct minipmu_config config = counting(MINIPMU_SCOPE_SELF, USER_INSTRUCTIONS);
 	uint64_t alone[2], beside[2];
 
-	NEED("exact", "the workload is known in instructions");
+	NEED("instructions", "the workload is known in instructions");
+	NEED("steady", "emulated CPUs count each other's instructions");
 	NEED("filter", "only user counts are promised exact");
 	config.nr_events = 2;
 	config.events[1] = CYCLES;
@@ -94,16 +95,19 @@ TEST_F(borrowed, counts_stay_exact_under_every_kind_of_perf_event)
 	ASSERT_METER(self->meter);
 	/* The first time also pays for the dynamic linker. */
 	ASSERT_EQ(0, count_work(self->meter, alone) | count_work(self->meter, alone));
-	EXPECT_WITHIN(alone[0], 20 * MILLION, 20 * MILLION + 20 * 500);
+	EXPECT_INSTRUCTIONS(alone[0], 20 * MILLION, 20 * MILLION + 20 * 500);
 
 	for (size_t i = 0; i < ARRAY_SIZE(rivals); i++) {
 		ASSERT_LE(0, perf_on_thread(rivals[i]));
 		ASSERT_LE(0, perf_on_cpu(rivals[i]));
 	}
 	ASSERT_EQ(0, count_work(self->meter, beside));
-	EXPECT_EQ(alone[0], beside[0]);
+	EXPECT_INSTRUCTIONS(beside[0], alone[0], alone[0]);
 	/* The kernel's driver pauses the PMU now and then, but only in the kernel. */
-	EXPECT_WITHIN(beside[1], 20 * MILLION, 22 * MILLION);
+	if (has("exact"))
+		EXPECT_WITHIN(beside[1], 20 * MILLION, 22 * MILLION);
+	else
+		EXPECT_WITHIN(beside[1], alone[1] / 2, alone[1] * 2);
 }
 
 TEST_F(borrowed, an_older_pinned_event_makes_us_busy)
@@ -200,16 +204,17 @@ TEST_F(borrowed, an_evicted_guard_marks_the_result_and_leaves_perf_alone)
 /* The kernel's PMUv3 driver sets PMCR.LC, and LP where there is one. */
 TEST_F(borrowed, overflows_come_whatever_the_width)
 {
+	struct minipmu_result result;
 	struct books books = {};
 
 	NEED("irq", "there is none to borrow");
-	self->meter = started(sampling(CYCLES, 10 * MILLION, 0));
+	self->meter = started(sampling(CYCLES, MILLION, 0));
 	ASSERT_METER(self->meter);
 	spin_for_ms(50);
-	close_exact_books(_metadata, self->meter, &books);
-	if (has("exact"))
-		EXPECT_EQ(0U, books.by_timer);
-	EXPECT_GT(books.samples, 1U);
+	result = close_exact_books(_metadata, self->meter, &books);
+	if (has("steady"))
+		expect_pace(_metadata, &result);
+	EXPECT_GT(books.samples, 5U);
 }
 
 /* A task with a user-readable perf event makes the PMUv3 driver zero our counters. */

@@ -4,6 +4,7 @@
 # out. INTERRUPT is the state to expect where the device tree was edited.
 
 . ./lib.sh
+. ./board_lib.sh
 
 INSTRUCTIONS=40000000
 PERIOD=1000000
@@ -53,11 +54,6 @@ found()
 	check_match "$1, in words" "$(echo "$text" | tr -s '\n ' ' ')" "$4"
 }
 
-either()
-{
-	if has "$1"; then echo "$2"; else echo "$3"; fi
-}
-
 test_refusal_to_load()
 {
 	check_match "the module refuses to load" "$(insmod "$MODULES/minipmu.ko" 2>&1)" "No such device"
@@ -66,9 +62,31 @@ test_refusal_to_load()
 	found "check points to that" 1 not-loaded "no PMU.*dmesg"
 }
 
+# Whatever the board, the tree says what to expect, and the owner whether a named line is dead.
+test_interrupt()
+{
+	interrupt=$(irq_wiring)
+	[ "$interrupt" != wired ] || interrupt=$(either irq works 'silent|stuck|unavailable')
+	check_match "the interrupt is as the device tree promises" "$(value interrupt)" "^($interrupt)\$"
+	has irq || found "its lack is explained" "$verdict" "irq-($interrupt)" "timer paces.*Remedy"
+}
+
+test_cores()
+{
+	check_equal "every CPU is covered" "$(list cpus | tr , '\n' | sort -n | xargs)" \
+		"$(sed -n 's/^processor.*: //p' /proc/cpuinfo | xargs)"
+	for part in $(core_parts); do
+		known_core "$part" >"$TMP/known" || continue
+		read -r name pmu <"$TMP/known"
+		check_match "the $name is named" "$(value name)" "$name( |\$)"
+		# QEMU's newest core calls itself a Cortex-A57 in 32-bit code.
+		check_match "with its PMU" "$(value pmu)" "$pmu$(either emulated '' '( |$)')"
+	done
+}
+
 test_identity()
 {
-	require emulated "only those boards' cores are known"
+	require rig "only the emulated boards are known in every detail"
 	known_board >"$TMP/known"
 	read -r name pmu counters interrupt <"$TMP/known"
 	interrupt=${1:-$interrupt}
@@ -85,9 +103,6 @@ test_identity()
 	check_equal "who holds the PMU" "$(value mode)" "$modes"
 	check_equal "its counters" "$(value usable_counters) of $(value counters)" \
 		"$(either events "$usable" 0) of $counters"
-	check_equal "every CPU is covered" "$(list cpus)" "$(seq -s , 0 $(($(nproc) - 1)))"
-	[ "$interrupt" = works ] ||
-		found "the interrupt is explained" "$verdict" "irq-$interrupt" "timer paces.*Remedy"
 }
 
 test_verdict()
@@ -101,11 +116,11 @@ test_verdict()
 
 test_reads()
 {
-	case $(value pmu)/$(value mode) in
-	PMUv3*/owned)
+	case $(either pmuv3 PMUv3 older)/$(either borrow borrowed owned) in
+	PMUv3/owned)
 		check_equal "reads are direct" "$(value direct_reads)" true
 		;;
-	PMUv3*/borrowed*)
+	PMUv3/borrowed)
 		check_equal "reads are not direct" "$(value direct_reads)" false
 		found "because of borrowing" "$verdict" reads-borrowed initcall_blacklist=
 		;;
@@ -220,6 +235,8 @@ load_module
 survey
 note "$text"
 test_verdict
+test_interrupt
+test_cores
 has events || test_dead_events
 has arm || has tracepoints || test_no_threads
 test_measuring

@@ -11,8 +11,7 @@
 #define NEED_EXACT_COUNTS() do {						\
 	NEED("instructions", "the workload is known in instructions");		\
 	NEED("filter", "only its user half is known");				\
-	if (has("emulated"))							\
-		NEED("exact", "emulated CPUs count each other's instructions");	\
+	NEED("steady", "emulated CPUs count each other's instructions");	\
 } while (0)
 
 TEST(stop_start_and_reset)
@@ -26,7 +25,7 @@ TEST(stop_start_and_reset)
 	spin(MILLION);
 	ASSERT_EQ(0, minipmu_stop(meter));
 	count = count_of(meter);
-	EXPECT_WITHIN(count, MILLION, MILLION + OVERHEAD);
+	EXPECT_INSTRUCTIONS(count, MILLION, MILLION + OVERHEAD);
 
 	spin(MILLION);
 	ASSERT_EQ(0, minipmu_stop(meter));
@@ -34,12 +33,12 @@ TEST(stop_start_and_reset)
 
 	ASSERT_EQ(0, minipmu_start(meter));
 	spin(2 * MILLION);
-	EXPECT_WITHIN(count_of(meter) - count, 2 * MILLION, 2 * MILLION + OVERHEAD);
+	EXPECT_INSTRUCTIONS(count_of(meter) - count, 2 * MILLION, 2 * MILLION + OVERHEAD);
 
 	ASSERT_EQ(0, minipmu_reset(meter));
 	spin(MILLION);
 	ASSERT_EQ(0, minipmu_read_ioctl(meter, &count, 1));
-	EXPECT_WITHIN(count, MILLION, MILLION + OVERHEAD);
+	EXPECT_INSTRUCTIONS(count, MILLION, MILLION + OVERHEAD);
 }
 
 TEST(user_and_kernel_add_up)
@@ -61,9 +60,10 @@ TEST(user_and_kernel_add_up)
 		getppid();
 	result = result_of(meter);
 	/* A system call is under 20 instructions outside the kernel, and over 50 inside. */
-	EXPECT_WITHIN(result.counts[0], MILLION, MILLION + 20 * 1000);
+	EXPECT_INSTRUCTIONS(result.counts[0], MILLION, MILLION + 20 * 1000);
 	EXPECT_GT(result.counts[1], 50U * 1000);
-	EXPECT_WITHIN(result.counts[2] - result.counts[1] - result.counts[0], -OVERHEAD, OVERHEAD);
+	EXPECT_INSTRUCTIONS(result.counts[0] + result.counts[1], result.counts[2] - OVERHEAD,
+			    result.counts[2] + OVERHEAD);
 }
 
 TEST(time_runs_only_with_the_thread)
@@ -126,7 +126,7 @@ TEST(children_count_only_if_inherited)
 	ASSERT_METER(family);
 	start_a_family();
 	EXPECT_WITHIN(count_of(alone), 1, MILLION / 10);
-	EXPECT_WITHIN(count_of(family), 3 * MILLION, 3 * MILLION + MILLION / 10);
+	EXPECT_INSTRUCTIONS(count_of(family), 3 * MILLION, 3 * MILLION + MILLION / 10);
 }
 
 TEST(counting_from_exec_ends_in_a_hangup)
@@ -153,7 +153,7 @@ TEST(counting_from_exec_ends_in_a_hangup)
 	ASSERT_EQ(1, poll(&poller, 1, 20000));
 	EXPECT_EQ(POLLHUP, poller.revents);
 	EXPECT_EQ(0, reap(child));
-	EXPECT_WITHIN(count_of(meter), MILLION - 100, MILLION + 100);
+	EXPECT_INSTRUCTIONS(count_of(meter), MILLION - 100, MILLION + 100);
 	EXPECT_EQ(0U, result_of(meter).nr_threads);
 }
 
@@ -197,7 +197,7 @@ TEST(the_newest_meter_wins_and_the_loser_says_so)
 	struct minipmu_result result;
 	uint64_t count;
 
-	NEED("events", "the meters compete for event counters");
+	NEED("kernel-events", "the meters compete for event counters");
 	ASSERT_TRUE(move_to(0, 0));
 	older = started(greedy(MINIPMU_SCOPE_SELF));
 	ASSERT_METER(older);
@@ -222,7 +222,7 @@ TEST(cpu_meters_come_before_threads)
 {
 	struct minipmu *cpus, *self;
 
-	NEED("events", "the meters compete for event counters");
+	NEED("kernel-events", "the meters compete for event counters");
 	ASSERT_TRUE(move_to(0, 0));
 	cpus = started(greedy(MINIPMU_SCOPE_CPUS));
 	self = started(counting(MINIPMU_SCOPE_SELF, INCREMENTS));
@@ -248,8 +248,8 @@ TEST(a_cpu_meter_sees_other_processes)
 		_exit(0);
 	}
 	ASSERT_EQ(0, reap(child));
-	/* A real board has other things to run. */
-	EXPECT_WITHIN(count_of(meter), 10 * MILLION, has("exact") ? 10.1 * MILLION : INT64_MAX);
+	/* A real board has other things to run, but not a wrap's worth. */
+	EXPECT_INSTRUCTIONS(count_of(meter), 10 * MILLION, (has("exact") ? 10.1 : 1000) * MILLION);
 }
 
 TEST_HARNESS_MAIN

@@ -13,7 +13,7 @@
 /* The kernel's PMUv3 driver does not allow it. */
 #define NEED_DIRECT() do {							\
 	ASSERT_TRUE(write_file(PARAMETERS "user_access", "1"));			\
-	if (this_core().pmu_version >= 3)					\
+	if (has("pmuv3"))							\
 		NEED("own", "a borrowed PMUv3 has no direct reads");		\
 } while (0)
 
@@ -87,7 +87,7 @@ TEST(only_the_owner_has_access)
 	void *result;
 	pid_t child;
 
-	NEED("events", "one of the reads is of an event counter");
+	NEED("kernel-events", "one of the reads is of an event counter");
 	NEED_DIRECT();
 	ASSERT_TRUE(move_to(0, 0));
 	EXPECT_FALSE(has_access());
@@ -127,7 +127,7 @@ TEST(a_new_thread_is_not_taken_for_a_dead_one)
 	void *meter, *result;
 	pthread_t thread;
 
-	NEED("events", "one of the reads is of an event counter");
+	NEED("kernel-events", "one of the reads is of an event counter");
 	NEED_DIRECT();
 	pthread_create(&thread, NULL, open_and_exit, NULL);
 	pthread_join(thread, &meter);
@@ -139,18 +139,17 @@ TEST(a_new_thread_is_not_taken_for_a_dead_one)
 
 TEST(with_the_parameter_off)
 {
-	struct minipmu_core core = this_core();
 	struct minipmu *meter;
 
-	NEED("events", "one of the reads is of an event counter");
+	NEED("kernel-events", "one of the reads is of an event counter");
 	ASSERT_TRUE(write_file(PARAMETERS "user_access", "0"));
 	meter = started(direct_config());
 	ASSERT_METER(meter);
-	if (core.pmu_version >= 3 && !(core.flags & MINIPMU_CORE_BORROWED)) {
+	if (has("pmuv3") && has("own")) {
 		EXPECT_TRUE(reads_directly(meter) && read_is_right(meter));
 		return;
 	}
-	EXPECT_TRUE(falls_back(meter, core.pmu_version < 3 ? "user_access=1" : "PMUv3 driver"));
+	EXPECT_TRUE(falls_back(meter, has("pmuv3") ? "PMUv3 driver" : "user_access=1"));
 	EXPECT_FALSE(has_access());
 }
 
@@ -162,7 +161,7 @@ TEST(an_unprivileged_reader_sees_nothing_of_the_past)
 	uint64_t count;
 	int fd;
 
-	NEED("events", "the reader's own event needs a counter");
+	NEED("kernel-events", "the reader's own event needs a counter");
 	NEED_DIRECT();
 	ASSERT_TRUE(move_to(0, 0));
 	cpus = started(counting(MINIPMU_SCOPE_CPUS, CYCLES));
@@ -197,7 +196,7 @@ TEST(a_writer_spoils_nothing_after_it)
 		struct minipmu *own = minipmu_open("cycles");
 
 		/* Stop the PMU, and then have it count cycles in 64s. */
-		if (own && this_core().pmu_version < 3)
+		if (own && !has("pmuv3"))
 			asm volatile("mcr p15, 0, %0, c9, c12, 0" : : "r" (8));
 		_exit(!own);
 	}
@@ -205,7 +204,7 @@ TEST(a_writer_spoils_nothing_after_it)
 	minipmu_reset(meter);
 	spin(10 * MILLION);
 	EXPECT_EQ(0, minipmu_read(meter, &count, 1));
-	EXPECT_GE(count, 5 * MILLION);
+	EXPECT_GE(count, 10 * MILLION / 4);
 #endif
 }
 
@@ -214,7 +213,8 @@ TEST(across_power_down)
 	struct minipmu *meter;
 
 	NEED("test-build", "no emulated board powers a core down");
-	NEED("events", "one of the reads is of an event counter");
+	NEED("cpu-pm", "that is how a driver hears of it");
+	NEED("kernel-events", "one of the reads is of an event counter");
 	NEED_DIRECT();
 	meter = started(direct_config());
 	ASSERT_METER(meter);
@@ -322,11 +322,11 @@ FIXTURE(storm) {
 
 FIXTURE_SETUP(storm)
 {
-	NEED("events", "one of the reads is of an event counter");
+	NEED("kernel-events", "one of the reads is of an event counter");
 	NEED("smp", "the readers are made to migrate");
 	NEED_DIRECT();
 	signal(SIGUSR1, read_in_handler);
-	self->perf = has("perf") && !system("command -v perf >/dev/null") ? start_busy_perf() : 0;
+	self->perf = has("perf") ? start_busy_perf() : 0;
 }
 
 FIXTURE_TEARDOWN(storm)

@@ -2,9 +2,10 @@
 /* What real boards do to a driver, made to order by the test build. */
 #include "books.h"
 
-#define PERIOD 200000
+#define PERIOD stretched(200000)
 
 #define NEED_TEST_BUILD() NEED("test-build", "faults are injected only there")
+#define NEED_INCREMENTS() NEED("kernel-events", "software increments are made in the kernel")
 
 FIXTURE(faults) {
 };
@@ -12,7 +13,6 @@ FIXTURE(faults) {
 FIXTURE_SETUP(faults)
 {
 	NEED_TEST_BUILD();
-	NEED("events", "software increments are the exact measure");
 }
 
 FIXTURE_TEARDOWN(faults)
@@ -22,12 +22,12 @@ FIXTURE_TEARDOWN(faults)
 	write_file(PARAMETERS "stuck_line", "0");
 }
 
-/* Sampled cycles, with software increments beside them. */
+/* Sampled cycles, with software increments beside them where those count. */
 static struct minipmu *start_sampler(uint64_t period, uint32_t flags)
 {
 	struct minipmu_config config = sampling(CYCLES, period, flags);
 
-	config.nr_events = 2;
+	config.nr_events = has("kernel-events") ? 2 : 1;
 	config.events[1] = INCREMENTS;
 	return started(config);
 }
@@ -36,18 +36,23 @@ static struct minipmu *start_sampler(uint64_t period, uint32_t flags)
 static struct minipmu_result work(struct __test_metadata *_metadata, struct minipmu *meter,
 				  struct books *books, bool power_down)
 {
+	const uint64_t step = 300 * PERIOD / 1000;
 	struct minipmu_result result;
 
 	for (int i = 0; i < 1000; i++) {
-		spin(300 * PERIOD / 1000);
+		spin(step);
 		increment(meter, 3);
 		if (power_down && i % 10 == 0)
 			EXPECT_EQ(0, ioctl(minipmu_fd(meter), MP_TEST_IOC_POWER_DOWN, 0));
 	}
 	result = close_books(_metadata, meter, books);
-	EXPECT_EQ(3000U, result.counts[1]);
+	if (has("kernel-events"))
+		EXPECT_EQ(3000U, result.counts[1]);
+	/* A real core takes from half a cycle to four for each turn of two instructions. */
 	if (has("exact"))
 		EXPECT_WITHIN(result.counts[0], 300 * PERIOD, 330 * PERIOD);
+	else if (has("steady"))
+		EXPECT_WITHIN(result.counts[0], 75 * PERIOD, 700 * PERIOD);
 	return result;
 }
 
@@ -57,12 +62,12 @@ static void expect_steady(struct __test_metadata *_metadata, const struct minipm
 {
 	uint64_t periods = result->counts[0] / PERIOD;
 
-	EXPECT_GT(books->samples, has("exact") ? periods * 0.85 : 10);
-	if (!has("exact"))
+	EXPECT_GT(books->samples, has("steady") ? periods * 0.85 - leeway(periods) : 10);
+	if (!has("steady"))
 		return;
-	EXPECT_WITHIN(samples_accounted(result), periods - 1, periods);
+	EXPECT_WITHIN(samples_accounted(result), periods - 1 - leeway(0), periods);
 	EXPECT_EQ(result->counts[0], events_accounted(result));
-	EXPECT_LT(books->longest, 12U * PERIOD);
+	EXPECT_LT(books->longest, (12 + leeway(periods)) * PERIOD);
 }
 
 static void lose_interrupts(struct __test_metadata *_metadata, int one_in)
@@ -95,13 +100,14 @@ TEST_F(faults, every_overflow_is_lost)
 /* What the sampled counter itself makes of 100 periods. */
 static uint64_t sampled_instructions(struct __test_metadata *_metadata, int drop_one_in)
 {
+	const uint64_t period = PERIOD;
 	struct minipmu *meter;
 	uint64_t count;
 
 	EXPECT_TRUE(write_file(PARAMETERS "drop_one_in", "%d", drop_one_in));
-	meter = started(sampling(USER_INSTRUCTIONS, PERIOD, 0));
+	meter = started(sampling(USER_INSTRUCTIONS, period, 0));
 	count = count_of(meter);
-	spin(100 * PERIOD);
+	spin(100 * period);
 	count = count_of(meter) - count;
 	minipmu_close(meter);
 	return count;
@@ -112,14 +118,15 @@ TEST_F(faults, the_counter_that_loses_overflows_stays_exact)
 	uint64_t undisturbed;
 
 	NEED("irq", "there is none to lose");
-	NEED("exact", "two runs must agree to the instruction");
+	NEED("instructions", "the workload is known in instructions");
+	NEED("steady", "emulated CPUs count each other's instructions");
 	NEED("filter", "the kernel's work differs between them");
 	/* The first calls also find their way through the PLT. */
 	sampled_instructions(_metadata, 0);
 	undisturbed = sampled_instructions(_metadata, 0);
-	EXPECT_WITHIN(undisturbed, 100 * PERIOD, 100 * PERIOD + 2000);
-	EXPECT_EQ(undisturbed, sampled_instructions(_metadata, 10));
-	EXPECT_EQ(undisturbed, sampled_instructions(_metadata, 1));
+	EXPECT_INSTRUCTIONS(undisturbed, 100 * PERIOD, 100 * PERIOD + 2000);
+	EXPECT_INSTRUCTIONS(sampled_instructions(_metadata, 10), undisturbed, undisturbed);
+	EXPECT_INSTRUCTIONS(sampled_instructions(_metadata, 1), undisturbed, undisturbed);
 }
 
 TEST_F(faults, power_down_wipes_the_pmu)
@@ -128,6 +135,7 @@ TEST_F(faults, power_down_wipes_the_pmu)
 	struct minipmu_result result;
 	struct books books = {};
 
+	NEED("cpu-pm", "that is how a driver hears of it");
 	ASSERT_METER(meter);
 	result = work(_metadata, meter, &books, true);
 	expect_steady(_metadata, &result, &books);
@@ -138,20 +146,22 @@ TEST_F(faults, a_32_khz_clock)
 	struct books by_period = {}, by_frequency = {};
 	struct minipmu_result result;
 	struct minipmu *meter;
+	uint64_t due;
 
-	NEED("exact", "only there is every interrupt on time");
+	NEED("steady", "an emulator's host can hold up any sample");
 	ASSERT_TRUE(write_file(PARAMETERS "clock_step_ns", "%d", 1000000000 / 32768));
 	meter = start_sampler(PERIOD, 0);
 	ASSERT_METER(meter);
 	result = work(_metadata, meter, &by_period, false);
-	EXPECT_WITHIN(by_period.samples, result.counts[0] / PERIOD - 2, result.counts[0] / PERIOD);
+	due = result.counts[0] / PERIOD;
+	EXPECT_WITHIN(by_period.samples, due - 2 - leeway(due), due);
 	minipmu_close(meter);
 
 	meter = start_sampler(4000, MINIPMU_SAMPLING_FREQUENCY);
 	ASSERT_METER(meter);
 	result = work(_metadata, meter, &by_frequency, false);
-	EXPECT_WITHIN(by_frequency.samples, result.running_ns / 250000 - 2,
-		      result.running_ns / 250000 + 1);
+	due = result.running_ns / 250000;
+	EXPECT_WITHIN(by_frequency.samples, due - 2 - leeway(due), due + 1 + leeway(due));
 }
 
 /* As after a debugger has held the core: the clock is two seconds on. */
@@ -170,6 +180,7 @@ TEST_F(faults, events_that_count_in_user_mode_only)
 	struct minipmu_event events[] = { CYCLES, EVENT(0, MINIPMU_EVENT_USER_ONLY), INCREMENTS };
 	const uint32_t statuses[] = { 0, 0, MINIPMU_STATUS_KERNEL_HIDDEN };
 
+	NEED("events", "two of the meters need an event counter");
 	ASSERT_EQ(0, system(RELOAD " user_events_only=1"));
 	for (size_t i = 0; i < ARRAY_SIZE(events); i++) {
 		struct minipmu *meter = started(counting(MINIPMU_SCOPE_SELF, events[i]));
@@ -189,6 +200,7 @@ TEST_F(faults, increments_stay_exact_across_migration)
 	uint64_t count, total = 0;
 
 	NEED("smp", "there must be somewhere to go");
+	NEED_INCREMENTS();
 	self_meter = started(config);
 	config.scope = MINIPMU_SCOPE_THREADS;
 	config.flags = MINIPMU_CONFIG_INHERIT;
@@ -221,6 +233,7 @@ static void tamper(struct __test_metadata *_metadata, enum mp_test_register whic
 	struct minipmu *meter = started(counting(MINIPMU_SCOPE_SELF, INCREMENTS));
 	uint64_t count;
 
+	NEED_INCREMENTS();
 	ASSERT_METER(meter);
 	ASSERT_TRUE(move_to(0, 0));
 	increment(meter, 5);

@@ -9,8 +9,10 @@ DROPPED='dropped as idle or excluded'
 # shellcheck disable=SC2034
 SHAPES=$PWD/workloads/shapes NOPLOOP=$PWD/workloads/noploop
 
+speed=$(speed_factor)
+export SHAPES_SCALE="$speed"
 # An emulator that does not count instructions runs nops a hundred times faster than other code.
-if has emulated && ! has instructions && ! has exact; then export SHAPES_SCALE=100; fi
+has steady || has instructions || SHAPES_SCALE=100
 
 # For sh -c: run a command while the parent, which reads the rings, is stopped.
 # shellcheck disable=SC2016,SC2034
@@ -120,6 +122,24 @@ check_books()
 check_near()
 {
 	check_range "$1" "$2" $(($3 - $4)) $(($3 + $4))
+}
+
+# check_samples DESCRIPTION VALUE EXPECTED MARGIN: with a real board's leeway besides.
+check_samples()
+{
+	check_near "$1" "$2" "$3" $(($4 + $(leeway "$3")))
+}
+
+# The interrupt placed the samples if the board should have one, and otherwise the timer did.
+check_pace()
+{
+	if has irq; then
+		check_range "$1: the interrupt places the samples" "$(account 'placed by timer')" \
+			0 "$(leeway "$(account delivered)")"
+	else
+		check_equal "$1: the timer places the samples" "$(account 'placed by timer')" \
+			"$(account delivered)"
+	fi
 }
 
 # wait_for COMMAND...: until it succeeds, for up to a minute.

@@ -3,6 +3,7 @@
 # The board's stock perf opens our files. They stay in $OUT for host/record_perf_after.sh.
 
 . ./record_lib.sh
+. ./board_lib.sh
 
 # check_perf NAME ARG...: record that, and compare perf's view with the accounts.
 check_perf()
@@ -41,12 +42,13 @@ tail -c 4096 /sys/kernel/notes | od -A n -v -t x1 | tr -d ' \n' >"$kept/kernel-n
 check_perf fp -e cycles:u -g "$SHAPES" loop 1e7
 check_perf dwarf -e cycles:u --call-graph dwarf,2048 "$SHAPES" loop 1e7
 # Debian's perf unwinds no 32-bit code here, in its own files either.
-has arm || [ "${PWD%32}" != "$PWD" ] || check_match "perf unwinds our registers and stack" \
+! programs_are_64_bit || check_match "perf unwinds our registers and stack" \
 	"$(perf script -i "$DATA" -F ip,sym --no-inline | xargs)" ' spin [0-9a-f]+ loop [0-9a-f]+ main '
 
 DATA=$TMP/perf.data
 if has instructions; then
-	record -e cycles:u,r08:u -c 200000 -m 1 sh -c "$STOP_READER" "$SHAPES" loop 2e7
+	record -e cycles:u,r08:u -c 200000 -m 1 sh -c "$STOP_READER" "$SHAPES" \
+		loop $((5000000 * $(page_kib)))
 	check_equal "perf tells two events apart" \
 		"$(perf script -i "$DATA" -F event 2>/dev/null | tr -d ' ' | sort | uniq -c | xargs)" \
 		"$(echo "$said" | awk '/^Sampled/ { name = $2 } $2 == "delivered" { print $1, name ":" }' |

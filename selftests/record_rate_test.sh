@@ -4,6 +4,12 @@
 
 . ./record_lib.sh
 
+# punctual DESCRIPTION: or else skip that.
+punctual()
+{
+	needs "$1" steady "an emulator's host can hold up any sample"
+}
+
 test_period()
 {
 	record -e cycles -c 1000000 "$SHAPES" loop 5e8
@@ -11,20 +17,17 @@ test_period()
 	check_near "a sample falls due every million cycles" "$(account 'samples expected')" $periods 1
 	check_books "cycles"
 
-	# The other emulated boards stall whenever their host does.
-	if has exact; then
-		check_near "and is delivered" "$(account delivered)" $periods 1
-		check_range "500 million cycles give about 500" "$(account delivered)" 500 510
-		if has irq; then by_timer=0; else by_timer=$(account delivered); fi
-		check_equal "the timer places them only where there is no interrupt" \
-			"$(account 'placed by timer')" "$by_timer"
+	if punctual "where they fall"; then
+		check_samples "and is delivered" "$(account delivered)" $periods 1
+		# A real core runs up to ten of these instructions in a cycle, and one in two at worst.
+		check_range "500 million instructions give their cycles' worth" "$(account delivered)" \
+			"$(either exact 500 $((50 * speed)))" "$(either exact 510 $((1100 * speed)))"
+		check_pace "cycles"
+		check_range "nearly all are in the loop" "$(share ip,sym ' spin$')" \
+			"$(either exact 98 95)" 100
 	fi
-	if [ "$(account 'placed by timer')" -gt $((periods / 2)) ]; then
+	has irq ||
 		check_match "a timer's grid is told, with the remedy" "$said" 'a timer placed.*--jitter'
-	fi
-	if has exact || ! has emulated; then
-		check_range "98 % of them are in the loop" "$(share ip,sym ' spin$')" 98 100
-	fi
 	if command -v perf >/dev/null; then
 		check_equal "perf script prints the same addresses" \
 			"$(perf script -i "$DATA" -F ip | xargs)" "$(samples ip | xargs)"
@@ -39,14 +42,18 @@ instructions()
 
 test_instructions()
 {
-	has instructions || { skip "a period of instructions" instructions "it samples them"; return; }
-	record -e "$(instructions)" -c 100000 "$SHAPES" loop 1e8
-	check_range "100 million instructions give at least 950 samples" "$(account delivered)" \
-		950 $(($(account 'events counted') / 100000))
+	has silicon && has events ||
+		needs "a period of instructions" instructions "it samples them" || return
+	period=$((100000 * speed))
+	record -e "$(instructions)" -c $period "$SHAPES" loop 1e8
+	check_range "1,000 periods of instructions give nearly as many samples" "$(account delivered)" \
+		$((950 - $(leeway 1000))) $(($(account 'events counted') / period))
 	check_books "instructions"
 	check_range "the weights make up all but the last periods" \
-		"$(account 'events left unsampled')" 0 300000
-	[ "$(account 'placed by timer')" = 0 ] ||
+		"$(account 'events left unsampled')" 0 $(((3 + $(leeway 100)) * period))
+	# QEMU raises an event counter's interrupt late.
+	has emulated || check_pace "instructions"
+	has irq ||
 		check_match "the timer's part is told" "$said" 'a timer placed [0-9.]+% of the samples'
 }
 
@@ -61,43 +68,48 @@ counts_user_instructions()
 test_long_period()
 {
 	counts_user_instructions "a long period" || return
-	record -e instructions:u -c 100000000 "$SHAPES" loop 1.05e9
-	check_equal "1.05 billion instructions give 10 addresses" "$(samples ip | grep -c .)" 10
-	check_equal "each weighs one period" "$(samples period | sort -u | xargs)" 100000000
+	record -e instructions:u -c $((100000000 * speed)) "$SHAPES" loop 1.05e9
+	check_equal "ten and a half periods give 10 addresses" "$(samples ip | grep -c .)" 10
+	check_equal "each weighs one period" "$(samples period | sort -u | xargs)" $((100000000 * speed))
 	check_books "a long period"
 }
 
 test_frequency()
 {
-	has exact || { skip "a rate" exact "the loop must have the CPU to itself"; return; }
+	punctual "a rate" || return
 	record -e cycles -F 1000 "$NOPLOOP" 0.5
-	check_near "1000 Hz for half a second" "$(account delivered)" 500 3
+	check_samples "1000 Hz for half a second" "$(account delivered)" 500 3
 	check_books "a rate"
 	check_equal "a healthy run has no warning" "$(warnings)$(cat "$TMP/reader-said")" ""
 
 	record -e cycles -F 1000 "$SHAPES" naps 2500000 40
-	check_near "a load that sleeps for half of 200 ms" "$(account delivered)" 105 5
-	check_near "and that is the rate per running time" "$(account delivered)" "$(running_ms)" 3
+	# Rounding the speed up, and a governor that slows a half-idle core, make it last longer.
+	check_range "a load that sleeps for half of 200 ms" "$(account delivered)" \
+		$((100 - $(leeway 100))) "$(either exact 110 1000)"
+	check_samples "and that is the rate per running time" "$(account delivered)" "$(running_ms)" 3
 }
 
 test_ten_seconds()
 {
-	has exact || { skip "ten seconds" exact "the loop must have the CPU to itself"; return; }
+	punctual "ten seconds" || return
 	record -e cycles -F 100 "$NOPLOOP" 10
-	check_near "100 Hz for ten seconds" "$(account delivered)" 1000 5
-	check_near "100 of them in the first second" \
+	check_samples "100 Hz for ten seconds" "$(account delivered)" 1000 5
+	check_samples "100 of them in the first second" \
 		"$(samples time | awk 'NR == 1 { first = $1 + 0 } $1 - first < 1' | grep -c .)" 100 2
 	check_books "ten seconds"
 }
 
 test_full_ring()
 {
-	record -e cycles -c 200000 -m 1 sh -c "$STOP_READER" "$SHAPES" loop 5e7
+	# A page holds 16 samples in each KiB.
+	record -e cycles -c 200000 -m 1 sh -c "$STOP_READER" "$SHAPES" loop $((12500000 * $(page_kib)))
 	check_range "a one-page ring loses samples" "$(account 'lost to a full ring')" 1 1000000
-	if has exact; then
-		taken=$(($(account delivered) + $(account 'lost to a full ring')))
-		check_equal "delivered and lost make up the expected" $taken "$(account 'samples expected')"
-		check_near "which is one for each period" $taken $(($(account 'events counted') / 200000)) 1
+	if punctual "what is lost"; then
+		taken=$(accounts delivered 'lost to a full ring')
+		check_samples "delivered and lost make up the expected" "$taken" \
+			"$(account 'samples expected')" 0
+		check_samples "which is one for each period" "$taken" \
+			$(($(account 'events counted') / 200000)) 1
 	fi
 	check_match "the loss is told" "$said" 'lost to a full ring; raise -m'
 	check_books "a full ring"
@@ -106,30 +118,41 @@ test_full_ring()
 test_half_periods()
 {
 	counts_user_instructions "half periods" || return
-	record -e instructions:u -c 20000 "$SHAPES" children 10000 1000
+	period=$((20000 * speed))
+	record -e instructions:u -c $period "$SHAPES" children 10000 1000
 	check_range "1,000 children of half a period are left unsampled" \
-		"$(account 'events left unsampled')" 10000000 11500000
+		"$(account 'events left unsampled')" \
+		$((10000000 * speed - $(miscount $((10000000 * speed))))) $((11500000 * speed))
 	check_match "that is told, with the remedy" "$said" 'shorter than a period.*--jitter'
 	check_books "half periods"
 
-	# An emulated event counter's interrupt is too slow to land in so short a loop.
-	record -e cycles:u -c 20000 --jitter "$SHAPES" children 10000 1000
-	! has exact || check_near "with --jitter their loops weigh what they ran, in periods" \
-		"$(samples period,ip,sym | awk '$NF == "spin" { sum += $1 } END { print sum / 20000 }')" \
-		500 65
+	# An emulated event counter's interrupt is too slow to land in so short a loop, and a timer
+	# can place only cycles there, of which a real core's loop takes an unknown number.
+	if has silicon && has irq; then event=instructions:u; else event=cycles:u; fi
+	record -e $event -c $period --jitter "$SHAPES" children 10000 1000
+	if has exact || [ $event = instructions:u ]; then
+		check_samples "with --jitter their loops weigh what they ran, in periods" \
+			"$(samples period,ip,sym |
+			   awk -v period=$period '$NF == "spin" { sum += $1 } END { print sum / period }')" \
+			500 65
+	fi
 	check_equal "and it is not advised again" "$(warnings | grep -c -e --jitter)" 0
 	check_books "half periods with jitter"
 }
 
 test_jitter()
 {
-	has exact || { skip "jitter" exact "time must follow the cycles"; return; }
+	punctual "jitter" || return
 	record -e cycles -c 1000000 --jitter "$SHAPES" loop 3e8
-	check_near "--jitter keeps one sample for each period" "$(accounts delivered late)" \
-		$(($(account 'events counted') / 1000000)) 2
+	periods=$(($(account 'events counted') / 1000000))
+	check_samples "--jitter keeps one sample for each period" "$(accounts delivered late)" $periods 2
 	# Two random points in neighbouring periods are under half a period apart one time in eight.
-	check_near "an eighth of the 300 gaps are under half a period" "$(samples time | awk '
-		NR > 1 && $1 - last < 0.0005 { n++ } { last = $1 + 0 } END { print n + 0 }')" 38 23
+	# The margin is four standard deviations or a little more, for any number of periods.
+	check_near "an eighth of the gaps are under half a period" "$(samples time |
+		awk -v ms="$(running_ms)" -v periods=$periods '
+			NR > 1 && ($1 - last) * 2000 < ms / periods { n++ }
+			{ last = $1 + 0 }
+			END { print n + 0 }')" $(((periods + 4) / 8)) $((12 + periods / 27))
 	check_equal "with cycles, not even a timer is a doubt" "$(warnings)" ""
 	check_books "jitter"
 }
@@ -137,16 +160,19 @@ test_jitter()
 # The naps take as long as the loops, so the core is idle for about half of the time.
 test_idle()
 {
-	has exact || { skip "idle" exact "the counter must run in idle"; return; }
-	record -a -e cycles "$SHAPES" naps 2e6 200
+	punctual "idle" || return
+	record -C 0 -e cycles taskset 1 "$SHAPES" naps 2e6 200
 	check_books "a core that idles"
+	check_pace "a core that idles"
 	table=$(minipmu report -i "$DATA" --sort comm,sym)
-	loops=$((100 * 400000000 / $(account 'events counted')))
-	check_near "the loops have their share of the whole core" \
-		"$(echo "$table" | awk '$NF == "spin" { print $1 + 0 }')" $loops 4
-	check_range "and idle has the naps" \
-		"$(echo "$table" | awk '/ swapper/ { sum += $1 } END { print sum }')" \
-		$((loops - 4)) $((104 - loops))
+	loops=$(echo "$table" | awk '$NF == "spin" { printf "%d", $1 + 0.5 }')
+	# A real core counts anything from all to none of its idle cycles.
+	known=$((100 * 400000000 / $(account 'events counted')))
+	check_range "the loops have their share of the whole core" "$loops" \
+		"$(either exact $((known - 4)) 35)" "$(either exact $((known + 4)) 100)"
+	check_range "and idle has the rest" \
+		"$(echo "$table" | awk -v sum="$loops" '/ swapper/ { sum += $1 } END { print sum }')" \
+		"$(either exact 94 85)" 101
 	has irq || check_match "in a row of its own, where a timer drops it" "$table" ' \[idle\]$'
 }
 
@@ -154,13 +180,13 @@ test_phases()
 {
 	counts_user_instructions "two phases" || return
 	record -e instructions:u -F 2000 "$SHAPES" phases 3e7
-	check_near "the rate holds over both phases together, within 15 %" \
+	check_samples "the rate holds over both phases together, within 15 %" \
 		"$(accounts delivered late)" $((2 * $(running_ms))) $((3 * $(running_ms) / 10))
 	check_books "two phases at a rate"
 
-	record -e instructions:u -c 200000 "$SHAPES" phases 3e7
+	record -e instructions:u -c $((200000 * speed)) "$SHAPES" phases 3e7
 	check_near "the period holds through both phases" "$(account 'samples expected')" \
-		$(($(account 'events counted') / 200000)) 1
+		$(($(account 'events counted') / (200000 * speed))) $((1 + $(leeway 0)))
 	check_books "two phases with a period"
 }
 

@@ -11,14 +11,14 @@ test_following()
 	check_range "the first thread is named" "$(share comm,ip,sym '^ *left .* spin$')" 20 80
 	check_range "and the second" "$(share comm,ip,sym '^ *right .* spin$')" 20 80
 
-	record -e cycles:u "$SHAPES" library 5e6 3e4
+	record -e cycles:u "$SHAPES" library 5e6 $((30000 * speed))
 	check_range "a library opened late is named" "$(share ip,dso 'libm[.-]')" 5 99
 
 	# shellcheck disable=SC2016
 	record -e cycles:u -F 8000 sh -c 'for i in $(seq 10); do "$0" loop 2e6; done' "$SHAPES"
-	if has exact; then low=10; else low=5; fi
+	low=$(either steady 10 5)
 	check_range "children that live for milliseconds are named" \
-		"$(samples pid,ip,sym | awk '$NF == "spin" { print $1 }' | sort -u | grep -c .)" $low 10
+		"$(samples pid,ip,sym | awk '$NF == "spin" { print $1 }' | sort -u | grep -c .)" "$low" 10
 	check_equal "and no user address lacks a file" "$(share ip,dso '[1-9a-f].*unknown')" 0
 }
 
@@ -92,7 +92,7 @@ kernel_addresses()
 
 test_modes()
 {
-	set -- dd if=/dev/zero of=/dev/null bs=64k count=500 status=none
+	set -- dd if=/dev/zero of=/dev/null bs=64k count=$((500 * speed)) status=none
 	record "$@"
 	check_range "kernel samples are named" "$(share ip,sym,dso '[a-z] .*kernel')" 50 100
 	record -e cycles:u -F 8000 "$@"
@@ -128,7 +128,7 @@ test_unprivileged()
 
 	echo 3 >/proc/sys/kernel/perf_event_paranoid
 	# shellcheck disable=SC2016
-	record -F 1000 sh -c '"$0" threads 4e7; "$0" library 4e7 3e5' "$SHAPES"
+	record -F 1000 sh -c '"$0" threads 4e7; "$0" library 4e7 "$1"' "$SHAPES" $((300000 * speed))
 	check_equal "an ordinary user can record" "$status" 0
 	check_match "is told what is hidden" "$said" 'need CAP_PERFMON.*includes kernel work'
 	check_equal "and sees no kernel address" "$(kernel_addresses)" 0
@@ -188,8 +188,8 @@ test_killed()
 	# shellcheck disable=SC2016
 	record -e cycles:u -F 2000 sh -c '"$0" loop 2e7; sleep 1; kill -9 $PPID' "$SHAPES" 2>/dev/null
 	check_equal "kill -9 ends it" "$status" 137
-	if has exact; then low=39; else low=5; fi
-	check_range "what is a second old is in the file" "$(samples ip,sym | grep -c ' spin$')" $low 9999
+	low=$(either steady $((39 - $(leeway 40))) 5)
+	check_range "what is a second old is in the file" "$(samples ip,sym | grep -c ' spin$')" "$low" 9999
 	command -v perf >/dev/null || return
 	check_equal "and perf reads it, with no complaint" \
 		"$(perf script -i "$DATA" -F ip 2>&1 | xargs)" "$(samples ip | xargs)"

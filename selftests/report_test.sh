@@ -12,6 +12,8 @@ load_module
 KEPT=$OUT/report${BITS:-}
 WORKLOADS=$(pwd -P)/workloads
 mkdir -p "$KEPT"
+speed=$(speed_factor)
+ROUNDS=$((8000000 * speed))
 
 # record NAME ARG...
 record()
@@ -26,7 +28,7 @@ record()
 record_shares()
 {
 	record "shares-$1-$2" -c 500009 --call-graph "$2" \
-		"$WORKLOADS/shares-$1" "$WORKLOADS/libshares-$1" 8000000
+		"$WORKLOADS/shares-$1" "$WORKLOADS/libshares-$1" $ROUNDS
 }
 
 # record_chain FLAVOUR CALL_GRAPH
@@ -72,7 +74,7 @@ record_chain bare dwarf
 check_match "bare code: stacks of the chain are short, but never wrong" \
 	"$(judge_chain "$(report chain-bare-dwarf --folded)")" '^wrong=0 short=[1-9]'
 
-record kernel -c 200003 -g dd if=/dev/zero of=/dev/null bs=64k count=2000
+record kernel -c 200003 -g dd if=/dev/zero of=/dev/null bs=64k count=$((2000 * speed))
 stacks=$(report kernel --folded)
 check_range "the kernel has names and callers" \
 	"$(stack_share "$stacks" 'ksys_read;vfs_read;.*')" 50 100
@@ -86,7 +88,7 @@ command -v perf >/dev/null || { skip "the rest" perf "it compares with stock per
 check_shares "stock perf" "$(perf report -i "$KEPT/shares-debug-dwarf.data" --stdio \
 	--no-children -g none --sort sym 2>/dev/null)"
 perf record -e cpu-clock -c 500009 -m 512 --call-graph dwarf,1024 -N -o "$KEPT/stock.data" \
-	"$WORKLOADS/shares-debug" "$WORKLOADS/libshares-debug" 8000000 >/dev/null 2>&1
+	"$WORKLOADS/shares-debug" "$WORKLOADS/libshares-debug" $ROUNDS >/dev/null 2>&1
 check_shares "perf's own file" "$(report stock)"
 check_callers "perf's own file" "$(report stock --folded)"
 

@@ -4,12 +4,17 @@
 # are also kept out of retention.
 
 . ./lib.sh
+. ./board_lib.sh
 
 pmu_device()
 {
-	grep -l -s -E 'minipmu,pmu|arm,(cortex|armv8)-.*pmu' /sys/bus/platform/devices/*/of_node/compatible |
-		sed 's|/of_node/.*||; q'
+	node=$(realpath "$(pmu_nodes | head -n 1)")
+	for device in /sys/bus/platform/devices/*; do
+		[ "$(realpath "$device/of_node" 2>/dev/null)" != "$node" ] || echo "$device"
+	done
 }
+
+require pm-bus "the PMU is not under a bus that idles"
 
 # The bus's state and, if the kernel has idle states, the latency that they must keep to.
 cat >"$TMP/state" <<-EOT
@@ -33,7 +38,6 @@ check_idle()
 	check_equal "$1" "$("$TMP/state")" "$idle"
 }
 
-require pm-bus "the PMU is not under a bus that idles"
 unload_module
 sleep 0.3
 latency=$("$TMP/state" | cut -d ' ' -f 2)

@@ -4,32 +4,39 @@
 
 #include "books.h"
 
-#define PERIOD 200000
+#define PERIOD stretched(200000)
 
-/* Elsewhere the host, or other work on the board, can hold up any one sample. */
-#define NEED_PUNCTUALITY() NEED("exact", "only there is every interrupt on time")
+#define NEED_PUNCTUALITY() NEED("steady", "an emulator's host can hold up any sample")
 
 /* Watch the count as samples arrive: in which quarter of its period is each? */
 static void count_quarters(struct __test_metadata *_metadata, uint32_t flags,
 			   unsigned int quarters[4])
 {
-	struct minipmu *meter = started(sampling(CYCLES, PERIOD, flags));
+	const uint64_t period = PERIOD;
 	const struct minipmu_sample *sample;
-	uint64_t count = 0, k = 0;
+	uint64_t count = 0, k = 0, astray = 0;
+	struct minipmu *meter;
 
+	ASSERT_TRUE(move_to(0, 0));
+	/* A timer's periods follow a change of the clock rate late, so let the governor settle. */
+	if (!has("exact"))
+		spin_for_ms(300);
+	meter = started(sampling(CYCLES, period, flags));
 	ASSERT_METER(meter);
-	while (k < 400 && count < 500 * PERIOD) {
-		spin(PERIOD / 100);
+	while (k < 400 && count < 500 * period) {
+		spin(period / 100);
 		sample = minipmu_next_sample(meter);
 		count = count_of(meter);
 		if (!sample)
 			continue;
-		quarters[count % PERIOD / (PERIOD / 4)]++;
-		k += (sample->weight + PERIOD / 2) / PERIOD;
+		quarters[count % period / (period / 4)]++;
+		k += (sample->weight + period / 2) / period;
 		/* Sampling by time, the count falls behind by a few cycles at each switch. */
-		EXPECT_WITHIN(count, k * PERIOD - PERIOD * 11 / 10, k * PERIOD + PERIOD / 4);
+		astray += count + period * 11 / 10 + leeway(k) * period / 4 < k * period ||
+			  count > k * period + period / 4 + leeway(k) * period / 4;
 	}
 	EXPECT_GE(k, 400U);
+	EXPECT_WITHIN(astray, 0, leeway(400));
 }
 
 TEST(skid_does_not_add_up)
@@ -38,8 +45,8 @@ TEST(skid_does_not_add_up)
 
 	NEED_PUNCTUALITY();
 	count_quarters(_metadata, 0, quarters);
-	EXPECT_GE(quarters[0], 400U);
-	EXPECT_EQ(0U, quarters[1] + quarters[2] + quarters[3]);
+	EXPECT_GE(quarters[0], 400 - leeway(400));
+	EXPECT_LE(quarters[1] + quarters[2] + quarters[3], leeway(400));
 }
 
 TEST(jitter_puts_one_sample_anywhere_in_each_period)
@@ -50,7 +57,7 @@ TEST(jitter_puts_one_sample_anywhere_in_each_period)
 	count_quarters(_metadata, MINIPMU_SAMPLING_JITTER, quarters);
 	/* A quarter of 400 has a standard error of 8.7. */
 	for (int i = 0; i < 4; i++)
-		EXPECT_WITHIN(quarters[i], 60, 142);
+		EXPECT_WITHIN(quarters[i], 60 - leeway(100), 142);
 }
 
 TEST(a_sample_says_who_where_and_when)
@@ -95,11 +102,11 @@ TEST(the_interrupt_sets_the_pace_where_there_is_one)
 
 	NEED_PUNCTUALITY();
 	ASSERT_METER(meter);
-	spin(50 * MILLION);
+	while (count_of(meter) < 50 * MILLION)
+		spin(MILLION / 100);
 	result = close_exact_books(_metadata, meter, &books);
-	EXPECT_EQ(50U, books.samples);
-	EXPECT_EQ(has("irq") ? 0U : 50U, books.by_timer);
-	EXPECT_EQ(0U, result.accounts.missed_irqs);
+	EXPECT_WITHIN(books.samples, 50 - leeway(50), 50 + leeway(0));
+	expect_pace(_metadata, &result);
 }
 
 TEST(a_full_ring_keeps_the_old_and_counts_the_new)
@@ -124,7 +131,7 @@ TEST(a_full_ring_keeps_the_old_and_counts_the_new)
 	full = result_of(meter).accounts;
 	EXPECT_EQ(fit, full.delivered);
 	EXPECT_WITHIN(full.delivered + full.lost + full.late + full.throttled,
-		      count_of(meter) / PERIOD - (has("exact") ? 1 : 100),
+		      count_of(meter) / PERIOD - (has("steady") ? 1 + leeway(0) : 100),
 		      count_of(meter) / PERIOD);
 	for (uint64_t i = 0; i < fit; i++) {
 		const struct minipmu_sample *sample = minipmu_next_sample(meter);
@@ -171,7 +178,7 @@ TEST(poll_wakes_a_reader_and_records_never_wrap)
 	ASSERT_EQ(0, reap(child));
 	close_exact_books(_metadata, meter, &books);
 	/* The ring holds about 50 of them. */
-	EXPECT_GT(books.samples, has("exact") ? 199U : 60U);
+	EXPECT_GT(books.samples, has("steady") ? 199 - leeway(200) : 60);
 }
 
 TEST(a_ring_too_full_for_a_large_sample_wakes_its_reader)
@@ -214,7 +221,7 @@ TEST(a_remainder_waits_for_its_thread)
 		usleep(2000);
 	}
 	count = close_exact_books(_metadata, meter, &books).counts[0];
-	EXPECT_WITHIN(books.samples, count / MILLION - 1, count / MILLION);
+	EXPECT_WITHIN(books.samples, count / MILLION - 1 - leeway(books.samples), count / MILLION);
 }
 
 TEST(a_frequency_holds_across_short_lived_children)
@@ -225,17 +232,20 @@ TEST(a_frequency_holds_across_short_lived_children)
 
 	NEED_PUNCTUALITY();
 	ASSERT_METER(meter);
+	/* Each CPU would add a sample or two of doubt. */
+	ASSERT_TRUE(move_to(0, sched_getcpu()));
 	for (int i = 0; i < 100; i++) {
 		pid_t child = fork();
 
 		if (!child) {
-			spin(MILLION / 2);
+			spin(stretched(MILLION / 2));
 			_exit(0);
 		}
 		ASSERT_EQ(0, reap(child));
 	}
 	intervals = close_books(_metadata, meter, &books).running_ns / (2 * MILLION);
-	EXPECT_WITHIN(books.samples, intervals - 2, intervals + 1);
+	EXPECT_WITHIN(books.samples, intervals - 2 - leeway(intervals),
+		      intervals + 1 + leeway(intervals));
 }
 
 static void stay_in_the_kernel(unsigned int ms)
@@ -252,6 +262,7 @@ static void stay_in_the_kernel(unsigned int ms)
 TEST(a_frequency_holds_through_changes_of_rate)
 {
 	struct minipmu_event event = EVENT(MINIPMU_CODE_CYCLES, MINIPMU_EVENT_USER_ONLY);
+	double off = has("exact") ? 0.02 : 0.1;
 	struct minipmu_result result;
 	struct books books = {};
 	struct minipmu *meter;
@@ -263,13 +274,14 @@ TEST(a_frequency_holds_through_changes_of_rate)
 	ASSERT_METER(meter);
 	for (int i = 0; i < 10; i++) {
 		stay_in_the_kernel(20);
-		spin(20 * MILLION);
+		spin_for_ms(20);
 	}
 	result = close_books(_metadata, meter, &books);
 	intervals = result.running_ns / MILLION;
 	/* Samples follow the events, so they run ahead and behind by up to a phase's worth. */
-	EXPECT_WITHIN(books.samples, intervals - 20, intervals + 20);
-	EXPECT_WITHIN(books.weight, result.counts[0] * 0.98, result.counts[0] * 1.02);
+	EXPECT_WITHIN(books.samples, intervals - 20 - leeway(intervals),
+		      intervals + 20 + leeway(intervals));
+	EXPECT_WITHIN(books.weight, result.counts[0] * (1 - off), result.counts[0] * (1 + off));
 	EXPECT_GT(books.in_spin, books.samples * 0.8);
 }
 
@@ -345,8 +357,9 @@ TEST(a_period_of_one_is_throttled_and_accounted_for)
 	EXPECT_LE(books.samples, (result.running_ns / MILLION + 2 * online_cpus()) *
 				 info.max_sample_rate_hz / 1000);
 	EXPECT_EQ(books.weight + result.accounts.lost_weight, result.accounts.expected);
-	if (has("exact"))
-		EXPECT_GT(result.accounts.throttled, result.accounts.expected * 9 / 10);
+	if (has("steady"))
+		EXPECT_GT(result.accounts.throttled,
+			  result.accounts.expected * (has("exact") ? 0.9 : 0.5));
 }
 
 TEST(a_reset_starts_the_books_afresh)

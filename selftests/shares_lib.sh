@@ -9,7 +9,7 @@
 SIGMAS=4.5
 LEAST_SAMPLES=150
 # The cycles of the sampler's own interrupt are counted too, as part of what it interrupts.
-MOST_CYCLES_PER_SAMPLE=4000
+MOST_CYCLES_PER_SAMPLE=$(either exact 4000 20000)
 
 # From the JSON of a folded report, a line "SAMPLES WEIGHT ;FRAME;FRAME..." for each stack.
 # A timer keeps no samples of idle time, so that row gets as many as its weight calls for.
@@ -97,14 +97,32 @@ check_share()
 		{ print $4, ($5 ? 100 * $3 / $5 : 0), $1, $1 * (100 - $1) }') %
 }
 
-# check_weight DESCRIPTION INSTRUCTIONS PART: the samples stand for the cycles that PART ran.
+# check_core_share DESCRIPTION PERCENT PERCENT_OF_BUSY PART: its share of a core that also idles.
+# A real core counts anything from all to none of its idle cycles.
+check_core_share()
+{
+	if has exact; then
+		check_share "$1" "$2" "$4"
+	else
+		# shellcheck disable=SC2046
+		check_range "$1, or more" "$(percent_of "$4")" \
+			$(echo "$2 $3" | awk '{ print $1 / 2, $2 + 10 }')
+	fi
+}
+
+# check_weight DESCRIPTION INSTRUCTIONS PART: the samples stand for the cycles that PART ran, at
+# $cycles_per_1000 instructions. A real core is slower than that over a short, cold loop.
 # Shares cannot show this, as they stay the same when all of them lose or gain alike.
 check_weight()
 {
-	has exact || { skip "$1" exact "only then are the workload's cycles known"; return; }
-	# shellcheck disable=SC2046
-	judge "$1" $(echo "$2 $(tally "$3")" | awk -v cost=$MOST_CYCLES_PER_SAMPLE '
-		{ print $2, $3 / 1e6, $1 / 1e6, $1 * $1 / 1e12, "million", $2 * cost / 1e6 }')
+	has exact || needs "$1" borrow "the kernel's driver says what the loop costs" || return 0
+	# shellcheck disable=SC2046,SC2154
+	judge "$1" $(echo "$(($2 * cycles_per_1000 / 1000)) $(tally "$3")" |
+		awk -v cost="$MOST_CYCLES_PER_SAMPLE" -v exact="$(either exact 1 0)" '{
+			least = $1 / 1e6 * (exact ? 1 : 0.9)
+			print $2, $3 / 1e6, least, least * least, "million",
+			      $2 * cost / 1e6 + (exact ? 0 : least / 2)
+		}')
 }
 
 # percent_of PART [WHOLE]: by weight.

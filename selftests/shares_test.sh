@@ -15,10 +15,10 @@ PERIOD_NS=250000
 # In hundredths of that period: fractions and multiples of it, and some that are neither.
 SWEEP='1 4 10 25 50 77 100 101 150 200 314 400 1000'
 
-# rounds N: as many as take the time that N take on an exact board.
-rounds()
+# scaled INSTRUCTIONS: as many as take the time that those take on an exact board.
+scaled()
 {
-	echo $(($1 * speed))
+	echo $(($1 * nops_per_us / 1000))
 }
 
 # check_stages DESCRIPTION [WHOLE]
@@ -32,7 +32,7 @@ check_stages()
 # try_stages DESCRIPTION MODE WORK ROUNDS EXTRA [OPTION...]
 try_stages()
 {
-	title=$1 mode=$2 work=$3 nr_rounds=$(rounds "$4") extra=$5
+	title=$1 mode=$2 work=$(scaled "$3") nr_rounds=$4 extra=$5
 	shift 5
 	profile "$@" "$RHYTHMS" "$mode" "$work" "$nr_rounds" ${extra:+"$extra"}
 	check_stages "$title"
@@ -42,7 +42,7 @@ try_stages()
 # try_tasks DESCRIPTION MODE WORK ROUNDS [OPTION...]
 try_tasks()
 {
-	title=$1 mode=$2 work=$3 nr_rounds=$(rounds "$4")
+	title=$1 mode=$2 work=$(scaled "$3") nr_rounds=$4
 	shift 4
 	profile "$@" "$RHYTHMS" "$mode" "$work" "$nr_rounds"
 	check_share "$title: they have half" 50 brief "$TASKS"
@@ -58,10 +58,9 @@ test_bursts()
 test_whole_core()
 {
 	try_stages "a core with a control loop" clock 200000 1000 1000000 "$CORE"
-	has exact || { skip "shares of the core" exact "only then is the idle share known"; return; }
-	check_share "a70 has 14 % of the core" 14 a70
-	check_share "b20 has 4 %" 4 b20
-	check_share "c10 has 2 %" 2 c10
+	check_core_share "a70 has 14 % of the core" 14 70 a70
+	check_core_share "b20 has 4 %" 4 20 b20
+	check_core_share "c10 has 2 %" 2 10 c10
 }
 
 test_in_step()
@@ -93,16 +92,19 @@ test_rate_limit()
 	try_stages "bursts past the rate limit" clock 500000 100 1000000 -c 2000 --jitter
 	check_range "the limit was met" "$(account throttled)" 1 1000000000
 
+	# Short enough to meet the limit at 300 MHz.
+	period=$(either exact 20000 12000)
 	# Here the samples differ in weight, so counting them would give the wrong answer.
 	# shellcheck disable=SC2016
-	profile -c 20000 --jitter sh -c '"$0" threads 5e6 "$1"; "$0" clock 20000 "$2" 1e6' \
-		"$RHYTHMS" "$(rounds 5)" "$(rounds 1000)"
+	profile -c "$period" --jitter sh -c '"$0" threads "$1" 5; "$0" clock "$2" 1000 1e6' \
+		"$RHYTHMS" "$(scaled 5000000)" "$(scaled 20000)"
 	check_range "two phases meet the limit" "$(account throttled)" 1 1000000000
-	check_weight "a busy phase keeps its cycles" 50000000 "$TASKS"
-	check_weight "as does a quiet phase after it" 20000000 "$STAGES"
+	check_weight "a busy phase keeps its cycles" "$(scaled 50000000)" "$TASKS"
+	check_weight "as does a quiet phase after it" "$(scaled 20000000)" "$STAGES"
 	check_stages "the quiet phase"
 	check_range "its period has narrowed to what was asked for" \
-		"$(tally "$STAGES" | awk '$1 { printf "%d\n", $2 / $1 }')" 18000 25000
+		"$(tally "$STAGES" | awk '$1 { printf "%d\n", $2 / $1 }')" \
+		$((period * 9 / 10)) "$(either exact 25000 $((3 * period)))"
 }
 
 # load_helper NAME [PARAMETER=VALUE...]: afresh.
@@ -140,19 +142,14 @@ test_handler()
 	handler=$(as_seen hog_timer_handler)
 	load_helper hog_handlers every_ns=1030000 timer_ns=120000
 
-	KALLSYMS=/proc/kallsyms profile "$CORE" -g "$RHYTHMS" loop 137000 "$(rounds 7000)"
+	KALLSYMS=/proc/kallsyms profile "$CORE" -g "$RHYTHMS" loop "$(scaled 137000)" 7000
 	check_share "a timer's handler has its share of a busy core" 11.65 "$handler"
 	check_stages "the code that it interrupts"
 	check_share "a70 is its caller as often as a70 runs" 70 "a70;$handler" "$handler"
 	check_share "and so is b20" 20 "b20;$handler" "$handler"
 
-	# The cycles of a real core stop while it is idle.
-	if has exact; then
-		KALLSYMS=/proc/kallsyms profile "$CORE" sleep 1
-		check_share "it has the same share of an idle core" 11.65 "$handler"
-	else
-		skip "its share of an idle core" exact "only then is the idle share known"
-	fi
+	KALLSYMS=/proc/kallsyms profile "$CORE" sleep 1
+	check_core_share "it has its share of an idle core" 11.65 100 "$handler"
 	rmmod hog_handlers
 }
 
@@ -178,9 +175,9 @@ test_nested_handlers()
 # The sampler's interrupt and timer come with every sample, so a fault here would be a large one.
 test_own_handlers()
 {
-	KALLSYMS=/proc/kallsyms profile -F 10000 "$RHYTHMS" loop 1e6 "$(rounds 400)"
+	KALLSYMS=/proc/kallsyms profile -F 10000 "$RHYTHMS" loop "$(scaled 1000000)" 400
 	check_range "a program that never enters the kernel keeps its samples" \
-		"$(percent_of "$STAGES")" 98 100
+		"$(percent_of "$STAGES")" "$(either exact 98 95)" 100
 	check_range "the driver's handlers have none" "$(percent_of "mp_[^;]*")" 0 0.1
 }
 
@@ -213,13 +210,13 @@ test_unprivileged()
 {
 	has_helpers "handlers and an ordinary user" || return
 	load_helper hog_handlers every_ns=1030000 timer_ns=120000 irq_ns=60000
-	record -g "$RHYTHMS" loop 137000 "$(rounds 200)"
+	record -g "$RHYTHMS" loop "$(scaled 137000)" 200
 	check_range "root sees kernel addresses" "$(kernel_addresses)" 1 1000000
 
 	device_mode=$(stat -c %a /dev/minipmu)
 	chmod 666 /dev/minipmu
 	rm -f "$DATA"*
-	RECORD_AS=as_user profile -g "$RHYTHMS" loop 137000 "$(rounds 1500)"
+	RECORD_AS=as_user profile -g "$RHYTHMS" loop "$(scaled 137000)" 1500
 	check_equal "an ordinary user sees none" "$(kernel_addresses)" 0
 	check_stages "but has the right shares"
 	rm -f "$DATA"*
@@ -306,21 +303,18 @@ test_sweep_lifetimes()
 	try_tasks "processes of half a period" forks $((PERIOD_NS / 2)) 500
 }
 
-# Sets $speed to the workload's instructions in a nanosecond, rounded up.
-measure_speed()
-{
-	read -r started _ </proc/uptime
-	"$RHYTHMS" loop 1e6 1000
-	speed=$(awk -v started="$started" '{ print int(1 / ($1 - started + 0.001)) + 1 }' /proc/uptime)
-}
-
 require cycles "there is nothing to sample"
-! has emulated || require exact "the other emulated boards stall whenever their host does"
+require steady "an emulator's host can hold up any sample"
 
 # Everything runs on the first core, and so do the handlers.
 taskset -p 1 $$ >/dev/null
 if has smp; then CORE=-C0; else CORE=-a; fi
-if has exact; then speed=1; else measure_speed; fi
+if has exact; then
+	nops_per_us=1000 cycles_per_1000=1000
+else
+	nops_per_us=$(probes/speed nops)
+	has own || cycles_per_1000=$(probes/speed cycles)
+fi
 load_module
 run_sections "bursts whole_core in_step threads user_mode jitter rate_limit handler nested_handlers
 	      own_handlers irqs_off unprivileged hooks sweep_loops sweep_bursts sweep_lifetimes" "$@"

@@ -3,6 +3,7 @@
 # What `minipmu stat` makes of each event on this board.
 
 . ./stat_lib.sh
+. ./board_lib.sh
 
 load_module
 
@@ -12,28 +13,29 @@ line()
 	minipmu stat -x, -o - -e "task-clock,$1" workloads/insns 1000000 | tail -n 1
 }
 
-part=$(sed -n 's/^CPU part.*0x//p' /proc/cpuinfo | head -n 1)
+part=$(core_parts | head -n 1)
 
 # Three at a time, so that none has to wait for a turn.
 minipmu list --json | sed -n 's/.*"name": "\([^"]*\)".*/\1/p' >"$TMP/names"
 xargs -n 3 <"$TMP/names" | while read -r names; do
 	minipmu stat -x, -o - -e "task-clock $names" workloads/insns 1000 | tail -n +2
 done >"$TMP/all"
-check_range "list has this core's events" "$(wc -l <"$TMP/names")" 8 200
+check_range "list has this core's events" "$(wc -l <"$TMP/names")" 8 400
 check_equal "stat takes every name that list prints" \
 	"$(cut -d, -f3 "$TMP/all")" "$(cat "$TMP/names")"
 
-# An emulated Cortex-A9 lacks the real one's instruction event, and the reverse.
+# On silicon `instructions` always counts. On a Cortex-A9 it is event 0x68, which QEMU lacks.
 silent=nothing
-has instructions || silent='instructions|INST_RETIRED'
-! has emulated || [ "$part" != c09 ] || silent='instructions|INST_RENAMED'
-has events || silent='[^,]*'
+has silicon || has instructions || silent='instructions|INST_RETIRED'
+has silicon || [ "$part" != c09 ] || silent='instructions|INST_RENAMED'
+# With two kinds of core, the program may run on the one that lacks an event.
+if has events && [ "$(core_parts | wc -l)" = 1 ]; then excused=$silent; else excused='[^,]*'; fi
 check_equal "each counts, or says why not" "$(grep -v -E -e '^[0-9.]+,' -e '^<not supported>,' \
-	-e "^<not counted>,,($silent),.*\(.+\)$" "$TMP/all")" ""
+	-e "^<not counted>,,($excused),.*\(.+\)$" "$TMP/all")" ""
 
 check_match "ref-cycles is not supported" "$(line ref-cycles)" '^<not supported>,,ref-cycles,0,'
 check_refused "with nothing left, the command never starts" '<not supported>' -e ref-cycles
-if minipmu list cycles | grep -q '^Events of Cortex'; then
+if known_core "$part" >/dev/null; then
 	check_match "a number that the core lacks is no count" "$(line r3fe)" '^<not supported>'
 else
 	check_match "an unknown core takes any number" "$(line rfe)" '^[0-9]+,,rfe,'
@@ -71,7 +73,8 @@ else
 fi
 
 require instructions "event 0x08 does not count"
-require exact "the count is not known"
-check_range "r08 counts instructions" "$(count r08 workloads/insns)" 10000000 12000000
+require steady "emulated CPUs count each other's instructions"
+check_range "r08 counts instructions" "$(count r08 workloads/insns)" \
+	$((10000000 - $(miscount 10000000))) 12000000
 
 finish

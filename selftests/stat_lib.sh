@@ -24,6 +24,12 @@ check_near()
 	check_range "$1" "$2" $(($3 - $4)) $(($3 + $4))
 }
 
+# check_count DESCRIPTION VALUE INSTRUCTIONS MARGIN: allowing also for a real core's miscount.
+check_count()
+{
+	check_near "$1" "$2" "$3" $(($4 + $(miscount "$3")))
+}
+
 # check_refused DESCRIPTION REGEX OPTION...: it says so, and the command never starts.
 check_refused()
 {

@@ -1,30 +1,26 @@
 #!/bin/sh
 # SPDX-License-Identifier: GPL-2.0
-# Interrupts that are not per-CPU, on a virt board whose tree was edited to name some: each is
-# routed to its core, a shared one is never enabled, and a stuck one does not lock the board.
+# The overflow interrupt as the kernel sees it: it arrives on each core, each line is routed to its
+# core, a shared one is never enabled, and a stuck one does not lock the board.
 
 . ./lib.sh
+. ./board_lib.sh
 
 FIRST_SPI=32
+# The registers of QEMU's virt boards.
 GICD_ISENABLER=0x08000100
 RTC_NOW=0x09010000
 RTC_ALARM=0x09010004
 RTC_UNMASK=0x09010010
 RTC_RAISED=0x09010018
 
-# cells FILE: a device-tree property, a number to a line.
-cells()
-{
-	od -A n -v -t u1 "$1" | xargs -n 4 | awk '{ print (($1 * 256 + $2) * 256 + $3) * 256 + $4 }'
-}
-
-# The GIC's numbers for the lines that the node names.
+# The SPIs that the tree names.
 lines()
 {
-	cells "$node/interrupts" | awk -v first=$FIRST_SPI 'NR % 3 == 2 { print first + $1 }'
+	for node in $(pmu_nodes); do spis "$node"; done
 }
 
-# cpu_of INDEX: whose that entry is, by the binding; nothing if the CPU is absent.
+# cpu_of INDEX: of whose that entry of $node is, by the binding; nothing if the CPU is absent.
 cpu_of()
 {
 	[ -e "$node/interrupt-affinity" ] || { echo "$1"; return; }
@@ -37,25 +33,54 @@ cpu_of()
 # Both of these print LINE:CPU for each of our lines.
 wanted_routes()
 {
-	index=0
-	for line in $(lines); do
-		cpu_of $index | sed "s/^/$line:/"
-		index=$((index + 1))
+	for node in $(pmu_nodes); do
+		index=0
+		for line in $(spis "$node"); do
+			cpu_of $index | sed "s/^/$line:/"
+			index=$((index + 1))
+		done
 	done | sort | xargs
 }
 
+# A controller in front of the GIC, as on OMAP4 and i.MX6, numbers the SPIs from 0.
 routes()
 {
-	sed -n 's/^ *\([0-9]*\):.* \([0-9]*\) Level *minipmu$/\1 \2/p' /proc/interrupts |
+	awk -v first=$FIRST_SPI '$NF == "minipmu" && /GIC|WUGEN|GPC/ {
+		print $1 + 0, $(NF - 2) - (/GIC/ ? first : 0)
+	}' /proc/interrupts |
 		while read -r irq line; do
 			echo "$line:$(cat "/proc/irq/$irq/effective_affinity_list")"
 		done | sort | xargs
 }
 
-# enabled LINE: 1 or 0, from the GIC itself.
-enabled()
+# check_enabled DESCRIPTION SPI 1|0: by the GIC itself, whose address only a virt board has there.
+check_enabled()
 {
-	echo $(($(devmem $((GICD_ISENABLER + 4 * ($1 >> 5)))) >> ($1 & 31) & 1))
+	needs "$1" rig "it reads the emulated GIC's registers" || return
+	set -- "$1" $((FIRST_SPI + $2)) "$3"
+	check_equal "$1" $(($(devmem $((GICD_ISENABLER + 4 * ($2 >> 5)))) >> ($2 & 31) & 1)) "$3"
+}
+
+# arrivals CPU: how many of the PMU's interrupts the kernel has taken there.
+arrivals()
+{
+	awk -v cpu="CPU$1" '
+		NR == 1 { for (i = 1; i <= NF; i++) if ($i == cpu) column = i + 1 }
+		/arm-pmu|minipmu/ { sum += $column }
+		END { printf "%.0f\n", sum }' /proc/interrupts
+}
+
+# The loop is 50 periods long on the widest core. An emulator's host may merge most of them.
+test_arrival()
+{
+	load_module
+	for cpu in $(sed -n 's/^processor.*: //p' /proc/cpuinfo | xargs); do
+		before=$(arrivals "$cpu")
+		taskset -c "$cpu" minipmu record -C "$cpu" -e cycles -c 1000000 -o "$TMP/data" -- \
+			workloads/insns 200000000 2>"$TMP/log"
+		check_range "overflows interrupt CPU $cpu" $(($(arrivals "$cpu") - before)) \
+			"$(either steady 40 5)" 100000
+	done
 }
 
 # Until close_meter, sample every CPU.
@@ -86,18 +111,21 @@ test_routing()
 {
 	wanted=$(wanted_routes)
 	note "the tree asks for $wanted"
-	check_equal "the tree has a line for each CPU" "$(echo "$wanted" | wc -w)" "$(nproc)"
+	check_range "the tree has up to a line for each CPU" "$(echo "$wanted" | wc -w)" 1 "$(nproc)"
 	load_module
 	open_meter
 	check_equal "each line is routed to its CPU" "$(routes)" "$wanted"
-	check_equal "and was enabled to test it" "$(enabled "${wanted%%:*}")" 1
-	set_online 0
-	set_online 1
-	check_equal "the routes survive hotplug" "$(routes)" "$wanted"
+	check_enabled "and was enabled to test it" "${wanted%%:*}" 1
+	if has hotplug; then
+		set_online 0
+		set_online 1
+		check_equal "the routes survive hotplug" "$(routes)" "$wanted"
+	fi
 	close_meter
 
 	unload_module
 	check_equal "unloading frees the lines" "$(routes)" ""
+	needs "routes and hotplug" hotplug "a CPU is taken offline" || return
 	set_online 0
 	load_module
 	open_meter
@@ -122,7 +150,7 @@ test_shared_line()
 	open_meter
 	check_equal "a shared line is not requested" "$(routes)" ""
 	close_meter
-	check_equal "nor was it ever enabled" "$(enabled "$(lines | head -n 1)")" 0
+	check_enabled "nor was it ever enabled" "$(lines | head -n 1)" 0
 }
 
 # An alarm that is never acknowledged holds the clock's line high.
@@ -145,18 +173,18 @@ test_stuck_line()
 	open_meter
 	close_meter
 	check_equal "it fires no more" "$(grep minipmu /proc/interrupts)" "$fired"
-	check_equal "being off at the GIC" "$(enabled "$(lines)")" 0
+	check_enabled "being off at the GIC" "$(lines)" 0
 	devmem $RTC_UNMASK 32 0
 }
 
-require spi "the tree was not edited to name any"
-node=$(find /proc/device-tree/ -name pmu)
+! needs "arrival" irq "none is expected" || test_arrival
+require spi "the rest is about such lines"
 
 if has borrow; then
 	test_borrowed_lines
 elif has stuck-line; then
 	test_stuck_line
-elif [ "$(lines | sort -u | wc -l)" = 1 ]; then
+elif [ "$(irq_wiring)" = shared ]; then
 	test_shared_line
 else
 	test_routing

@@ -7,9 +7,12 @@
 
 #define STEP	(500 * MILLION)
 #define STEPS	18	/* 9,000 million, and 2^33 is 8,590 */
+#define TRIAL	(STEP / 50)
 
 FIXTURE(wrap) {
 	struct minipmu *plain, *armed;
+	/* What each should count in a step, and the part of that by which it may be off. */
+	double plain_step, plain_error, armed_step, armed_error;
 };
 
 FIXTURE_VARIANT(wrap) {
@@ -19,15 +22,49 @@ FIXTURE_VARIANT(wrap) {
 FIXTURE_VARIANT_ADD(wrap, unread) { false };
 FIXTURE_VARIANT_ADD(wrap, read) { true };
 
+/* What a real core takes for the loop is not known beforehand, but a short run cannot wrap. */
+static uint64_t cycles_in_a_step(void)
+{
+	struct minipmu *meter = started(counting(MINIPMU_SCOPE_SELF, CYCLES));
+	uint64_t least = UINT64_MAX;
+
+	for (int run = 0; run < 5; run++) {
+		uint64_t cycles = count_of(meter);
+
+		spin(TRIAL);
+		cycles = count_of(meter) - cycles;
+		least = cycles < least ? cycles : least;
+	}
+	minipmu_close(meter);
+	return least * (STEP / TRIAL);
+}
+
 FIXTURE_SETUP(wrap)
 {
 	struct minipmu_config config = counting(MINIPMU_SCOPE_SELF, CYCLES);
-	struct minipmu_config both = config;
+	struct minipmu_config plain = config;
 
-	NEED("instructions", "the workload is known in instructions");
-	both.events[0] = has("filter") ? USER_INSTRUCTIONS : INSTRUCTIONS;
-	self->plain = started(both);
-	ASSERT_METER(self->plain);
+	NEED("steady", "the loop must cost the same throughout");
+	ASSERT_TRUE(move_to(0, 0));
+	self->armed_step = has("exact") ? STEP : cycles_in_a_step();
+	self->armed_error = has("exact") ? 0.01 : 0.1;
+	/* A turn of two instructions takes a real core from half a cycle to four. */
+	EXPECT_WITHIN(self->armed_step, STEP / 4, STEP * 2.1);
+
+	self->plain_step = self->armed_step;
+	self->plain_error = self->armed_error;
+	if (has("instructions")) {
+		plain.events[0] = has("filter") ? USER_INSTRUCTIONS : INSTRUCTIONS;
+		self->plain_step = STEP;
+		/* Without a filter, the kernel's ticks are counted too. */
+		if (has("filter"))
+			self->plain_error = 0.00001 + 1.0 * miscount(STEP) / STEP;
+	}
+	/* Two meters need an event counter. */
+	if (has("kernel-events")) {
+		self->plain = started(plain);
+		ASSERT_METER(self->plain);
+	}
 
 	/* Where there is an interrupt, it comes every 2^31 cycles and finds nothing due. */
 	config.sampling = (struct minipmu_sampling){ .period = 1ULL << 63, .ring_bytes = 65536 };
@@ -41,35 +78,27 @@ FIXTURE_TEARDOWN(wrap)
 	minipmu_close(self->armed);
 }
 
+static void expect_count(struct __test_metadata *_metadata, struct minipmu *meter,
+			 double expected, double error)
+{
+	uint64_t count;
+
+	ASSERT_EQ(0, minipmu_read(meter, &count, 1));
+	EXPECT_WITHIN(count, expected * (has("exact") ? 1 : 1 - error), expected * (1 + error));
+}
+
 TEST_F_TIMEOUT(wrap, twice, 600)
 {
-	uint64_t instructions = 0, cycles = 0, now;
-	struct minipmu_result armed;
-
-	for (int step = 0; step < STEPS; step++) {
+	for (int steps = 1; steps <= STEPS; steps++) {
 		spin(STEP);
-		if (!variant->reads)
+		if (!variant->reads && steps < STEPS)
 			continue;
-		ASSERT_EQ(0, minipmu_read(self->plain, &now, 1));
-		EXPECT_WITHIN(now - instructions, STEP, STEP * 1.01);
-		instructions = now;
-		now = count_of(self->armed);
-		EXPECT_GT(now, cycles);
-		cycles = now;
+		if (self->plain)
+			expect_count(_metadata, self->plain, steps * self->plain_step,
+				     self->plain_error);
+		expect_count(_metadata, self->armed, steps * self->armed_step, self->armed_error);
 	}
-
-	ASSERT_EQ(0, minipmu_read(self->plain, &now, 1));
-	/* Without a filter, the kernel's ticks are counted too. */
-	EXPECT_WITHIN(now, STEPS * STEP, STEPS * STEP * (has("filter") ? 1.00001 : 1.01));
-
-	armed = result_of(self->armed);
-	EXPECT_EQ(0U, armed.status);
-	EXPECT_EQ(0U, armed.accounts.expected);
-	/* Two instructions take a real core a cycle at least. */
-	if (has("exact"))
-		EXPECT_WITHIN(armed.counts[0], STEPS * STEP, STEPS * STEP * 1.01);
-	else
-		EXPECT_GE(armed.counts[0], STEPS * STEP / 2);
+	EXPECT_EQ(0U, result_of(self->armed).accounts.expected);
 }
 
 TEST_HARNESS_MAIN
