@@ -27,7 +27,7 @@ usage()
 
 HERE=$(cd "$(dirname "$0")" && pwd)
 # host/slow/owner_test.sh holds this against the clock of an emulated core.
-MINUTES=7
+MINUTES=6
 
 . "$HERE/run_state.sh"
 
