@@ -12,15 +12,16 @@ endif
 
 obj-m := minipmu.o
 
-UNTRACED_ARM := $(if $(CONFIG_TRACEPOINTS),,$(CONFIG_ARM))
-
 # From the top down. A file calls and includes only those on later lines; the lint checks it.
 objects-y			:= main
 objects-y			+= chardev
 objects-y			+= meter
 objects-y			+= config claim
+objects-y			+= hooks
 objects-$(CONFIG_TRACEPOINTS)	+= hooks_trace
-objects-$(UNTRACED_ARM)		+= hooks_arm
+objects-$(CONFIG_ARM)		+= hooks_arm
+objects-$(CONFIG_ARM_PMU)	+= standin
+objects-$(CONFIG_KVM)		+= kvm
 objects-y			+= board
 objects-y			+= target irq probe
 objects-$(MINIPMU_TEST)		+= tamper
@@ -45,6 +46,7 @@ have = $(shell grep -qsw $(1) $(srctree)/$(2) && echo -DMP_HAVE_$(1))
 features := $(call have,hrtimer_setup,include/linux/hrtimer.h) \
 	    $(call have,security_task_getsecid_obj,include/linux/security.h) \
 	    $(call have,security_task_getlsmprop_obj,include/linux/security.h) \
+	    $(call have,system_dfl_wq,include/linux/workqueue.h) \
 	    $(call have,task_exec_state,include/linux/sched.h) \
 	    $(call have,vm_flags_clear,include/linux/mm.h) \
 	    $(call have,request_percpu_irq_affinity,include/linux/interrupt.h) \

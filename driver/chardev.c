@@ -72,7 +72,8 @@ static int mp_ioctl_core(void __user *arg)
 		return err;
 	if (!mp_cpu_exists(info.cpu))
 		return -ENXIO;
-	return mp_claim_describe(&info) ?: mp_copy_answer(arg, &info, sizeof(info));
+	return mp_claim_describe(&info, mp_access_caller().privileged) ?:
+	       mp_copy_answer(arg, &info, sizeof(info));
 }
 
 static noinline int mp_ioctl_config(struct file *file, void __user *arg)

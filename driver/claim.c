@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Holding all cores' PMUs while any meter is open, through hotplug and
- * power-down. With no meter open, nothing of ours runs and perf has them back.
+ * Holding all cores' PMUs while any meter is open, through hotplug and power-down.
+ * With no meter open, perf has them back. Other cores are reached by IPI alone, for
+ * an ordinary thread there may never get to run.
  */
 #define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
 
@@ -15,53 +16,94 @@
 #include "irq.h"
 #include "probe.h"
 #include "sched.h"
+#include "standin.h"
 #include "target.h"
 
 static DEFINE_MUTEX(mp_claim_lock);
+/* Changed under the hotplug lock too, for the sake of the hotplug callbacks. */
 static unsigned int mp_claim_users;
-static unsigned int mp_claim_samplers;
 static enum cpuhp_state mp_hotplug_state;
 
-/* Never fails: a PMU that we cannot have must not keep its CPU offline. */
-static int mp_claim_core(unsigned int id)
+/* What a core is handed as it is claimed. */
+struct mp_loan {
+	struct perf_event *guard;
+	int irq;
+};
+
+static void mp_claim_open_here(void *unused)
 {
-	struct mp_core *core = per_cpu_ptr(&mp_cores, id);
+	struct mp_core *core = this_cpu_ptr(&mp_cores);
 
-	if (mp_probe_identify(core)) {
-		mp_core_take_guard(core);
-		local_irq_disable();
-		mp_core_claim(core);
-		local_irq_enable();
-		mp_irq_enable(core);
-		mp_probe_test(core);
-		if (core->info.irq != MINIPMU_IRQ_WORKS)
-			mp_irq_disable(core);
-	}
-
-	local_irq_disable();
+	if (core->info.irq != MINIPMU_IRQ_WORKS)
+		mp_irq_disable(core);
 	if (mp_core_is_ours(core))
 		core->usable = mp_probe_usable(core);
 	core->online = true;
 	mp_target_reseat(true);
-	local_irq_enable();
-	return 0;
 }
 
-/* A guard would stay off for good once its CPU had been offline, so it goes too. */
-static int mp_claim_drop_core(unsigned int id)
+static void mp_claim_take_here(void *data)
 {
-	struct mp_core *core = per_cpu_ptr(&mp_cores, id);
+	struct mp_core *core = this_cpu_ptr(&mp_cores);
+	const struct mp_loan *loan = data;
 
-	local_irq_disable();
+	mp_core_claim(core, loan->guard);
+	mp_irq_enable(core, loan->irq);
+	if (core->info.flags & MINIPMU_CORE_TESTED)
+		mp_claim_open_here(NULL);
+}
+
+static void mp_claim_drop_here(void *unused)
+{
+	struct mp_core *core = this_cpu_ptr(&mp_cores);
+
 	mp_sched_out(core, true);
 	mp_core_give_back(core);
 	core->online = false;
 	mp_target_reseat(true);
-	local_irq_enable();
-
 	mp_irq_disable(core);
-	mp_core_cancel_timer(core);
-	mp_core_release_guard(core);
+}
+
+/* Under the hotplug lock, from any CPU. */
+static void mp_claim_core(struct mp_core *core)
+{
+	unsigned int cpu = core->info.cpu;
+	struct mp_loan loan = {};
+
+	if (mp_probe_identify(core)) {
+		loan.guard = mp_guard_create(cpu);
+		if (!IS_ERR(loan.guard))
+			loan.irq = mp_standin_begin(loan.guard);
+		smp_call_function_single(cpu, mp_claim_take_here, &loan, true);
+		if (core->online)
+			return;
+		mp_probe_test(core);
+	}
+	smp_call_function_single(cpu, mp_claim_open_here, NULL, true);
+}
+
+/* A guard would stay off for good once its CPU had been offline, so it goes too. */
+static void mp_claim_drop_core(struct mp_core *core)
+{
+	struct perf_event *guard = core->guard;
+
+	smp_call_function_single(core->info.cpu, mp_claim_drop_here, NULL, true);
+	if (guard)
+		perf_event_release_kernel(guard);
+}
+
+/* Never fails: a PMU that we cannot have must not keep its CPU offline. */
+static int mp_after_online(unsigned int cpu)
+{
+	if (mp_claim_users)
+		mp_claim_core(per_cpu_ptr(&mp_cores, cpu));
+	return 0;
+}
+
+static int mp_before_offline(unsigned int cpu)
+{
+	if (mp_claim_users)
+		mp_claim_drop_core(per_cpu_ptr(&mp_cores, cpu));
 	return 0;
 }
 
@@ -79,12 +121,12 @@ static int mp_after_power_up(struct notifier_block *block, unsigned long what, v
 {
 	struct mp_core *core = this_cpu_ptr(&mp_cores);
 
-	if (what == CPU_PM_EXIT && mp_core_is_ours(core) && core->online)
+	if (what == CPU_PM_EXIT && core->claimed && mp_core_is_ours(core))
 		mp_sched_program(core);
 	return NOTIFY_OK;
 }
 
-/* On either side of the kernel driver's, which stops the PMU and later resets it. */
+/* On either side of the kernel driver's, which stops the guard and later resets the PMU. */
 static struct notifier_block mp_power_down_notifier = {
 	.notifier_call = mp_before_power_down,
 	.priority = 1,
@@ -95,143 +137,98 @@ static struct notifier_block mp_power_up_notifier = {
 	.priority = -1,
 };
 
-static void mp_claim_power_off(void)
+/* Claim those that are not yet, and ask again for any guard that perf has refused or evicted. */
+static int mp_claim_cores(void)
 {
-	cpu_pm_unregister_notifier(&mp_power_up_notifier);
-	cpu_pm_unregister_notifier(&mp_power_down_notifier);
-	mp_board_power_off();
-}
-
-static int mp_claim_acquire(void)
-{
-	int ret;
-
-	ret = mp_board_power_on();
-	if (ret)
-		return ret;
-	cpu_pm_register_notifier(&mp_power_down_notifier);
-	cpu_pm_register_notifier(&mp_power_up_notifier);
-
-	ret = mp_fault_error() ?:
-	      cpuhp_setup_state(CPUHP_AP_ONLINE_DYN, "minipmu:online", mp_claim_core,
-				mp_claim_drop_core);
-	if (ret < 0) {
-		mp_claim_power_off();
-		return ret;
-	}
-	mp_hotplug_state = ret;
-	return 0;
-}
-
-static void mp_claim_release(void)
-{
-	cpuhp_remove_state(mp_hotplug_state);
-	mp_claim_power_off();
-}
-
-static int mp_claim_again(void *data)
-{
-	struct mp_core *core = data;
-
-	mp_claim_drop_core(core->info.cpu);
-	return mp_claim_core(core->info.cpu);
-}
-
-/* Ask again for any guard that perf has refused or evicted. */
-static int mp_claim_retake_guards(void)
-{
-	unsigned int id;
+	unsigned int cpu;
 	int err = 0;
 
-	cpus_read_lock();
-	for_each_online_cpu(id) {
-		struct mp_core *core = per_cpu_ptr(&mp_cores, id);
+	for_each_online_cpu(cpu) {
+		struct mp_core *core = per_cpu_ptr(&mp_cores, cpu);
 
-		if (!core->info.pmu_version || mp_core_is_ours(core))
-			continue;
-		smp_call_on_cpu(id, mp_claim_again, core, false);
-		if (!mp_core_is_ours(core))
+		if (core->online && core->info.pmu_version && !mp_core_is_ours(core))
+			mp_claim_drop_core(core);
+		if (!core->online)
+			mp_claim_core(core);
+		if (core->info.pmu_version && !mp_core_is_ours(core))
 			err = -EBUSY;
 	}
-	cpus_read_unlock();
 	return err;
 }
 
-/*
- * A core is tested when it first comes online, under the hotplug lock, where no
- * hook can be attached. So the hook that its test needs must be there already.
- */
-static bool mp_claim_may_test_borrowed_irq(void)
+/* Under both locks. */
+static void mp_claim_leave(void)
 {
-	unsigned int id;
+	unsigned int cpu;
 
-	for_each_possible_cpu(id) {
-		const struct mp_core *core = per_cpu_ptr(&mp_cores, id);
-
-		if (READ_ONCE(core->info.irq) == MINIPMU_IRQ_UNTESTED && !core->irq_is_ours)
-			return true;
-	}
-	return false;
+	if (--mp_claim_users)
+		return;
+	for_each_online_cpu(cpu)
+		mp_claim_drop_core(per_cpu_ptr(&mp_cores, cpu));
+	mp_standin_end();
 }
 
-/* Have the hooks that the users need, and no more. */
-static int mp_claim_set_hooks(void)
+/* Other subsystems' numbers would mean something else in our ABI. */
+static int mp_claim_error(int err)
 {
-	if (!mp_claim_users)
-		return mp_hooks_set(0);
-	return mp_hooks_set(MP_HOOKS_TASKS | (mp_claim_samplers ? MP_HOOKS_BRACKETS : 0) |
-			    (mp_claim_may_test_borrowed_irq() ? MP_HOOKS_BORROWED_IRQ : 0));
+	if (err == -ENOMEM)
+		return err;
+	pr_err_ratelimited("cannot power the PMU or hook the kernel: %pe\n", ERR_PTR(err));
+	return -ENOLINK;
 }
 
-int mp_claim_get(bool samples)
+/* @hooks: the MP_HOOKS_* that this user needs. */
+int mp_claim_get(unsigned int hooks)
 {
-	bool first;
-	int err;
+	int err = mp_hooks_get(hooks);
+
+	if (err)
+		return mp_claim_error(err);
 
 	mutex_lock(&mp_claim_lock);
-	first = !mp_claim_users++;
-	mp_claim_samplers += samples;
-	err = mp_claim_set_hooks() ?: first ? mp_claim_acquire() : 0;
-	/* Other subsystems' numbers would mean something else in our ABI. */
-	if (err && err != -ENOMEM) {
-		pr_err_ratelimited("cannot power the PMU or hook the kernel: %pe\n", ERR_PTR(err));
-		err = -ENOLINK;
-	}
-	if (!err) {
-		err = mp_claim_retake_guards();
-		if (err && first)
-			mp_claim_release();
-	}
+	err = mp_claim_users ? 0 : mp_board_power_on();
 	if (err) {
-		mp_claim_users--;
-		mp_claim_samplers -= samples;
+		err = mp_claim_error(err);
+		goto out;
 	}
-	mp_claim_set_hooks();
+	cpus_read_lock();
+	mp_claim_users++;
+	err = mp_claim_cores();
+	if (err)
+		mp_claim_leave();
+	cpus_read_unlock();
+	if (!mp_claim_users)
+		mp_board_power_off();
+out:
 	mutex_unlock(&mp_claim_lock);
+	if (err)
+		mp_hooks_put(hooks);
 	return err;
 }
 
-void mp_claim_put(bool samples)
+void mp_claim_put(unsigned int hooks)
 {
 	mutex_lock(&mp_claim_lock);
-	mp_claim_samplers -= samples;
-	if (!--mp_claim_users)
-		mp_claim_release();
-	mp_claim_set_hooks();
+	cpus_read_lock();
+	mp_claim_leave();
+	cpus_read_unlock();
+	if (!mp_claim_users)
+		mp_board_power_off();
 	mutex_unlock(&mp_claim_lock);
+	mp_hooks_put(hooks);
 }
 
 /* Identify the online cores, and test them if perf allows. */
 static int mp_claim_survey(void)
 {
-	int err = mp_claim_get(false);
+	int err = mp_claim_get(0);
 
 	if (!err)
-		mp_claim_put(false);
+		mp_claim_put(0);
 	return err == -EBUSY ? 0 : err;
 }
 
-int mp_claim_describe(struct minipmu_core *info)
+int mp_claim_describe(struct minipmu_core *info, bool privileged)
 {
 	const struct mp_core *core = per_cpu_ptr(&mp_cores, info->cpu);
 	int err;
@@ -252,27 +249,51 @@ int mp_claim_describe(struct minipmu_core *info)
 	cpus_read_unlock();
 	mutex_unlock(&mp_claim_lock);
 
-	info->direct = mp_direct_state(core);
+	info->direct = mp_direct_state(core, privileged);
 	return info->pmu_version ? 0 : -ENOENT;
+}
+
+static void mp_claim_unhook(void)
+{
+	cpu_pm_unregister_notifier(&mp_power_up_notifier);
+	cpu_pm_unregister_notifier(&mp_power_down_notifier);
+	mp_hooks_exit();
+	/* For those notifiers, and the stand-ins. */
+	synchronize_rcu();
+	mp_board_exit();
 }
 
 int mp_claim_init(void)
 {
-	unsigned int id;
-	int err;
+	unsigned int cpu;
+	int ret;
 
-	for_each_possible_cpu(id)
-		mp_core_init(id, mp_irq_timer);
+	for_each_possible_cpu(cpu)
+		mp_core_init(cpu, mp_irq_timer);
+	mp_target_init_tables();
 	mp_board_init();
+	cpu_pm_register_notifier(&mp_power_down_notifier);
+	cpu_pm_register_notifier(&mp_power_up_notifier);
 
-	err = mp_claim_survey();
-	if (err)
-		mp_claim_exit();
-	return err;
+	ret = mp_fault_error() ?:
+	      cpuhp_setup_state_nocalls(CPUHP_AP_ONLINE_DYN, "minipmu:online", mp_after_online,
+					mp_before_offline);
+	if (ret < 0)
+		goto err_unhook;
+	mp_hotplug_state = ret;
+	ret = mp_claim_survey() ?: mp_hooks_get(MP_HOOKS_LIVES);
+	if (!ret)
+		return 0;
+
+	cpuhp_remove_state_nocalls(mp_hotplug_state);
+err_unhook:
+	mp_claim_unhook();
+	return ret;
 }
 
 void mp_claim_exit(void)
 {
-	mp_hooks_drain();
-	mp_board_exit();
+	mp_hooks_put(MP_HOOKS_LIVES);
+	cpuhp_remove_state_nocalls(mp_hotplug_state);
+	mp_claim_unhook();
 }

@@ -6,8 +6,8 @@
 
 int mp_claim_init(void);
 void mp_claim_exit(void);
-int mp_claim_get(bool samples);
-void mp_claim_put(bool samples);
-int mp_claim_describe(struct minipmu_core *info);
+int mp_claim_get(unsigned int hooks);
+void mp_claim_put(unsigned int hooks);
+int mp_claim_describe(struct minipmu_core *info, bool privileged);
 
 #endif

@@ -20,6 +20,10 @@
 #define vm_flags_clear(vma, flags) ((vma)->vm_flags &= ~(flags))
 #endif
 
+#ifndef MP_HAVE_system_dfl_wq
+#define system_dfl_wq system_unbound_wq
+#endif
+
 #ifndef MP_HAVE_hrtimer_setup
 static inline void hrtimer_setup(struct hrtimer *timer,
 				 enum hrtimer_restart (*function)(struct hrtimer *),
@@ -104,12 +108,6 @@ static inline int mp_visit_frame(struct stackframe *frame, void *data)
 #define MP_EXIT_MORE_ARGS , bool group_dead
 #endif
 
-#if MP_BEFORE(6, 17)
-#define MP_SWITCHED_MORE_ARGS , unsigned long ip
-#else
-#define MP_SWITCHED_MORE_ARGS
-#endif
-
 #ifdef MP_HAVE_expiry_time_by_value
 #define mp_expiry_time_t ktime_t
 #else
@@ -140,9 +138,6 @@ static inline int mp_visit_frame(struct stackframe *frame, void *data)
 #define security_task_getlsmprop_obj security_task_getsecid
 #endif
 #endif
-
-/* Older KVM touches PMUSERENR only if the kernel's own driver has the PMU. */
-#define MP_KVM_SWAPS_USERENR (IS_ENABLED(CONFIG_KVM) && !MP_BEFORE(6, 15))
 
 #ifdef CONFIG_THREAD_INFO_IN_TASK
 #define mp_task_of(info) container_of((struct thread_info *)(info), struct task_struct, thread_info)

@@ -157,7 +157,8 @@ static bool mp_config_fits_everywhere(const struct minipmu_config *config)
  * One core that can run the meter is enough; on the others it will be partial.
  * Direct reads need them all. The caller holds the PMU, so they are tested.
  */
-int mp_config_check_cores(const struct minipmu_config *config, enum minipmu_direct *direct)
+int mp_config_check_cores(const struct minipmu_config *config, const struct mp_caller *caller,
+			  enum minipmu_direct *direct)
 {
 	int err = -EOPNOTSUPP;
 	unsigned int cpu;
@@ -169,7 +170,7 @@ int mp_config_check_cores(const struct minipmu_config *config, enum minipmu_dire
 		const struct minipmu_core *info = &per_cpu(mp_cores, cpu).info;
 
 		if (*direct == MINIPMU_DIRECT_ON)
-			*direct = mp_direct_state(per_cpu_ptr(&mp_cores, cpu));
+			*direct = mp_direct_state(per_cpu_ptr(&mp_cores, cpu), caller->privileged);
 		if (err && info->pmu_version)
 			err = mp_config_check_core(config, info);
 	}

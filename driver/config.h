@@ -10,6 +10,7 @@
 #define mp_config_is_zero(object) (!memchr_inv(&(object), 0, sizeof(object)))
 
 int mp_config_check(struct minipmu_config *config, const struct mp_caller *caller);
-int mp_config_check_cores(const struct minipmu_config *config, enum minipmu_direct *direct);
+int mp_config_check_cores(const struct minipmu_config *config, const struct mp_caller *caller,
+			  enum minipmu_direct *direct);
 
 #endif

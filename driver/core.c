@@ -21,29 +21,6 @@ void mp_core_init(unsigned int cpu, enum hrtimer_restart (*on_timer)(struct hrti
 	hrtimer_setup(&core->timer, on_timer, CLOCK_MONOTONIC, MP_TIMER_MODE);
 }
 
-/* In the hotplug callback. */
-void mp_core_take_guard(struct mp_core *core)
-{
-	struct perf_event *guard = mp_guard_create(core->info.cpu);
-
-	/* This is also how we learn that no driver holds the PMU. */
-	if (guard == ERR_PTR(-ENOENT))
-		core->info.flags &= ~MINIPMU_CORE_BORROWED;
-	else
-		core->info.flags |= MINIPMU_CORE_BORROWED;
-	core->guard = IS_ERR(guard) ? NULL : guard;
-}
-
-/* In the hotplug thread, once no seat can have counters. */
-void mp_core_release_guard(struct mp_core *core)
-{
-	struct perf_event *guard = core->guard;
-
-	WRITE_ONCE(core->guard, NULL);
-	if (guard)
-		perf_event_release_kernel(guard);
-}
-
 /* An older pinned perf event can evict the guard, and the counters are perf's then. */
 bool mp_core_is_ours(const struct mp_core *core)
 {
@@ -76,16 +53,26 @@ void mp_core_program(struct mp_core *core)
 	isb();
 }
 
-/* The kernel's driver has chosen PMCR for a borrowed PMU. */
-void mp_core_claim(struct mp_core *core)
+/*
+ * @guard is what mp_guard_create() gave, which is also how we learn that no driver
+ * holds the PMU. That driver has chosen PMCR for a borrowed one.
+ */
+void mp_core_claim(struct mp_core *core, struct perf_event *guard)
 {
-	bool borrowed = core->info.flags & MINIPMU_CORE_BORROWED;
+	bool borrowed = guard != ERR_PTR(-ENOENT);
 
-	/* The kernel's ARMv7 driver, which leaves LC clear, leaves PMUSERENR alone too. */
+	core->info.flags &= ~MINIPMU_CORE_BORROWED;
+	core->info.flags |= borrowed ? MINIPMU_CORE_BORROWED : 0;
+	core->guard = IS_ERR(guard) ? NULL : guard;
+	core->claimed = true;
+
+	/* The PMUv3 driver, which sets LC, has a sysctl that only arm64's hooks can answer. */
 	if (core->info.pmu_version < MP_PMU_V3)
 		core->userenr_on = MP_USERENR_ALL;
+	else if (IS_ENABLED(CONFIG_ARM) && borrowed && mp_read(pmcr) & MP_PMCR_LC)
+		core->userenr_on = 0;
 	else
-		core->userenr_on = borrowed && mp_read(pmcr) & MP_PMCR_LC ? 0 : MP_USERENR_READ;
+		core->userenr_on = MP_USERENR_READ;
 	if (!mp_core_is_ours(core))
 		return;
 
@@ -97,14 +84,22 @@ void mp_core_claim(struct mp_core *core)
 	core->pmcr = mp_read(pmcr);
 }
 
+/* No seat has counters. The caller releases the guard. */
 void mp_core_give_back(struct mp_core *core)
 {
+	if (core->claimed && mp_core_is_ours(core)) {
+		mp_core_clear(core);
+		mp_write(pmcr, core->found_pmcr);
+		mp_write(pmuserenr, core->found_userenr);
+	}
 	core->usable = 0;
-	if (!mp_core_is_ours(core))
-		return;
-	mp_core_clear(core);
-	mp_write(pmcr, core->found_pmcr);
-	mp_write(pmuserenr, core->found_userenr);
+	core->guard = NULL;
+	core->claimed = false;
+
+	/* It runs only here, and not now. */
+	hrtimer_try_to_cancel(&core->timer);
+	core->timer_ns = U64_MAX;
+	core->timer_expired = false;
 }
 
 void mp_core_zero_counters(const struct mp_core *core)
@@ -113,33 +108,25 @@ void mp_core_zero_counters(const struct mp_core *core)
 	isb();
 }
 
-/* Only KVM uses preempt notifiers, and has one on a thread for as long as its guest is loaded. */
-static bool mp_core_has_guest(void)
+/*
+ * KVM and the kernel's driver write PMUSERENR when it suits them. Undo that, unless
+ * writes are allowed: then either a guest is loaded, or it is a disturbance.
+ */
+void mp_core_restore_access(const struct mp_core *core)
 {
-#ifdef CONFIG_PREEMPT_NOTIFIERS
-	return !hlist_empty(&current->preempt_notifiers);
-#else
-	return false;
-#endif
+	if ((core->usable || core->userenr) && !(mp_read(pmuserenr) & MP_USERENR_ALL))
+		mp_write(pmuserenr, core->userenr);
 }
 
-/*
- * KVM at EL2 opens PMUSERENR wide while a guest is loaded. Then it puts back what it
- * had found, after our switch hook has written the next thread's value; undo that.
- * On a borrowed PMU the second cannot be told from perf's doing.
- */
-bool mp_core_excuse_kvm(const struct mp_core *core)
+/* Whether all that differs is PMUSERENR, in a way that cannot have spoilt a count. */
+bool mp_core_excuse_access(const struct mp_core *core)
 {
 	u32 userenr = mp_read(pmuserenr);
 
-	if (!mp_kernel_at_el2() || !mp_core_intact(core, userenr))
+	if (!mp_core_intact(core, userenr))
 		return false;
-	if (userenr & MP_USERENR_ALL)
-		return mp_core_has_guest();
-	if (core->guard || !MP_KVM_SWAPS_USERENR)
-		return false;
-	mp_write(pmuserenr, core->userenr);
-	return true;
+	mp_core_restore_access(core);
+	return !(userenr & MP_USERENR_ALL) || mp_core_has_guest();
 }
 
 void mp_core_start_timer(struct mp_core *core, u64 when_ns)
@@ -157,12 +144,4 @@ enum hrtimer_restart mp_core_restart_timer(struct mp_core *core)
 		return HRTIMER_NORESTART;
 	hrtimer_set_expires(&core->timer, ns_to_ktime(core->timer_ns));
 	return HRTIMER_RESTART;
-}
-
-/* In the hotplug thread, once no seat can have counters. */
-void mp_core_cancel_timer(struct mp_core *core)
-{
-	hrtimer_cancel(&core->timer);
-	core->timer_ns = U64_MAX;
-	core->timer_expired = false;
 }

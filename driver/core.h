@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * One core's PMU: its registers, its guard and its timer. A core is touched only
+ * One core's PMU: its registers and its timer. A core is touched only
  * by itself, with interrupts off, so it needs no lock: other CPUs call there.
  */
 #ifndef MP_CORE_H
@@ -9,6 +9,7 @@
 #include <linux/hrtimer.h>
 #include <linux/minipmu.h>
 #include <linux/percpu.h>
+#include <linux/sched.h>
 #include <linux/timekeeping.h>
 
 #include "fault.h"
@@ -31,9 +32,9 @@ struct mp_handler {
 /**
  * struct mp_core - one core's PMU
  * @seats: those taken: CPU meters', then the running thread's, newest first
- * @follows: the running thread has a seat, or may read the counters
- * @online: between this core's hotplug callbacks, which also come when the
- *	    first meter opens and the last one closes
+ * @followed: the running thread, if any meter follows it; other CPUs use it as a key
+ * @claimed: it has a PMU, and a meter is open
+ * @online: and if so, the PMU has been tested; CPU meters may take seats
  * @usable: counters that seats may have; none unless the PMU is ours to touch
  * @reserved: the guard's counter
  * @enabled: what PMCNTENSET should hold
@@ -55,7 +56,6 @@ struct mp_handler {
  * @timer_expired: its callback is on its way or running, and will restart it
  * @found_pmcr: PMCR as it was before we came
  * @found_userenr: and PMUSERENR
- * @borrowed_irq: @irq while we listen in on the kernel driver's, else 0
  * @irq: the overflow interrupt, or 0
  * @irq_is_ours: it was requested here, not by the kernel's driver
  * @irq_enabled: and is enabled
@@ -65,7 +65,8 @@ struct mp_handler {
  */
 struct mp_core {
 	struct list_head seats;
-	bool follows;
+	struct task_struct *followed;
+	bool claimed;
 	bool online;
 	u32 usable;
 	u32 reserved;
@@ -88,7 +89,6 @@ struct mp_core {
 	bool timer_expired;
 	u32 found_pmcr;
 	u32 found_userenr;
-	int borrowed_irq;
 	int irq;
 	bool irq_is_ours;
 	atomic_t irq_enabled;
@@ -112,18 +112,16 @@ DECLARE_PER_CPU(struct mp_core, mp_cores);
 extern u32 mp_core_common_counters;
 
 void mp_core_init(unsigned int cpu, enum hrtimer_restart (*on_timer)(struct hrtimer *));
-void mp_core_take_guard(struct mp_core *core);
-void mp_core_release_guard(struct mp_core *core);
 bool mp_core_is_ours(const struct mp_core *core);
-void mp_core_claim(struct mp_core *core);
+void mp_core_claim(struct mp_core *core, struct perf_event *guard);
 void mp_core_give_back(struct mp_core *core);
 void mp_core_clear(struct mp_core *core);
 void mp_core_program(struct mp_core *core);
 void mp_core_zero_counters(const struct mp_core *core);
-bool mp_core_excuse_kvm(const struct mp_core *core);
+void mp_core_restore_access(const struct mp_core *core);
+bool mp_core_excuse_access(const struct mp_core *core);
 void mp_core_start_timer(struct mp_core *core, u64 when_ns);
 enum hrtimer_restart mp_core_restart_timer(struct mp_core *core);
-void mp_core_cancel_timer(struct mp_core *core);
 
 /* CLOCK_MONOTONIC, by the accessor that is also legal during suspend. */
 static inline u64 mp_core_now(void)
@@ -148,6 +146,16 @@ static inline void mp_core_expire_timer(struct mp_core *core)
 static __always_inline bool mp_core_guard_holds(const struct mp_core *core)
 {
 	return !core->guard || mp_guard_holds(core->guard);
+}
+
+/* Only KVM uses preempt notifiers, and has one on a thread for as long as its guest is loaded. */
+static inline bool mp_core_has_guest(void)
+{
+#ifdef CONFIG_KVM
+	return !hlist_empty(&current->preempt_notifiers);
+#else
+	return false;
+#endif
 }
 
 /* Whether the controls are as we left them, PMUSERENR being @userenr. */

@@ -7,11 +7,11 @@
 
 static bool user_access;
 module_param(user_access, bool, 0644);
-MODULE_PARM_DESC(user_access, "allow direct reads on ARMv7, where they also allow writes");
+MODULE_PARM_DESC(user_access, "allow anybody direct reads on ARMv7, where they also allow writes");
 
-enum minipmu_direct mp_direct_state(const struct mp_core *core)
+enum minipmu_direct mp_direct_state(const struct mp_core *core, bool privileged)
 {
-	if (core->userenr_on == MP_USERENR_ALL && !READ_ONCE(user_access))
+	if (core->userenr_on == MP_USERENR_ALL && !privileged && !READ_ONCE(user_access))
 		return MINIPMU_DIRECT_NEEDS_PARAMETER;
 	return core->userenr_on ? MINIPMU_DIRECT_ON : MINIPMU_DIRECT_BORROWED;
 }

@@ -13,7 +13,7 @@ struct mp_direct {
 	bool on;	/* the thread may read the hardware */
 };
 
-enum minipmu_direct mp_direct_state(const struct mp_core *core);
+enum minipmu_direct mp_direct_state(const struct mp_core *core, bool privileged);
 int mp_direct_init(struct mp_direct *direct, enum minipmu_direct state);
 void mp_direct_free(struct mp_direct *direct);
 

@@ -3,7 +3,6 @@
 #include <linux/atomic.h>
 #include <linux/math64.h>
 #include <linux/moduleparam.h>
-#include <linux/percpu.h>
 
 #include "fault.h"
 
@@ -34,23 +33,13 @@ int mp_fault_error(void)
 	return fail_step && !--fail_step ? -ENOMEM : 0;
 }
 
-static DEFINE_PER_CPU(bool, mp_fault_last_dropped);
-
 /* Whether to ignore this overflow interrupt. */
 bool mp_fault_drop(void)
 {
 	static atomic_t overflows;
 	unsigned int one_in = READ_ONCE(drop_one_in);
 
-	__this_cpu_write(mp_fault_last_dropped,
-			 one_in && (unsigned int)atomic_inc_return(&overflows) % one_in == 0);
-	return mp_fault_dropped();
-}
-
-/* The same answer again. */
-bool mp_fault_dropped(void)
-{
-	return __this_cpu_read(mp_fault_last_dropped);
+	return one_in && (unsigned int)atomic_inc_return(&overflows) % one_in == 0;
 }
 
 u64 mp_fault_clock(u64 ns)

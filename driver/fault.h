@@ -9,13 +9,11 @@
 #ifdef MINIPMU_TEST
 int mp_fault_error(void);
 bool mp_fault_drop(void);
-bool mp_fault_dropped(void);
 u64 mp_fault_clock(u64 ns);
 void mp_fault_disguise(struct minipmu_core *info);
 #else
 static inline int mp_fault_error(void) { return 0; }
 static inline bool mp_fault_drop(void) { return false; }
-static inline bool mp_fault_dropped(void) { return false; }
 static inline u64 mp_fault_clock(u64 ns) { return ns; }
 static inline void mp_fault_disguise(struct minipmu_core *info) { }
 #endif

@@ -4,23 +4,32 @@
 
 #include <linux/bits.h>
 
-/* From hooks_trace.c, or else from hooks_arm.c. */
 #define MP_HOOKS_EXIST (IS_ENABLED(CONFIG_TRACEPOINTS) || IS_ENABLED(CONFIG_ARM))
 
-/* Switches, forks, execs and exits. */
-#define MP_HOOKS_TASKS		BIT(0)
-/* The kernel driver's interrupt. */
-#define MP_HOOKS_BORROWED_IRQ	BIT(1)
+/* Forks, execs and exits. They are rare, so these stay from load to unload. */
+#define MP_HOOKS_LIVES		BIT(0)
+#define MP_HOOKS_SWITCHES	BIT(1)
+/* Where others may have taken a direct reader's access away. */
+#define MP_HOOKS_ACCESS		BIT(2)
 /* Both ends of every handler. The whole system pays for these, so only while sampling. */
-#define MP_HOOKS_BRACKETS	BIT(2)
+#define MP_HOOKS_BRACKETS	BIT(3)
+#define MP_HOOKS_KINDS		4
 
-/* mp_hooks_set() attaches those given, and detaches the rest. After an error, call it again. */
-#if MP_HOOKS_EXIST
-int mp_hooks_set(unsigned int hooks);
-void mp_hooks_drain(void);
+/* Each attaches those given, and detaches the rest. After an error, call it again. */
+#ifdef CONFIG_TRACEPOINTS
+int mp_hooks_set_tracepoints(unsigned int hooks);
 #else
-static inline int mp_hooks_set(unsigned int hooks) { return 0; }
-static inline void mp_hooks_drain(void) { }
+static inline int mp_hooks_set_tracepoints(unsigned int hooks) { return 0; }
 #endif
+
+#ifdef CONFIG_ARM
+int mp_hooks_set_notifier(unsigned int hooks);
+#else
+static inline int mp_hooks_set_notifier(unsigned int hooks) { return 0; }
+#endif
+
+int mp_hooks_get(unsigned int hooks);
+void mp_hooks_put(unsigned int hooks);
+void mp_hooks_exit(void);
 
 #endif

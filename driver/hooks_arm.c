@@ -1,5 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Without tracepoints, 32-bit ARM still tells of switches, forks, execs and exits. */
+/*
+ * 32-bit ARM tells of switches through a notifier. Unlike a tracepoint, that is
+ * attached without stopping every core to patch the kernel's code. It tells of forks,
+ * execs and exits too, but sooner than is best, so only if there are no tracepoints.
+ */
 #include <linux/notifier.h>
 #include <asm/thread_notify.h>
 
@@ -7,14 +11,9 @@
 #include "hooks.h"
 #include "target.h"
 
-static int mp_on_thread(struct notifier_block *block, unsigned long what, void *info)
+static void mp_on_life(unsigned long what, struct task_struct *task)
 {
-	struct task_struct *task = mp_task_of(info);
-
 	switch (what) {
-	case THREAD_NOTIFY_SWITCH:
-		mp_target_switch(task);
-		break;
 	case THREAD_NOTIFY_COPY:
 		mp_target_fork(task);
 		break;
@@ -25,6 +24,14 @@ static int mp_on_thread(struct notifier_block *block, unsigned long what, void *
 		mp_target_exit(task);
 		break;
 	}
+}
+
+static int mp_on_thread(struct notifier_block *block, unsigned long what, void *info)
+{
+	if (what == THREAD_NOTIFY_SWITCH)
+		mp_target_switch(mp_task_of(info));
+	else if (!IS_ENABLED(CONFIG_TRACEPOINTS))
+		mp_on_life(what, mp_task_of(info));
 	return NOTIFY_DONE;
 }
 
@@ -32,23 +39,18 @@ static struct notifier_block mp_thread_notifier = {
 	.notifier_call = mp_on_thread,
 };
 
-/* There are none for interrupts. */
-int mp_hooks_set(unsigned int hooks)
+/* Unregistering waits for calls in progress. */
+int mp_hooks_set_notifier(unsigned int hooks)
 {
 	static bool attached;
-	bool wanted = hooks & MP_HOOKS_TASKS;
+	bool wanted = hooks & MP_HOOKS_SWITCHES;
 	int err = 0;
 
 	if (wanted && !attached)
-		err = thread_register_notifier(&mp_thread_notifier);
+		err = mp_fault_error() ?: thread_register_notifier(&mp_thread_notifier);
 	else if (attached && !wanted)
 		thread_unregister_notifier(&mp_thread_notifier);
 	if (!err)
 		attached = wanted;
 	return err;
-}
-
-/* Unregistering has already waited for calls in progress. */
-void mp_hooks_drain(void)
-{
 }

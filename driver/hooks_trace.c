@@ -5,22 +5,21 @@
 #include <linux/binfmts.h>
 #include <linux/interrupt.h>
 #include <linux/tracepoint.h>
+#include <trace/events/ipi.h>
 #include <trace/events/irq.h>
 #include <trace/events/sched.h>
 #include <trace/events/task.h>
 #include <trace/events/timer.h>
+#ifdef CONFIG_KVM
+#include <linux/kvm_host.h>
+#include <trace/events/kvm.h>
+#endif
 
 #include "compat.h"
 #include "hooks.h"
 #include "irq.h"
-#include "sched.h"
+#include "kvm.h"
 #include "target.h"
-
-static void mp_on_switch(void *data, bool preempt, struct task_struct *prev,
-			 struct task_struct *next MP_SWITCH_MORE_ARGS)
-{
-	mp_target_switch(next);
-}
 
 static void mp_on_newtask(void *data, struct task_struct *task, mp_clone_flags_t flags)
 {
@@ -40,7 +39,7 @@ static void mp_on_exit(void *data, struct task_struct *task MP_EXIT_MORE_ARGS)
 
 /*
  * Soft timers run with interrupts on, and are sampled like any code. A pseudo-NMI
- * would break into our own work; if it is the PMU's, the self-test finds it silent.
+ * would break into our own work.
  */
 static __always_inline bool mp_hooks_in_handler(void)
 {
@@ -56,7 +55,7 @@ static void mp_on_irq(void *data, int irq, struct irqaction *action)
 static void mp_on_irq_done(void *data, int irq, struct irqaction *action, int ret)
 {
 	if (mp_hooks_in_handler())
-		mp_irq_leave_handler(irq, action);
+		mp_irq_leave_handler(irq);
 }
 
 static void mp_on_timer(void *data, struct hrtimer *timer, mp_expiry_time_t now)
@@ -71,19 +70,30 @@ static void mp_on_timer_done(void *data, struct hrtimer *timer)
 		mp_irq_leave_timer(timer);
 }
 
-#if MP_KVM_SWAPS_USERENR
-#include <linux/kvm_host.h>
-#include <trace/events/kvm.h>
-
-/* KVM at EL2 unloads a guest after sched_switch, and before KVM_RUN returns. */
-static void mp_on_switched(void *data, bool is_switch MP_SWITCHED_MORE_ARGS)
+#ifdef CONFIG_ARM64
+static void mp_on_switch(void *data, bool preempt, struct task_struct *prev,
+			 struct task_struct *next MP_SWITCH_MORE_ARGS)
 {
-	mp_sched_after_kvm();
+	mp_kvm_switch();
+	mp_target_switch(next);
 }
 
+/* Writing 0 to kernel.perf_user_access clears PMUSERENR on every other core, by IPI. */
+static void mp_on_ipi_done(void *data, const char *reason)
+{
+	mp_core_restore_access(this_cpu_ptr(&mp_cores));
+}
+#endif
+
+#ifdef CONFIG_KVM
+/* KVM has unloaded the guest, and may have cleared PMUSERENR. */
 static void mp_on_kvm_return(void *data, u32 reason, int err)
 {
-	mp_sched_after_kvm();
+	unsigned long flags;
+
+	local_irq_save(flags);
+	mp_core_restore_access(this_cpu_ptr(&mp_cores));
+	local_irq_restore(flags);
 }
 #endif
 
@@ -97,20 +107,21 @@ static struct mp_hook {
 	const char *name;
 	void *probe;
 	unsigned int serves;	/* MP_HOOKS_* */
-	bool (*needed)(void);	/* for those that few machines use */
 	struct tracepoint *point;
 	bool attached;
 } mp_hooks[] = {
-	{ MP_PROBE(sched_switch, mp_on_switch), MP_HOOKS_TASKS },
-	{ MP_PROBE(task_newtask, mp_on_newtask), MP_HOOKS_TASKS },
-	{ MP_PROBE(sched_process_exec, mp_on_exec), MP_HOOKS_TASKS },
-	{ MP_PROBE(sched_process_exit, mp_on_exit), MP_HOOKS_TASKS },
-#if MP_KVM_SWAPS_USERENR
-	{ MP_PROBE(sched_exit_tp, mp_on_switched), MP_HOOKS_TASKS, mp_kernel_at_el2 },
-	{ MP_PROBE(kvm_userspace_exit, mp_on_kvm_return), MP_HOOKS_TASKS, mp_kernel_at_el2 },
+	{ MP_PROBE(task_newtask, mp_on_newtask), MP_HOOKS_LIVES },
+	{ MP_PROBE(sched_process_exec, mp_on_exec), MP_HOOKS_LIVES },
+	{ MP_PROBE(sched_process_exit, mp_on_exit), MP_HOOKS_LIVES },
+#ifdef CONFIG_ARM64
+	{ MP_PROBE(sched_switch, mp_on_switch), MP_HOOKS_SWITCHES },
+	{ MP_PROBE(ipi_exit, mp_on_ipi_done), MP_HOOKS_ACCESS },
+#endif
+#ifdef CONFIG_KVM
+	{ MP_PROBE(kvm_userspace_exit, mp_on_kvm_return), MP_HOOKS_ACCESS },
 #endif
 	{ MP_PROBE(irq_handler_exit, mp_on_irq_done), MP_HOOKS_BRACKETS },
-	{ MP_PROBE(irq_handler_entry, mp_on_irq), MP_HOOKS_BRACKETS | MP_HOOKS_BORROWED_IRQ },
+	{ MP_PROBE(irq_handler_entry, mp_on_irq), MP_HOOKS_BRACKETS },
 	{ MP_PROBE(hrtimer_expire_exit, mp_on_timer_done), MP_HOOKS_BRACKETS },
 	{ MP_PROBE(hrtimer_expire_entry, mp_on_timer), MP_HOOKS_BRACKETS },
 };
@@ -128,8 +139,6 @@ static int mp_hook_attach(struct mp_hook *hook)
 {
 	int err;
 
-	if (hook->needed && !hook->needed())
-		return 0;
 	if (!hook->point) {
 		pr_err_once("this kernel has no tracepoint %s\n", hook->name);
 		return -ENOENT;
@@ -140,7 +149,7 @@ static int mp_hook_attach(struct mp_hook *hook)
 }
 
 /* A probe may still be running after it is detached, but it finds nothing to do. */
-int mp_hooks_set(unsigned int hooks)
+int mp_hooks_set_tracepoints(unsigned int hooks)
 {
 	struct mp_hook *hook;
 	int err = 0;
@@ -156,9 +165,4 @@ int mp_hooks_set(unsigned int hooks)
 		}
 	}
 	return err;
-}
-
-void mp_hooks_drain(void)
-{
-	tracepoint_synchronize_unregister();
 }

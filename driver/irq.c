@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The ways to be woken: the overflow interrupt, ours or the kernel driver's; the
- * timer; and the brackets around every other handler.
+ * The ways to be woken: the overflow interrupt, the timer, and the brackets
+ * around every other handler.
  */
 #define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
 
@@ -20,7 +20,6 @@
 /* On that core; or on any, if the line is not a per-CPU one. */
 void mp_irq_disable(struct mp_core *core)
 {
-	WRITE_ONCE(core->borrowed_irq, 0);
 	if (!atomic_xchg(&core->irq_enabled, 0))
 		return;
 	if (irq_is_percpu_devid(core->irq))
@@ -107,7 +106,7 @@ static __always_inline bool mp_irq_service(struct mp_core *core, u32 flags)
 	return overflowed;
 }
 
-static irqreturn_t mp_irq_handle(int irq, void *data)
+irqreturn_t mp_irq_handle(int irq, void *data)
 {
 	struct mp_core *core = data;
 	bool served = false;
@@ -172,41 +171,22 @@ static __always_inline void mp_irq_leave(struct mp_core *core)
 		mp_irq_leave_foreign(core, handler->function);
 }
 
-/* The kernel driver's handler comes next; it must find the flags, and clears them. */
-static noinline void mp_irq_enter_borrowed(struct mp_core *core)
-{
-	mp_irq_service(core, mp_core_overflow_flags());
-}
-
-/* It has also cleared the flag of any sample that fell due meanwhile. */
-static noinline void mp_irq_leave_borrowed(struct mp_core *core)
-{
-	if (!mp_fault_dropped())
-		mp_irq_wake(core, MP_WAKE_OVERFLOW, 0, mp_core_now());
-}
-
 /* The interrupt that runs our timer counts as ours, unless it turns out to run another too. */
 void mp_irq_enter_handler(int irq, const struct irqaction *action)
 {
 	unsigned long function = (unsigned long)action->handler;
 	struct mp_core *core = this_cpu_ptr(&mp_cores);
 
-	if (irq == core->borrowed_irq)
-		mp_irq_enter_borrowed(core);
-	else if (core->sampled && action->handler != mp_irq_handle)
+	if (irq != core->irq && core->sampled)
 		mp_irq_enter(core, &(struct mp_handler){ function, irq, irq != core->timer_irq });
 }
 
-void mp_irq_leave_handler(int irq, const struct irqaction *action)
+void mp_irq_leave_handler(int irq)
 {
 	struct mp_core *core = this_cpu_ptr(&mp_cores);
 
-	if (irq == core->borrowed_irq) {
-		if (unlikely(mp_core_any_overflowed(core)))
-			mp_irq_leave_borrowed(core);
-	} else if (action->handler != mp_irq_handle) {
+	if (irq != core->irq)
 		mp_irq_leave(core);
-	}
 }
 
 void mp_irq_enter_timer(struct hrtimer *timer)
@@ -232,16 +212,16 @@ void mp_irq_leave_timer(const struct hrtimer *timer)
 		mp_irq_leave(core);
 }
 
-/* On that core, in its hotplug thread. */
-void mp_irq_enable(struct mp_core *core)
+/* On that core. If it is borrowed, @lent_irq is the line that leads to mp_irq_handle(). */
+void mp_irq_enable(struct mp_core *core, int lent_irq)
 {
 	if (core->info.irq != MINIPMU_IRQ_WORKS && core->info.irq != MINIPMU_IRQ_UNTESTED)
 		return;
 
 	if (core->info.flags & MINIPMU_CORE_BORROWED) {
-		if (!IS_ENABLED(CONFIG_TRACEPOINTS) || core->irq_is_ours)
+		/* Without a guard there is no telling. */
+		if (core->guard && lent_irq != core->irq)
 			goto unavailable;
-		WRITE_ONCE(core->borrowed_irq, core->irq);
 		return;
 	}
 	if (!core->irq_is_ours)

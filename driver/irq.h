@@ -10,13 +10,14 @@ int mp_irq_request(int irq, struct mp_core *core);
 void mp_irq_free(int irq, struct mp_core *core);
 int mp_irq_request_percpu(int irq, const struct cpumask *cpus);
 void mp_irq_free_percpu(int irq);
-void mp_irq_enable(struct mp_core *core);
+void mp_irq_enable(struct mp_core *core, int lent_irq);
 void mp_irq_disable(struct mp_core *core);
+irqreturn_t mp_irq_handle(int irq, void *data);
 enum hrtimer_restart mp_irq_timer(struct hrtimer *timer);
 
 /* The brackets, for hard interrupts only. */
 void mp_irq_enter_handler(int irq, const struct irqaction *action);
-void mp_irq_leave_handler(int irq, const struct irqaction *action);
+void mp_irq_leave_handler(int irq);
 void mp_irq_enter_timer(struct hrtimer *timer);
 void mp_irq_leave_timer(const struct hrtimer *timer);
 

@@ -7,6 +7,7 @@
 
 #include "claim.h"
 #include "config.h"
+#include "hooks.h"
 #include "meter.h"
 #include "sched.h"
 
@@ -35,9 +36,11 @@ static void mp_meter_reseat_here(void *meter)
 	mp_target_reseat(((struct mp_meter *)meter)->config.scope == MINIPMU_SCOPE_CPUS);
 }
 
-/* Have the CPUs take in a change to @meter. Afterwards none acts on the old state. */
+/* Have the CPUs that it concerns take in a change to @meter. Then none acts on the old state. */
 static void mp_meter_reseat(struct mp_meter *meter)
 {
+	unsigned int cpu;
+
 	if (meter->self == current) {
 		local_irq_disable();
 		mp_meter_reseat_here(meter);
@@ -46,8 +49,28 @@ static void mp_meter_reseat(struct mp_meter *meter)
 	}
 	/* A CPU on its way down may still hold a seat after it is marked offline. */
 	cpus_read_lock();
-	on_each_cpu(mp_meter_reseat_here, meter, true);
+	/* Pairs with mp_target_seat_task(): it sees the change, or we see its thread. */
+	smp_mb();
+	for_each_online_cpu(cpu)
+		if (mp_target_is_on(&meter->target, cpu))
+			smp_call_function_single(cpu, mp_meter_reseat_here, meter, true);
 	cpus_read_unlock();
+}
+
+/* @task has just been added. If it moves after this look, that switch finds its entry. */
+static void mp_meter_reseat_task(struct mp_meter *meter, const struct task_struct *task)
+{
+	/* Pairs with the barrier that the scheduler has before a switch. */
+	smp_mb();
+	if (READ_ONCE(task->on_rq))
+		smp_call_function_single(task_cpu(task), mp_meter_reseat_here, meter, true);
+}
+
+static unsigned int mp_meter_hooks(const struct mp_meter *meter)
+{
+	return (meter->config.scope == MINIPMU_SCOPE_CPUS ? 0 : MP_HOOKS_SWITCHES) |
+	       (meter->config.flags & MINIPMU_CONFIG_DIRECT ? MP_HOOKS_ACCESS : 0) |
+	       (mp_meter_samples(meter) ? MP_HOOKS_BRACKETS : 0);
 }
 
 static struct mp_meter *mp_meter_new(const struct minipmu_config *config,
@@ -163,10 +186,10 @@ struct mp_meter *mp_meter_create(struct minipmu_config *config, const struct mp_
 
 	if (!caller->privileged)
 		err = mp_access_charge(&meter->charge, caller->cred, mp_meter_bytes(meter));
-	err = err ?: mp_claim_get(mp_meter_samples(meter));
+	err = err ?: mp_claim_get(mp_meter_hooks(meter));
 	if (err)
 		goto err_free;
-	err = mp_config_check_cores(config, &direct) ?:
+	err = mp_config_check_cores(config, caller, &direct) ?:
 	      mp_meter_alloc_seats(meter) ?:
 	      mp_meter_attach(meter, caller->task, direct);
 	if (err)
@@ -174,7 +197,7 @@ struct mp_meter *mp_meter_create(struct minipmu_config *config, const struct mp_
 	return meter;
 
 err_put_claim:
-	mp_claim_put(mp_meter_samples(meter));
+	mp_claim_put(mp_meter_hooks(meter));
 err_free:
 	mp_meter_free(meter);
 	return ERR_PTR(err);
@@ -182,9 +205,10 @@ err_free:
 
 void mp_meter_destroy(struct mp_meter *meter)
 {
-	mp_target_remove(&meter->target);
+	mp_target_close(&meter->target);
 	mp_meter_reseat(meter);
-	mp_claim_put(mp_meter_samples(meter));
+	mp_target_remove(&meter->target);
+	mp_claim_put(mp_meter_hooks(meter));
 	mp_meter_free(meter);
 }
 
@@ -204,8 +228,8 @@ int mp_meter_add_thread(struct mp_meter *meter, const struct minipmu_target *thr
 	if (mp_access_may_follow(meter->target.seating.owner, task))
 		err = mp_target_add_task(&meter->target, task,
 					 thread->flags & MINIPMU_TARGET_ON_EXEC);
-	if (!err && meter->target.seating.started)
-		mp_meter_reseat(meter);
+	if (!err)
+		mp_meter_reseat_task(meter, task);
 	mutex_unlock(&meter->lock);
 	put_task_struct(task);
 	return err;
@@ -217,13 +241,15 @@ int mp_meter_add_cpu(struct mp_meter *meter, unsigned int cpu)
 	int err;
 
 	mutex_lock(&meter->lock);
+	cpus_read_lock();
 	err = seat->covered ? -EEXIST : mp_meter_alloc_ring(meter, cpu);
 	if (!err) {
 		/* Pairs with mp_target_seat_cpu_meters(). */
 		smp_store_release(&seat->covered, true);
 		if (meter->target.seating.started)
-			mp_meter_reseat(meter);
+			smp_call_function_single(cpu, mp_meter_reseat_here, meter, true);
 	}
+	cpus_read_unlock();
 	mutex_unlock(&meter->lock);
 	return err;
 }
@@ -281,10 +307,9 @@ void mp_meter_read(struct mp_meter *meter, struct minipmu_result *result)
 		if (result->cpu != MINIPMU_ALL_CPUS && result->cpu != cpu)
 			continue;
 		reading.seat = mp_meter_seat(meter, cpu);
-		/* The seat of a stopped meter or an offline CPU stands still. */
-		if (!meter->target.seating.started ||
-		    smp_call_function_single(cpu, mp_meter_read_here, &reading, true))
-			mp_seat_add_to(reading.seat, result);
+		/* An offline CPU's seat stands still. */
+		if (!mp_seat_add_if_still(reading.seat, result))
+			smp_call_function_single(cpu, mp_meter_read_here, &reading, true);
 	}
 	cpus_read_unlock();
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Locks, outermost first: mp_meter.lock or mp_claim_lock, the CPU hotplug lock,
- * and the raw mp_target_lock. Cores and seats have none: see core.h.
+ * Locks, outermost first: mp_meter.lock, mp_claim_lock or mp_hooks_lock; the CPU
+ * hotplug lock; and the raw ones in target.c. Cores and seats have none: see core.h.
  */
 #ifndef MP_METER_H
 #define MP_METER_H

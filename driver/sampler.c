@@ -536,7 +536,7 @@ static noinline void mp_sampler_plan(struct mp_core *core, struct mp_sampler *sa
 		mp_sampler_review(core, sampler, wake->now);
 	mp_sampler_ask_timer(core, sampler, wake->now);
 
-	/* Aiming leaves the overflow flag: an interrupt, or a borrowed one's handler, wants it. */
+	/* Aiming leaves the overflow flag: an interrupt that is on its way wants it. */
 	if (unlikely(sampler->mode != was))
 		mp_sampler_arm(core, sampler);
 	else if (was == MP_SAMPLER_OVERFLOW)

@@ -25,7 +25,7 @@ static noinline void mp_sched_recover(struct mp_core *core)
 	bool ours = mp_core_is_ours(core);
 	struct mp_seat *seat;
 
-	if (mp_core_excuse_kvm(core))
+	if (mp_core_excuse_access(core))
 		return;
 	list_for_each_entry(seat, &core->seats, node) {
 		if (seat->held)
@@ -49,15 +49,10 @@ static __always_inline void mp_sched_verify(struct mp_core *core)
 		mp_sched_recover(core);
 }
 
-/* KVM may just have unloaded a guest. Interrupts may be on. */
-void mp_sched_after_kvm(void)
+/* Perf may just have evicted the guard. */
+void mp_sched_check(struct mp_core *core)
 {
-	unsigned long flags;
-
-	local_irq_save(flags);
-	if (__this_cpu_read(mp_cores.userenr_on))
-		mp_sched_verify(this_cpu_ptr(&mp_cores));
-	local_irq_restore(flags);
+	mp_sched_verify(core);
 }
 
 /* Bring every seat's totals up to date. */
@@ -74,9 +69,9 @@ void mp_sched_update(struct mp_core *core)
 }
 
 /*
- * An update from an interrupt, which can also take samples. Our own interrupt,
- * the borrowed one, the timer and the brackets around other handlers are only
- * reminders to come here: the counters' values say what is due.
+ * An update from an interrupt, which can also take samples. The overflow
+ * interrupt, the timer and the brackets around other handlers are only reminders
+ * to come here: the counters' values say what is due.
  */
 void mp_sched_service(struct mp_core *core, const struct mp_wake *wake)
 {
@@ -135,5 +130,6 @@ void mp_sched_out(struct mp_core *core, bool cpu_meters_too)
 		__list_del_entry(&seat->node);
 	}
 	mp_core_revoke_access(core);
-	core->follows = false;
+	/* Pairs with mp_target_is_on(): the seats above are done with. */
+	smp_store_release(&core->followed, NULL);
 }

@@ -6,7 +6,7 @@
 #include "sampler.h"
 
 void mp_sched_program(struct mp_core *core);
-void mp_sched_after_kvm(void);
+void mp_sched_check(struct mp_core *core);
 void mp_sched_update(struct mp_core *core);
 void mp_sched_service(struct mp_core *core, const struct mp_wake *wake);
 void mp_sched_wipe(struct mp_core *core);

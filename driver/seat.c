@@ -177,6 +177,25 @@ void mp_seat_add_to(const struct mp_seat *seat, struct minipmu_result *result)
 		mp_sampler_add_to(&seat->sampler, result);
 }
 
+/* From any CPU. Fails, and adds nothing, if the seat is taken or has just been. */
+bool mp_seat_add_if_still(const struct mp_seat *seat, struct minipmu_result *result)
+{
+	/* Pairs with mp_seat_end_change(). */
+	u32 changes = smp_load_acquire(&seat->changes);
+	struct minipmu_result sum;
+
+	if (changes & 1)
+		return false;
+	sum = *result;
+	mp_seat_add_to(seat, &sum);
+	/* Pairs with mp_seat_begin_change(). */
+	smp_rmb();
+	if (READ_ONCE(seat->changes) != changes)
+		return false;
+	*result = sum;
+	return true;
+}
+
 /*
  * The calling thread's own counts, by the rule of a direct read. It changes
  * nothing, and fails unless all is in order; the full read then says why.

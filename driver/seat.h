@@ -65,6 +65,7 @@ struct mp_thread {
 /**
  * struct mp_seat - a meter on one CPU
  * @node: in &mp_core.seats while taken
+ * @changes: odd while its CPU may be writing to it, so that others know when to ask
  * @seating: whose seat this is
  * @thread: who has taken it; NULL for a CPU meter
  * @counters_end: just past @counters
@@ -84,6 +85,7 @@ struct mp_thread {
  */
 struct mp_seat {
 	struct list_head node;
+	u32 changes;
 	struct mp_seating *seating;
 	struct mp_thread *thread;
 	struct mp_counter *counters_end;
@@ -112,8 +114,22 @@ void mp_seat_heed(struct mp_seat *seat, enum mp_verdict verdict);
 void mp_seat_settle(struct mp_core *core, struct mp_seat *seat, u32 free);
 int mp_seat_update_slowly(struct mp_core *core, struct mp_seat *seat, s64 elapsed_ns);
 void mp_seat_repair(struct mp_core *core, struct mp_seat *seat, struct mp_counter *counter);
+bool mp_seat_add_if_still(const struct mp_seat *seat, struct minipmu_result *result);
 void mp_seat_add_to(const struct mp_seat *seat, struct minipmu_result *result);
 bool mp_seat_read_own(struct mp_seating *seating, u64 __user *counts, unsigned int nr);
+
+static __always_inline void mp_seat_begin_change(struct mp_seat *seat)
+{
+	WRITE_ONCE(seat->changes, seat->changes + 1);
+	/* Pairs with the smp_rmb() in mp_seat_add_if_still(). */
+	smp_wmb();
+}
+
+static __always_inline void mp_seat_end_change(struct mp_seat *seat)
+{
+	/* Pairs with the acquire in mp_seat_add_if_still(). */
+	smp_store_release(&seat->changes, seat->changes + 1);
+}
 
 static __always_inline void mp_seat_publish(struct mp_seat *seat)
 {
@@ -186,6 +202,7 @@ static __always_inline void mp_seat_sched_in(struct mp_core *core, struct mp_sea
 	struct mp_seating *seating = seat->seating;
 	struct mp_thread *thread = seat->thread;
 
+	mp_seat_begin_change(seat);
 	if (unlikely(free != seat->placed_among || !seat->placed ||
 		     (seating->direct.page && seating->last_seat != seat)))
 		mp_seat_settle(core, seat, free);
@@ -209,6 +226,7 @@ static __always_inline void mp_seat_sched_out(struct mp_core *core, struct mp_se
 	mp_seat_release(core, seat);
 	if (seat->seating->samples && seat->thread)
 		mp_sampler_unfollow(&seat->sampler, &seat->thread->stride);
+	mp_seat_end_change(seat);
 }
 
 #endif

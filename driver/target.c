@@ -2,8 +2,9 @@
 /*
  * Which meters measure which threads and CPUs.
  *
- * An entry found here is used only with interrupts off, or from a seat. So once
- * it is out of the tables, reseating every CPU leaves nobody holding it.
+ * An entry found here is used under its bucket's lock, or from a seat. Cores share no
+ * lock when they switch, unless their threads share a bucket. A bucket's lock comes
+ * before a target's.
  */
 #include <linux/hash.h>
 
@@ -13,16 +14,27 @@
 /* So sparse that a switch between other tasks usually finds an empty bucket. */
 #define MP_HASH_BITS 14
 
-/* Covers both tables, and each meter's pool. */
-static DEFINE_RAW_SPINLOCK(mp_target_lock);
 /* A task's entries, and the CPU meters, are in order of age: the newest first. */
-static struct hlist_head mp_tasks[1 << MP_HASH_BITS];
+static struct mp_bucket {
+	struct hlist_head threads;
+	raw_spinlock_t lock;	/* covers the list, and its entries */
+} mp_buckets[1 << MP_HASH_BITS];
+
+static DEFINE_RAW_SPINLOCK(mp_cpu_meters_lock);
 static LIST_HEAD(mp_cpu_meters);
 static unsigned int mp_nr_cpu_meters;
 
-static struct hlist_head *mp_target_bucket(const struct task_struct *task)
+void mp_target_init_tables(void)
 {
-	return &mp_tasks[hash_32((unsigned long)task, MP_HASH_BITS)];
+	unsigned int i;
+
+	for (i = 0; i < ARRAY_SIZE(mp_buckets); i++)
+		raw_spin_lock_init(&mp_buckets[i].lock);
+}
+
+static struct mp_bucket *mp_target_bucket(const struct task_struct *task)
+{
+	return &mp_buckets[hash_32((unsigned long)task, MP_HASH_BITS)];
 }
 
 /* The first entry of @task from @node on. The loop's body may remove it, hence @next. */
@@ -41,8 +53,8 @@ static __always_inline struct mp_thread *mp_thread_find(const struct task_struct
 	return thread;
 }
 
-#define mp_for_each_thread(thread, next, task)						\
-	for (thread = mp_thread_find(task, mp_target_bucket(task)->first, &(next));	\
+#define mp_for_each_thread(thread, next, task) \
+	for (thread = mp_thread_find(task, mp_target_bucket(task)->threads.first, &(next)); \
 	     thread; thread = mp_thread_find(task, next, &(next)))
 
 void mp_target_init(struct mp_target *target, struct irq_work *on_empty)
@@ -52,6 +64,7 @@ void mp_target_init(struct mp_target *target, struct irq_work *on_empty)
 	target->serial = atomic64_inc_return(&serial);
 	target->on_empty = on_empty;
 	INIT_LIST_HEAD(&target->cpu_node);
+	raw_spin_lock_init(&target->lock);
 }
 
 static struct mp_target *mp_target_of(const struct mp_thread *thread)
@@ -76,79 +89,112 @@ static void mp_thread_rewind(struct mp_thread *thread)
 	thread->stride = (struct mp_stride){};
 }
 
-static struct mp_thread *mp_thread_alloc(struct mp_target *target)
+/* Returns an entry like @model, or NULL if the pool is used up or closing. */
+static struct mp_thread *mp_thread_alloc(struct mp_target *target, const struct mp_thread *model)
 {
-	struct mp_thread *thread;
+	struct mp_thread *thread = NULL;
 
-	if (target->nr_threads == target->seating.config->max_threads)
-		return NULL;
-	target->nr_threads++;
-	if (hlist_empty(&target->free_threads))
-		return &target->pool[target->pool_used++];
-	thread = hlist_entry(target->free_threads.first, struct mp_thread, node);
-	hlist_del(&thread->node);
+	raw_spin_lock(&target->lock);
+	if (!target->closing && target->nr_threads < target->seating.config->max_threads) {
+		target->nr_threads++;
+		thread = hlist_entry_safe(target->free_threads.first, struct mp_thread, node);
+		if (thread)
+			hlist_del(&thread->node);
+		else
+			thread = &target->pool[target->pool_used++];
+		*thread = *model;
+	}
+	raw_spin_unlock(&target->lock);
 	return thread;
 }
 
+/*
+ * Under the lock of @task's bucket. *@newer is NULL, or one of its entries for a
+ * newer meter; it is moved on, so that adding meters in order takes one pass.
+ */
 static int mp_thread_add(struct mp_target *target, struct task_struct *task, bool waiting,
-			 enum mp_verdict verdict)
+			 enum mp_verdict verdict, struct mp_thread **newer)
 {
-	struct mp_thread *thread, *newer = NULL;
-	struct hlist_node *next;
-	unsigned int meters = 0;
+	struct hlist_head *threads = &mp_target_bucket(task)->threads;
+	struct hlist_node *next = *newer ? (*newer)->node.next : threads->first;
+	struct mp_thread *thread;
 
-	mp_for_each_thread(thread, next, task) {
+	while ((thread = mp_thread_find(task, next, &next)) &&
+	       mp_target_of(thread)->serial >= target->serial) {
+		*newer = thread;
 		if (mp_target_of(thread) == target)
 			return -EEXIST;
-		if (mp_target_of(thread)->serial > target->serial)
-			newer = thread;
-		meters++;
 	}
-	if (meters == MP_TARGET_MAX_METERS)
-		return -EMLINK;
-	thread = mp_thread_alloc(target);
-	if (!thread)
-		return -ENOSPC;
-
-	*thread = (struct mp_thread){
+	thread = mp_thread_alloc(target, &(struct mp_thread){
 		.task = task,
 		.seating = &target->seating,
 		.waiting = waiting,
 		.vetting = { task->self_exec_id, verdict },
-	};
-	if (newer)
-		hlist_add_behind(&thread->node, &newer->node);
+	});
+	if (!thread)
+		return -ENOSPC;
+
+	if (*newer)
+		hlist_add_behind(&thread->node, &(*newer)->node);
 	else
-		hlist_add_head(&thread->node, mp_target_bucket(task));
+		hlist_add_head(&thread->node, threads);
+	*newer = thread;
 	return 0;
 }
 
-/* The thread has no seat. */
+/* Under its bucket's lock. The thread has no seat; if it ever had one, it is the running one. */
 static void mp_thread_retire(struct mp_thread *thread)
 {
 	struct mp_target *target = mp_target_of(thread);
+	struct mp_seat *seat = mp_target_seat(thread);
 
-	if (thread->seating->samples)
-		mp_sampler_retire(&mp_target_seat(thread)->sampler, &thread->stride);
 	hlist_del(&thread->node);
+	raw_spin_lock(&target->lock);
+	if (thread->stride.at) {
+		mp_seat_begin_change(seat);
+		mp_sampler_retire(&seat->sampler, &thread->stride);
+		mp_seat_end_change(seat);
+	}
 	thread->task = NULL;
 	hlist_add_head(&thread->node, &target->free_threads);
 	if (!--target->nr_threads)
 		irq_work_queue(target->on_empty);
+	raw_spin_unlock(&target->lock);
 }
 
-/* The caller has reseated nothing yet, and holds a reference to @task. */
+/* Under its bucket's lock: how many meters follow @task, or EEXIST if @target does. */
+static int mp_target_find(const struct mp_target *target, const struct task_struct *task)
+{
+	struct mp_thread *thread;
+	struct hlist_node *next;
+	int meters = 0;
+
+	mp_for_each_thread(thread, next, task) {
+		if (mp_target_of(thread) == target)
+			return -EEXIST;
+		meters++;
+	}
+	return meters;
+}
+
+/* The caller holds a reference to @task, and reseats its CPU afterwards. */
 int mp_target_add_task(struct mp_target *target, struct task_struct *task, bool waiting)
 {
 	bool stranger = target->seating.owner && !same_thread_group(task, current);
-	int err = -ESRCH;
+	struct mp_bucket *bucket = mp_target_bucket(task);
+	struct mp_thread *newer = NULL;
+	int err;
 
 	/* The flag is set before the exit hook takes this lock. */
-	raw_spin_lock_irq(&mp_target_lock);
-	if (!(READ_ONCE(task->flags) & PF_EXITING))
+	raw_spin_lock_irq(&bucket->lock);
+	if (READ_ONCE(task->flags) & PF_EXITING)
+		err = -ESRCH;
+	else if (mp_target_find(target, task) >= MP_TARGET_MAX_METERS)
+		err = -EMLINK;
+	else
 		err = mp_thread_add(target, task, waiting,
-				    stranger ? MP_VERDICT_PENDING : MP_VERDICT_ALLOWED);
-	raw_spin_unlock_irq(&mp_target_lock);
+				    stranger ? MP_VERDICT_PENDING : MP_VERDICT_ALLOWED, &newer);
+	raw_spin_unlock_irq(&bucket->lock);
 	return err;
 }
 
@@ -156,42 +202,82 @@ int mp_target_add_cpus(struct mp_target *target)
 {
 	int err = -EMLINK;
 
-	raw_spin_lock_irq(&mp_target_lock);
+	raw_spin_lock_irq(&mp_cpu_meters_lock);
 	if (mp_nr_cpu_meters < MP_TARGET_MAX_METERS) {
 		mp_nr_cpu_meters++;
 		list_add(&target->cpu_node, &mp_cpu_meters);
 		err = 0;
 	}
-	raw_spin_unlock_irq(&mp_target_lock);
+	raw_spin_unlock_irq(&mp_cpu_meters_lock);
 	return err;
+}
+
+/* Whether @cpu is measured now, or would be if the meter were started. */
+bool mp_target_is_on(const struct mp_target *target, unsigned int cpu)
+{
+	/* Pairs with mp_sched_out(). */
+	const struct task_struct *task = smp_load_acquire(&per_cpu(mp_cores, cpu).followed);
+	bool follows;
+
+	if (!task || target->seating.config->scope == MINIPMU_SCOPE_CPUS)
+		return per_cpu_ptr(target->seating.seats, cpu)->covered;
+	raw_spin_lock_irq(&mp_target_bucket(task)->lock);
+	follows = mp_target_find(target, task) == -EEXIST;
+	raw_spin_unlock_irq(&mp_target_bucket(task)->lock);
+	return follows;
 }
 
 /* One thread at a time, to keep interrupts off only briefly. */
 static void mp_target_visit(struct mp_target *target, void (*visit)(struct mp_thread *))
 {
+	const struct task_struct *task;
 	bool more = true;
 	u32 i;
 
 	for (i = 0; more; i++) {
-		raw_spin_lock_irq(&mp_target_lock);
+		raw_spin_lock_irq(&target->lock);
 		more = i < target->pool_used;
-		if (more && target->pool[i].task)
+		task = more ? target->pool[i].task : NULL;
+		raw_spin_unlock_irq(&target->lock);
+		if (!task)
+			continue;
+
+		raw_spin_lock_irq(&mp_target_bucket(task)->lock);
+		raw_spin_lock(&target->lock);
+		if (target->pool[i].task == task)
 			visit(&target->pool[i]);
-		raw_spin_unlock_irq(&mp_target_lock);
+		raw_spin_unlock(&target->lock);
+		raw_spin_unlock_irq(&mp_target_bucket(task)->lock);
 	}
 }
 
-/* The meter is stopped, so only forks and exits still write to its seats. */
+/* The meter is stopped, so only exits still write to its seats' accounts. */
 void mp_target_reset(struct mp_target *target)
 {
 	unsigned int cpu;
 
 	mp_target_visit(target, mp_thread_rewind);
-	raw_spin_lock_irq(&mp_target_lock);
-	for_each_possible_cpu(cpu)
+	for_each_possible_cpu(cpu) {
+		raw_spin_lock_irq(&target->lock);
 		mp_seat_reset(per_cpu_ptr(target->seating.seats, cpu));
+		raw_spin_unlock_irq(&target->lock);
+	}
 	atomic_and(MP_SEAT_LASTING_STATUS, &target->seating.status);
-	raw_spin_unlock_irq(&mp_target_lock);
+}
+
+/* The caller then reseats the CPUs that it is on, and calls mp_target_remove(). */
+void mp_target_close(struct mp_target *target)
+{
+	raw_spin_lock_irq(&target->lock);
+	WRITE_ONCE(target->closing, true);
+	raw_spin_unlock_irq(&target->lock);
+	if (target->seating.config->scope != MINIPMU_SCOPE_CPUS)
+		return;
+
+	raw_spin_lock_irq(&mp_cpu_meters_lock);
+	list_del(&target->cpu_node);
+	mp_nr_cpu_meters--;
+	raw_spin_unlock_irq(&mp_cpu_meters_lock);
 }
 
 static void mp_thread_unhash(struct mp_thread *thread)
@@ -199,16 +285,9 @@ static void mp_thread_unhash(struct mp_thread *thread)
 	hlist_del(&thread->node);
 }
 
-/* The caller must reseat every CPU before it frees the meter. */
+/* Afterwards no CPU knows of it. */
 void mp_target_remove(struct mp_target *target)
 {
-	raw_spin_lock_irq(&mp_target_lock);
-	target->closing = true;
-	if (!list_empty(&target->cpu_node)) {
-		list_del(&target->cpu_node);
-		mp_nr_cpu_meters--;
-	}
-	raw_spin_unlock_irq(&mp_target_lock);
 	mp_target_visit(target, mp_thread_unhash);
 }
 
@@ -216,7 +295,7 @@ static void mp_target_seat_cpu_meters(struct mp_core *core)
 {
 	struct mp_target *target;
 
-	raw_spin_lock(&mp_target_lock);
+	raw_spin_lock(&mp_cpu_meters_lock);
 	list_for_each_entry(target, &mp_cpu_meters, cpu_node) {
 		struct mp_seat *seat = this_cpu_ptr(target->seating.seats);
 
@@ -224,26 +303,33 @@ static void mp_target_seat_cpu_meters(struct mp_core *core)
 		if (smp_load_acquire(&seat->covered) && mp_target_started(&target->seating))
 			list_add_tail(&seat->node, &core->seats);
 	}
-	raw_spin_unlock(&mp_target_lock);
+	raw_spin_unlock(&mp_cpu_meters_lock);
 	mp_sched_in(core, &core->seats);
 }
 
 static void mp_target_seat_task(struct mp_core *core, struct task_struct *task)
 {
+	struct mp_bucket *bucket = mp_target_bucket(task);
 	struct list_head *last = core->seats.prev;
+	bool direct = false, guarded = false, followed = false;
 	struct mp_thread *thread;
 	struct hlist_node *next;
-	bool direct = false, guarded = false;
 
 	/* A CPU's last switch, out of a kernel thread, comes after its tracepoints stop. */
 	if (unlikely(!core->online) && task->flags & PF_KTHREAD)
 		return;
 
-	raw_spin_lock(&mp_target_lock);
+	WRITE_ONCE(core->followed, task);
+	raw_spin_lock(&bucket->lock);
+	/* Pairs with mp_meter_reseat(). */
+	smp_mb__after_spinlock();
 	mp_for_each_thread(thread, next, task) {
 		const struct mp_seating *seating = thread->seating;
 		struct mp_seat *seat = mp_target_seat(thread);
 
+		if (READ_ONCE(mp_target_of(thread)->closing))
+			continue;
+		followed = true;
 		if (seating->direct.on) {
 			direct = true;
 			guarded |= !!seating->owner;
@@ -255,9 +341,10 @@ static void mp_target_seat_task(struct mp_core *core, struct task_struct *task)
 		seat->unvetted = thread->vetting.verdict != MP_VERDICT_ALLOWED;
 		list_add_tail(&seat->node, &core->seats);
 	}
-	raw_spin_unlock(&mp_target_lock);
+	raw_spin_unlock(&bucket->lock);
 
-	core->follows = direct || last != core->seats.prev;
+	if (!followed)
+		WRITE_ONCE(core->followed, NULL);
 	if (guarded)
 		mp_sched_wipe(core);
 	if (last != core->seats.prev)
@@ -278,39 +365,50 @@ void mp_target_reseat(bool cpu_meters_too)
 }
 
 /*
- * Interrupts stay off until @next is current. Whoever adds an entry reseats the
- * CPUs afterwards, which makes up for a bucket that looked empty just too soon.
+ * Interrupts stay off until @next is current. Whoever adds an entry reseats its
+ * CPU afterwards, which makes up for a bucket that looked empty just too soon.
  */
 void mp_target_switch(struct task_struct *next)
 {
 	struct mp_core *core = this_cpu_ptr(&mp_cores);
 
-	if (core->follows)
+	if (core->followed)
 		mp_sched_out(core, false);
-	if (!hlist_empty(mp_target_bucket(next)))
+	if (!hlist_empty(&mp_target_bucket(next)->threads))
 		mp_target_seat_task(core, next);
 }
 
-/* In the parent, before @child first runs. */
-void mp_target_fork(struct task_struct *child)
+static void mp_target_inherit(struct task_struct *child)
 {
-	struct mp_thread *thread;
+	struct mp_thread *thread, *newer = NULL;
 	struct hlist_node *next;
-	unsigned long flags;
 
-	raw_spin_lock_irqsave(&mp_target_lock, flags);
 	mp_for_each_thread(thread, next, current) {
 		struct mp_target *target = mp_target_of(thread);
-		int err;
 
-		if (!(target->seating.config->flags & MINIPMU_CONFIG_INHERIT) || target->closing ||
-		    thread->vetting.verdict == MP_VERDICT_BARRED)
-			continue;
-		err = mp_thread_add(target, child, thread->waiting, thread->vetting.verdict);
-		if (err && err != -EEXIST)
+		if (target->seating.config->flags & MINIPMU_CONFIG_INHERIT &&
+		    thread->vetting.verdict != MP_VERDICT_BARRED &&
+		    mp_thread_add(target, child, thread->waiting, thread->vetting.verdict,
+				  &newer) == -ENOSPC)
 			mp_seat_mark(mp_target_seat(thread), MINIPMU_STATUS_THREADS_LOST);
 	}
-	raw_spin_unlock_irqrestore(&mp_target_lock, flags);
+}
+
+/* In the parent, before @child first runs. Two buckets are locked in the table's order. */
+void mp_target_fork(struct task_struct *child)
+{
+	struct mp_bucket *first = mp_target_bucket(current), *second = mp_target_bucket(child);
+	unsigned long flags;
+
+	if (first > second)
+		swap(first, second);
+	raw_spin_lock_irqsave(&first->lock, flags);
+	if (first != second)
+		raw_spin_lock_nested(&second->lock, SINGLE_DEPTH_NESTING);
+	mp_target_inherit(child);
+	if (first != second)
+		raw_spin_unlock(&second->lock);
+	raw_spin_unlock_irqrestore(&first->lock, flags);
 }
 
 static void mp_thread_exec(struct mp_thread *thread, bool creds_are_final)
@@ -329,25 +427,26 @@ static void mp_thread_exec(struct mp_thread *thread, bool creds_are_final)
 
 void mp_target_exec(bool creds_are_final)
 {
+	struct mp_bucket *bucket = mp_target_bucket(current);
 	struct mp_thread *thread;
 	struct hlist_node *next;
 	unsigned long flags;
 	struct mp_core *core;
 
 	/* The old program needs a verdict before its counts are added. */
-	raw_spin_lock_irqsave(&mp_target_lock, flags);
+	raw_spin_lock_irqsave(&bucket->lock, flags);
 	mp_for_each_thread(thread, next, current)
 		mp_seat_heed(mp_target_seat(thread),
 			     mp_access_before_exec(&thread->vetting, thread->seating->owner));
-	raw_spin_unlock(&mp_target_lock);
+	raw_spin_unlock(&bucket->lock);
 
 	core = this_cpu_ptr(&mp_cores);
-	if (core->follows)
+	if (core->followed)
 		mp_sched_out(core, false);
-	raw_spin_lock(&mp_target_lock);
+	raw_spin_lock(&bucket->lock);
 	mp_for_each_thread(thread, next, current)
 		mp_thread_exec(thread, creds_are_final);
-	raw_spin_unlock(&mp_target_lock);
+	raw_spin_unlock(&bucket->lock);
 	mp_target_seat_task(core, current);
 	local_irq_restore(flags);
 }
@@ -355,16 +454,17 @@ void mp_target_exec(bool creds_are_final)
 /* @task is current, unless it is a child whose fork has failed. */
 void mp_target_exit(struct task_struct *task)
 {
+	struct mp_bucket *bucket = mp_target_bucket(task);
 	struct mp_thread *thread;
 	struct hlist_node *next;
 	unsigned long flags;
 
 	local_irq_save(flags);
-	if (task == current && __this_cpu_read(mp_cores.follows))
+	if (task == current && __this_cpu_read(mp_cores.followed))
 		mp_sched_out(this_cpu_ptr(&mp_cores), false);
-	raw_spin_lock(&mp_target_lock);
+	raw_spin_lock(&bucket->lock);
 	mp_for_each_thread(thread, next, task)
 		mp_thread_retire(thread);
-	raw_spin_unlock(&mp_target_lock);
+	raw_spin_unlock(&bucket->lock);
 	local_irq_restore(flags);
 }

@@ -11,8 +11,9 @@
  * struct mp_target - the threads or the CPUs that a meter measures
  * @seating: where they sit
  * @serial: higher for newer meters
- * @closing: it takes no more threads
+ * @closing: it takes no more threads, and no more seats
  * @cpu_node: in the list of CPU meters
+ * @lock: covers the pool, and the seats while the meter is stopped
  * @pool: room for every thread, as a fork hook cannot allocate
  * @pool_used: entries ever handed out
  * @free_threads: those that came back
@@ -24,6 +25,7 @@ struct mp_target {
 	u64 serial;
 	bool closing;
 	struct list_head cpu_node;
+	raw_spinlock_t lock;	/* see above */
 	struct mp_thread *pool;
 	u32 pool_used;
 	struct hlist_head free_threads;
@@ -31,10 +33,13 @@ struct mp_target {
 	struct irq_work *on_empty;
 };
 
+void mp_target_init_tables(void);
 void mp_target_init(struct mp_target *target, struct irq_work *on_empty);
 int mp_target_add_task(struct mp_target *target, struct task_struct *task, bool waiting);
 int mp_target_add_cpus(struct mp_target *target);
 void mp_target_reset(struct mp_target *target);
+bool mp_target_is_on(const struct mp_target *target, unsigned int cpu);
+void mp_target_close(struct mp_target *target);
 void mp_target_remove(struct mp_target *target);
 void mp_target_reseat(bool cpu_meters_too);
 

@@ -158,13 +158,16 @@ extern bool model_irqs_on;
 #define local_irq_enable()		(model_irqs_on = true)
 #define local_irq_save(flags)		((flags) = model_irqs_on, local_irq_disable())
 #define local_irq_restore(flags)	(model_irqs_on = (flags))
-#define perf_event_release_kernel(event) ((void)(event))
+#define smp_call_function_single(cpu, call, data, wait) \
+	(local_irq_disable(), call(data), local_irq_enable())
+#define smp_wmb()
+#define smp_rmb()
 
 #define ns_to_ktime(ns)				(ns)
 #define hrtimer_setup(timer, call, ...)		((timer)->function = (call))
 #define hrtimer_set_expires(timer, ns)		((timer)->expires_ns = (ns))
 #define hrtimer_start(timer, ns, mode)		model_start_timer(timer, ns)
-#define hrtimer_cancel(timer)			((timer)->queued = false)
+#define hrtimer_try_to_cancel(timer)		((timer)->queued = false)
 
 /* The PMU's line is the core's own, and needs no routing. */
 #define irq_is_percpu_devid(irq)		true
@@ -206,6 +209,5 @@ extern bool model_is_a8;
 #define mp_regs_set_cycle_filter(type)	(mp_write(pmccfiltr, type), mp_read(pmccfiltr))
 #define mp_regs_allow_secure_counting()	((void)0)
 #define MP_PMCR_RUN			MP_PMCR_E
-#define MP_KVM_SWAPS_USERENR		false
 
 #endif

@@ -11,7 +11,6 @@
 enum { PMU_IRQ = 1, TIMER_IRQ, DEVICE_IRQ };
 
 #define RECORD_NS		1000
-#define BORROWED_HANDLER_NS	1500
 /* An interrupt finds the caches cold, and causes misses of its own. */
 #define KERNEL_MISSES_PER_NS	0.005
 
@@ -99,13 +98,6 @@ static irqreturn_t on_timer(int irq, void *data)
 	return IRQ_HANDLED;
 }
 
-static irqreturn_t on_borrowed(int irq, void *data)
-{
-	pmu_run(BORROWED_HANDLER_NS, &world.in_kernel);
-	pmu_clear_flags();
-	return IRQ_HANDLED;
-}
-
 static void interrupt(int irq, irqreturn_t (*handler)(int, void *), void *data)
 {
 	u64 entry_ns = board->entry_ns ?: US;
@@ -116,7 +108,7 @@ static void interrupt(int irq, irqreturn_t (*handler)(int, void *), void *data)
 		mp_irq_enter_handler(irq, &(struct irqaction){ handler });
 	handler(irq, data);
 	if (!board->untraced)
-		mp_irq_leave_handler(irq, &(struct irqaction){ handler });
+		mp_irq_leave_handler(irq);
 	pmu_run(board->exit_ns ?: US, &world.in_kernel);
 }
 
@@ -285,15 +277,11 @@ static void boot(void)
 	core->info.irq = board->no_line ? MINIPMU_IRQ_NONE : MINIPMU_IRQ_UNTESTED;
 	mp_core_init(0, mp_irq_timer);
 	mp_irq_request(PMU_IRQ, core);
-	if (board->borrowed) {
-		core->info.flags = MINIPMU_CORE_BORROWED;
-		core->guard = (struct perf_event *)core;
-		model_pmu_action.handler = on_borrowed;
+	if (board->borrowed)
 		mp_write(pmcr, MP_PMCR_E);
-	}
 	mp_probe_identify(core);
-	mp_core_claim(core);
-	mp_irq_enable(core);
+	mp_core_claim(core, board->borrowed ? (void *)core : ERR_PTR(-ENOENT));
+	mp_irq_enable(core, PMU_IRQ);
 	mp_probe_test(core);
 	core->usable = mp_probe_usable(core);
 }

@@ -108,11 +108,6 @@ u64 pmu_next_interrupt(const struct pmu_load *load)
 	return world.now + 1 + (u64)soonest_ns;
 }
 
-void pmu_clear_flags(void)
-{
-	pmu.flags = 0;
-}
-
 u32 model_read(enum model_register name)
 {
 	pmu_run(ACCESS_NS, &world.in_kernel);

@@ -28,6 +28,5 @@ extern struct pmu_world {
 void pmu_power_up(void);
 double pmu_run(u64 ns, const struct pmu_load *load);
 u64 pmu_next_interrupt(const struct pmu_load *load);
-void pmu_clear_flags(void);
 
 #endif
