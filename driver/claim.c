@@ -57,7 +57,7 @@ static void mp_claim_drop_here(void *unused)
 {
 	struct mp_core *core = this_cpu_ptr(&mp_cores);
 
-	mp_sched_out(core, true);
+	mp_sched_out_all(core);
 	mp_core_give_back(core);
 	core->online = false;
 	mp_target_reseat(true);

@@ -15,9 +15,9 @@ void mp_core_init(unsigned int cpu, enum hrtimer_restart (*on_timer)(struct hrti
 	struct mp_core *core = per_cpu_ptr(&mp_cores, cpu);
 
 	core->info.cpu = cpu;
-	INIT_LIST_HEAD(&core->seats);
+	core->thread_seats = &core->seats;
 	core->clock = MP_RATE_1GHZ;
-	core->timer_ns = U64_MAX;
+	mp_core_forget_timer(core);
 	hrtimer_setup(&core->timer, on_timer, CLOCK_MONOTONIC, MP_TIMER_MODE);
 }
 
@@ -98,7 +98,7 @@ void mp_core_give_back(struct mp_core *core)
 
 	/* It runs only here, and not now. */
 	hrtimer_try_to_cancel(&core->timer);
-	core->timer_ns = U64_MAX;
+	mp_core_forget_timer(core);
 	core->timer_expired = false;
 }
 

@@ -31,8 +31,9 @@ struct mp_handler {
 
 /**
  * struct mp_core - one core's PMU
- * @seats: those taken: CPU meters', then the running thread's, newest first
- * @followed: the running thread, if any meter follows it; other CPUs use it as a key
+ * @seats: those that are taken, in the order of first fit
+ * @thread_seats: the link in that list at which the running thread's begin
+ * @followed: the running thread, if a meter may follow it; other CPUs use it as a key
  * @claimed: it has a PMU, and a meter is open
  * @online: and if so, the PMU has been tested; CPU meters may take seats
  * @usable: counters that seats may have; none unless the PMU is ours to touch
@@ -45,6 +46,7 @@ struct mp_handler {
  * @userenr_on: and what it takes to allow direct reads; 0 if they cannot be
  * @guard: the perf event that keeps perf off a borrowed PMU
  * @timer_ns: when @timer is wanted; U64_MAX if it is not
+ * @update_ns: and when the totals want it, which is no sooner
  * @paid_until_ns: how far samples have used up the rate limit
  * @handlers: those that are running, from [1] on, as far as entered while sampling
  * @depth: how many, which may be more than fit
@@ -64,7 +66,8 @@ struct mp_handler {
  * @info: what user space is told
  */
 struct mp_core {
-	struct list_head seats;
+	struct mp_seat *seats;
+	struct mp_seat **thread_seats;
 	struct task_struct *followed;
 	bool claimed;
 	bool online;
@@ -78,6 +81,7 @@ struct mp_core {
 	u32 userenr_on;
 	struct perf_event *guard;
 	u64 timer_ns;
+	u64 update_ns;
 	u64 paid_until_ns;
 	struct mp_handler handlers[MP_CORE_MAX_DEPTH + 1];
 	unsigned int depth;
@@ -136,10 +140,31 @@ static inline void mp_core_ask_timer(struct mp_core *core, u64 when_ns)
 		mp_core_start_timer(core, when_ns);
 }
 
+static inline void mp_core_ask_update(struct mp_core *core, u64 when_ns)
+{
+	if (likely(when_ns >= core->update_ns))
+		return;
+	core->update_ns = when_ns;
+	mp_core_ask_timer(core, when_ns);
+}
+
+static inline void mp_core_forget_timer(struct mp_core *core)
+{
+	core->timer_ns = U64_MAX;
+	core->update_ns = U64_MAX;
+}
+
 /* Forget what was asked, for it has come. Requests now wait for mp_core_restart_timer(). */
 static inline void mp_core_expire_timer(struct mp_core *core)
 {
-	core->timer_ns = U64_MAX;
+	mp_core_forget_timer(core);
+	core->timer_expired = true;
+}
+
+/* The same, if it came only for a sample, and the next is due at @when_ns. */
+static inline void mp_core_postpone_timer(struct mp_core *core, u64 when_ns)
+{
+	core->timer_ns = min(when_ns, core->update_ns);
 	core->timer_expired = true;
 }
 
@@ -197,6 +222,11 @@ static __always_inline bool mp_core_read_counter(const struct mp_core *core,
 	return mp_read(pmxevtyper) == counter->type;
 }
 
+static __always_inline u32 mp_core_counter_value(const struct mp_counter *counter)
+{
+	return mp_regs_read_counter(counter->index);
+}
+
 static __always_inline void mp_core_enable(struct mp_core *core, u32 counters)
 {
 	/* The types must have taken effect before anything is counted. */
@@ -217,7 +247,7 @@ static __always_inline void mp_core_disable(struct mp_core *core, u32 counters)
 		 * request move the timer, or it would come early again and again.
 		 */
 		if (!(core->armed & counters) && core->enabled == core->reserved)
-			core->timer_ns = U64_MAX;
+			mp_core_forget_timer(core);
 		mp_regs_mask_overflows(counters);
 		core->sampled &= ~counters;
 		core->armed &= ~counters;

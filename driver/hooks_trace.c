@@ -48,26 +48,35 @@ static __always_inline bool mp_hooks_in_handler(void)
 
 static void mp_on_irq(void *data, int irq, struct irqaction *action)
 {
-	if (mp_hooks_in_handler())
-		mp_irq_enter_handler(irq, action);
+	struct mp_core *core = raw_cpu_ptr(&mp_cores);
+
+	if (irq != core->irq && mp_hooks_in_handler())
+		mp_irq_enter_handler(core, irq, action);
 }
 
 static void mp_on_irq_done(void *data, int irq, struct irqaction *action, int ret)
 {
-	if (mp_hooks_in_handler())
-		mp_irq_leave_handler(irq);
+	struct mp_core *core = raw_cpu_ptr(&mp_cores);
+
+	if (irq != core->irq && mp_hooks_in_handler())
+		mp_irq_leave(core);
 }
 
 static void mp_on_timer(void *data, struct hrtimer *timer, mp_expiry_time_t now)
 {
-	if (mp_hooks_in_handler())
-		mp_irq_enter_timer(timer);
+	struct mp_core *core = raw_cpu_ptr(&mp_cores);
+
+	if (timer != &core->timer && mp_hooks_in_handler())
+		mp_irq_enter_timer(core, timer);
 }
 
+/* The handler may have freed @timer. */
 static void mp_on_timer_done(void *data, struct hrtimer *timer)
 {
-	if (mp_hooks_in_handler())
-		mp_irq_leave_timer(timer);
+	struct mp_core *core = raw_cpu_ptr(&mp_cores);
+
+	if (timer != &core->timer && mp_hooks_in_handler())
+		mp_irq_leave(core);
 }
 
 #ifdef CONFIG_ARM64

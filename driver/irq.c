@@ -29,7 +29,7 @@ void mp_irq_disable(struct mp_core *core)
 }
 
 /* The kernel's own check for this skips per-CPU lines, and takes 100,000 tries. */
-static noinline void mp_irq_barren(struct mp_core *core)
+static noinline irqreturn_t mp_irq_barren(struct mp_core *core)
 {
 	u64 now = mp_core_now();
 
@@ -37,19 +37,20 @@ static noinline void mp_irq_barren(struct mp_core *core)
 		core->barren_irqs = 0;
 	core->barren_ns = now;
 	if (++core->barren_irqs != MP_STUCK_IRQS)
-		return;
+		return IRQ_NONE;
 
 	/* Samplers find this out at their backstop, and go on by the timer. */
 	WRITE_ONCE(core->info.irq, MINIPMU_IRQ_STUCK);
 	mp_irq_disable(core);
 	pr_info("CPU%u: interrupt %d fires with no overflow; using the timer\n",
 		core->info.cpu, core->irq);
+	return IRQ_NONE;
 }
 
-static __always_inline void mp_irq_wake(struct mp_core *core, enum mp_wake_cause cause,
-					unsigned long handler, u64 now)
+static noinline void mp_irq_wake(struct mp_core *core, enum mp_wake_cause cause,
+				 unsigned long handler, u64 now)
 {
-	const struct mp_wake wake = { now, core->timer_ns, get_irq_regs(), handler, cause };
+	struct mp_wake wake = { now, core->timer_ns, get_irq_regs(), handler, cause };
 
 	if (cause == MP_WAKE_TIMER)
 		mp_core_expire_timer(core);
@@ -69,6 +70,8 @@ static bool mp_irq_timer_is_fine(void)
 /* The timer has expired, though its callback may not have been reached yet. */
 static void mp_irq_timer_expired(struct mp_core *core, unsigned long handler, u64 now)
 {
+	if (likely(!handler && mp_sched_repeat_timer(core, get_irq_regs(), now)))
+		return;
 	/* Waiting for a handler, for the way out of idle or for a tick is no part of an entry. */
 	if (!handler && !is_idle_task(current) && mp_irq_timer_is_fine() &&
 	    now - core->timer_ns < NSEC_PER_SEC)
@@ -90,42 +93,43 @@ enum hrtimer_restart mp_irq_timer(struct hrtimer *timer)
 	return mp_core_restart_timer(core);
 }
 
-/* Returns whether there was an overflow to deal with. */
-static __always_inline bool mp_irq_service(struct mp_core *core, u32 flags)
+/* Anything but a punctual sample. @flags are those of the armed counters. */
+static noinline irqreturn_t mp_irq_service(struct mp_core *core, u32 flags, u64 now)
 {
-	bool overflowed = flags & core->armed;
-
-	if (likely(core->usable)) {
-		if (!mp_fault_drop())
-			mp_irq_wake(core, MP_WAKE_OVERFLOW, 0, mp_core_now());
-	} else if (overflowed && core->info.irq == MINIPMU_IRQ_UNTESTED) {
+	if (core->usable) {
+		mp_irq_wake(core, MP_WAKE_OVERFLOW, 0, now);
+	} else if (flags && core->info.irq == MINIPMU_IRQ_UNTESTED) {
 		/* mp_probe_test() is waiting for this. */
 		mp_core_disarm(core, core->armed);
 		WRITE_ONCE(core->info.irq, MINIPMU_IRQ_WORKS);
 	}
-	return overflowed;
+	mp_tamper_stick(core);
+	if (!flags)
+		return mp_irq_barren(core);
+	core->barren_irqs -= !!core->barren_irqs;
+	return IRQ_HANDLED;
 }
 
-irqreturn_t mp_irq_handle(int irq, void *data)
+/* On @core. */
+irqreturn_t mp_irq_overflow(struct mp_core *core)
 {
-	struct mp_core *core = data;
-	bool served = false;
-	u32 flags;
+	u64 now = mp_core_now();
+	u32 flags = mp_core_overflow_flags();
 
-	/* A line that reaches the wrong core cannot be served there. */
-	if (likely(core == this_cpu_ptr(&mp_cores))) {
-		flags = mp_core_overflow_flags();
-		mp_core_clear_overflow_flags(flags);
-		served = mp_irq_service(core, flags);
-		mp_tamper_stick(core);
-	}
-	if (unlikely(!served)) {
-		mp_irq_barren(core);
-		return IRQ_NONE;
-	}
-	if (unlikely(core->barren_irqs))
-		core->barren_irqs--;
-	return IRQ_HANDLED;
+	mp_core_clear_overflow_flags(flags);
+	flags &= core->armed;
+	if (core->usable && mp_fault_drop())
+		return IRQ_HANDLED;
+	if (likely(flags && !core->barren_irqs &&
+		   mp_sched_repeat_overflow(core, flags, get_irq_regs(), now)))
+		return IRQ_HANDLED;
+	return mp_irq_service(core, flags, now);
+}
+
+/* A line that reaches the wrong core cannot be served there. */
+static irqreturn_t mp_irq_handle(int irq, void *core)
+{
+	return likely(core == this_cpu_ptr(&mp_cores)) ? mp_irq_overflow(core) : mp_irq_barren(core);
 }
 
 /*
@@ -148,13 +152,14 @@ static __always_inline void mp_irq_bracket(struct mp_core *core, unsigned long h
 		mp_irq_wake(core, MP_WAKE_BRACKET, handler, now);
 }
 
-static noinline void mp_irq_enter(struct mp_core *core, const struct mp_handler *handler)
+static __always_inline void mp_irq_enter(struct mp_core *core, struct mp_handler handler)
 {
 	const struct mp_handler *outer = mp_irq_innermost(core);
+	unsigned long interrupted = outer->foreign ? outer->function : 0;
 
-	mp_irq_bracket(core, outer->foreign ? outer->function : 0);
 	core->depth++;
-	*mp_irq_innermost(core) = *handler;
+	*mp_irq_innermost(core) = handler;
+	mp_irq_bracket(core, interrupted);
 }
 
 static noinline void mp_irq_leave_foreign(struct mp_core *core, unsigned long function)
@@ -162,7 +167,8 @@ static noinline void mp_irq_leave_foreign(struct mp_core *core, unsigned long fu
 	mp_irq_bracket(core, function);
 }
 
-static __always_inline void mp_irq_leave(struct mp_core *core)
+/* The end of an interrupt's handler, or of a timer's. */
+void mp_irq_leave(struct mp_core *core)
 {
 	const struct mp_handler *handler = mp_irq_innermost(core);
 
@@ -172,47 +178,27 @@ static __always_inline void mp_irq_leave(struct mp_core *core)
 }
 
 /* The interrupt that runs our timer counts as ours, unless it turns out to run another too. */
-void mp_irq_enter_handler(int irq, const struct irqaction *action)
+void mp_irq_enter_handler(struct mp_core *core, int irq, const struct irqaction *action)
 {
 	unsigned long function = (unsigned long)action->handler;
-	struct mp_core *core = this_cpu_ptr(&mp_cores);
 
-	if (irq != core->irq && core->sampled)
-		mp_irq_enter(core, &(struct mp_handler){ function, irq, irq != core->timer_irq });
+	if (core->sampled)
+		mp_irq_enter(core, (struct mp_handler){ function, irq, irq != core->timer_irq });
 }
 
-void mp_irq_leave_handler(int irq)
+void mp_irq_enter_timer(struct mp_core *core, struct hrtimer *timer)
 {
-	struct mp_core *core = this_cpu_ptr(&mp_cores);
-
-	if (irq != core->irq)
-		mp_irq_leave(core);
-}
-
-void mp_irq_enter_timer(struct hrtimer *timer)
-{
-	struct mp_core *core = this_cpu_ptr(&mp_cores);
-
-	if (timer == &core->timer || !core->sampled)
+	if (!core->sampled)
 		return;
 	if (core->depth)
 		mp_irq_innermost(core)->foreign = true;
-	mp_irq_enter(core, &(struct mp_handler){
+	mp_irq_enter(core, (struct mp_handler){
 		.function = (unsigned long)ACCESS_PRIVATE(timer, function),
 		.foreign = true,
 	});
 }
 
-/* The handler may have freed @timer. */
-void mp_irq_leave_timer(const struct hrtimer *timer)
-{
-	struct mp_core *core = this_cpu_ptr(&mp_cores);
-
-	if (timer != &core->timer)
-		mp_irq_leave(core);
-}
-
-/* On that core. If it is borrowed, @lent_irq is the line that leads to mp_irq_handle(). */
+/* On that core. If it is borrowed, @lent_irq is the line that leads to mp_irq_overflow(). */
 void mp_irq_enable(struct mp_core *core, int lent_irq)
 {
 	if (core->info.irq != MINIPMU_IRQ_WORKS && core->info.irq != MINIPMU_IRQ_UNTESTED)

@@ -12,13 +12,12 @@ int mp_irq_request_percpu(int irq, const struct cpumask *cpus);
 void mp_irq_free_percpu(int irq);
 void mp_irq_enable(struct mp_core *core, int lent_irq);
 void mp_irq_disable(struct mp_core *core);
-irqreturn_t mp_irq_handle(int irq, void *data);
+irqreturn_t mp_irq_overflow(struct mp_core *core);
 enum hrtimer_restart mp_irq_timer(struct hrtimer *timer);
 
-/* The brackets, for hard interrupts only. */
-void mp_irq_enter_handler(int irq, const struct irqaction *action);
-void mp_irq_leave_handler(int irq);
-void mp_irq_enter_timer(struct hrtimer *timer);
-void mp_irq_leave_timer(const struct hrtimer *timer);
+/* The brackets, in hard interrupts only, around all handlers but the core's own two. */
+void mp_irq_enter_handler(struct mp_core *core, int irq, const struct irqaction *action);
+void mp_irq_enter_timer(struct mp_core *core, struct hrtimer *timer);
+void mp_irq_leave(struct mp_core *core);
 
 #endif

@@ -146,6 +146,7 @@ static int mp_meter_attach(struct mp_meter *meter, struct task_struct *caller,
 		return 0;
 
 	meter->self = caller;
+	target->seating.grants = direct == MINIPMU_DIRECT_ON;
 	err = mp_direct_init(&target->seating.direct, direct) ?:
 	      mp_target_add_task(target, caller, false);
 	if (!err)

@@ -211,7 +211,7 @@ static void mp_probe_step(const struct mp_core *core, struct mp_probe *probe,
 	smp_call_function_single(core->info.cpu, mp_probe_step_here, probe, true);
 }
 
-/* Until mp_irq_handle() has seen the overflow. */
+/* Until mp_irq_overflow() has seen the overflow. */
 static bool mp_probe_irq_is_in_doubt(const struct mp_core *core)
 {
 	return READ_ONCE(core->info.irq) == MINIPMU_IRQ_UNTESTED && mp_core_is_ours(core);

@@ -11,7 +11,9 @@
 /* The period follows a history of at least this long, and of this many samples. */
 #define MP_WINDOW_NS		(100 * NSEC_PER_MSEC)
 #define MP_WINDOW_SAMPLES	32
-#define MP_ADAPT_ONE_IN		16
+/* How often that is looked at, if the period is to follow the events and if not. */
+#define MP_ADAPT_OFTEN		16
+#define MP_ADAPT_SELDOM		48
 #define MP_SKIDS_PER_PERIOD	32
 /* A frequency needs a rate to start from; nothing is sampled while that is measured. */
 #define MP_WARM_UP_NS		(20 * NSEC_PER_USEC)
@@ -20,8 +22,10 @@
  * An interrupt that comes on time earns one unit of trust, and each unit lets the
  * timer wait one more period before it steps in. A late one forfeits them. One
  * that never comes costs more; too many, and the timer sets the pace for a while.
+ * A core that has lost none, and has no erratum that says it will, waits longest.
  */
 #define MP_TRUST_MAX		64
+#define MP_TRUST_SPOTLESS	512
 #define MP_TRUST_MISS		16
 #define MP_TRUST_HOPELESS	(-40)
 #define MP_IRQ_PATIENCE_NS	(10 * NSEC_PER_MSEC)
@@ -68,19 +72,12 @@ void mp_sampler_init(struct mp_sampler *sampler, struct mp_counter *counter,
 	sampler->counter = counter;
 	sampler->recorder = recorder;
 	sampler->cost_ns = MP_LEAST_COST_NS;
+	sampler->burst_ns = MP_BURST_NS;
 	if (sampling->flags & MINIPMU_SAMPLING_FREQUENCY)
 		sampler->interval_ns = (u32)NSEC_PER_SEC / (u32)sampling->period;
 	if (sampling->flags & MINIPMU_SAMPLING_JITTER)
 		sampler->pace.random = get_random_u32() | 1;
 	mp_sampler_reset(sampler);
-}
-
-/* The events in a stretch of the axis. */
-static __always_inline u64 mp_sampler_weigh(const struct mp_sampler *sampler, u64 span)
-{
-	if (sampler->mode != MP_SAMPLER_TIME)
-		return span;
-	return mul_u64_u32_shr(span, sampler->clock, MP_RATE_SHIFT);
 }
 
 static u64 mp_sampler_taken(const struct mp_sampler *sampler)
@@ -161,11 +158,14 @@ static u64 mp_sampler_period_of_time(struct mp_core *core, struct mp_sampler *sa
 static noinline void mp_sampler_adapt(struct mp_core *core, struct mp_sampler *sampler, u64 now)
 {
 	u64 period = sampler->recorder->sampling.period;
+	u32 one_in = MP_ADAPT_SELDOM;
 
-	if (sampler->mode == MP_SAMPLER_TIME)
+	if (sampler->mode == MP_SAMPLER_TIME) {
 		period = mp_sampler_period_of_time(core, sampler);
-	else if (sampler->interval_ns)
+	} else if (sampler->interval_ns) {
 		period = mp_sampler_period_of_events(core, sampler);
+		one_in = MP_ADAPT_OFTEN;
+	}
 	period = max(period, 1ULL);
 
 	if (now >= sampler->narrow_ns) {
@@ -176,7 +176,7 @@ static noinline void mp_sampler_adapt(struct mp_core *core, struct mp_sampler *s
 		sampler->next_widening++;
 	sampler->next_period = period;
 
-	sampler->until_adapt = min_t(u64, mp_sampler_taken(sampler) / 4, MP_ADAPT_ONE_IN - 1);
+	sampler->until_adapt = min_t(u64, mp_sampler_taken(sampler) / 4, one_in - 1);
 	if (sampler->next_widening)
 		sampler->until_adapt = 0;
 }
@@ -258,6 +258,9 @@ static void mp_sampler_ask_timer(struct mp_core *core, struct mp_sampler *sample
 	switch (sampler->mode) {
 	case MP_SAMPLER_OVERFLOW:
 		/* A backstop, which must not meet an interrupt that is on time. */
+		if (trust == MP_TRUST_MAX && !sampler->accounts.missed_irqs &&
+		    core->info.pmu_version != MP_PMU_V1)
+			trust = MP_TRUST_SPOTLESS;
 		distance += min_t(u64, sampler->pace.period, U32_MAX) * trust;
 		wait_ns = mp_rate_time_for(&sampler->recent, &sampler->run, distance, !trust);
 		wait_ns += wait_ns / 64 + sampler->cost_ns / 2;
@@ -291,25 +294,36 @@ void mp_sampler_sched_in(struct mp_core *core, struct mp_sampler *sampler, u64 n
 
 void mp_sampler_arm(struct mp_core *core, struct mp_sampler *sampler)
 {
+	sampler->punctual = 0;
 	if (sampler->mode == MP_SAMPLER_OVERFLOW)
 		mp_core_arm(core, sampler->counter, mp_pace_distance(&sampler->pace));
 	else
 		mp_core_leave_to_timer(core, sampler->counter);
 }
 
-/* Whether interrupts were off when the timer expired. Our own work does not count. */
+/* A timer that is later than this found interrupts off. Our own work does not count. */
+static u64 mp_sampler_timer_slack(const struct mp_core *core, const struct mp_sampler *sampler)
+{
+	return (u64)MP_ENTRIES_PER_IRQ * core->timer_delay.value + core->timer_grain_ns +
+	       sampler->service_ns + MP_HELD_UP;
+}
+
 static bool mp_sampler_timer_held_up(const struct mp_core *core, const struct mp_sampler *sampler,
 				     const struct mp_wake *wake)
 {
 	return mp_rate_floor_is_known(&core->timer_delay) &&
-	       wake->now > wake->timer_ns + (u64)MP_ENTRIES_PER_IRQ * core->timer_delay.value +
-			   core->timer_grain_ns + sampler->service_ns + MP_HELD_UP;
+	       wake->now > wake->timer_ns + mp_sampler_timer_slack(core, sampler);
+}
+
+static __always_inline u64 mp_sampler_overflow_slack(const struct mp_sampler *sampler)
+{
+	return (u64)MP_ENTRIES_PER_IRQ * sampler->skid.value + MP_HELD_UP;
 }
 
 /* Since its overflow, an armed counter has been counting up from zero. */
 static __always_inline bool mp_sampler_overflow_held_up(const struct mp_sampler *sampler)
 {
-	return sampler->counter->last > (u64)MP_ENTRIES_PER_IRQ * sampler->skid.value + MP_HELD_UP;
+	return sampler->counter->last > mp_sampler_overflow_slack(sampler);
 }
 
 /*
@@ -388,29 +402,18 @@ static noinline void mp_sampler_measure_cost(const struct mp_core *core,
 					    MP_WINDOW_NS));
 	sampler->cost_ns = clamp_t(u64, 3 * (sampler->service_ns + MP_ENTRIES_PER_IRQ * entry_ns),
 				   MP_LEAST_COST_NS, MP_WINDOW_NS);
+	sampler->burst_ns = max(MP_BURST_NS, 8 * sampler->cost_ns);
 }
 
 /*
- * Charge a sample to the core. Past the limit the period is doubled, for to rest
- * would leave whatever comes after a busy stretch unseen. Samples that are a whole
- * period late may be coming back to back, whatever they seem to cost.
+ * Past the limit the period is doubled, for to rest would leave whatever comes
+ * after a busy stretch unseen.
  */
-static __always_inline void mp_sampler_charge(struct mp_core *core, struct mp_sampler *sampler,
-					      u64 now)
+void mp_sampler_throttle(struct mp_core *core, struct mp_sampler *sampler, u64 now)
 {
-	const struct mp_pace *pace = &sampler->pace;
-	u32 cost_ns = sampler->cost_ns;
-	u32 burst_ns = max(MP_BURST_NS, 8 * cost_ns);
-
-	if (unlikely(pace->at - pace->next >= pace->period))
-		cost_ns = max(cost_ns, MP_BURST_NS / 4);
-	core->paid_until_ns = max(core->paid_until_ns, now - burst_ns) + cost_ns;
-	if (likely(core->paid_until_ns <= now))
-		return;
-
 	/* Leave room for a few samples, to show whether that was enough. */
 	core->paid_until_ns = now - 4 * sampler->cost_ns;
-	sampler->least_period = max(sampler->least_period, 2 * pace->period);
+	sampler->least_period = max(sampler->least_period, 2 * sampler->pace.period);
 	sampler->narrow_ns = now + MP_NARROW_NS;
 	sampler->until_adapt = 0;
 }
@@ -437,31 +440,6 @@ static noinline bool mp_sampler_drops(struct mp_sampler *sampler, const struct m
 		}
 	}
 	return in_kernel && sampler->recorder->sampling.flags & MINIPMU_SAMPLING_DROP_KERNEL;
-}
-
-static __always_inline void mp_sampler_deliver(struct mp_sampler *sampler,
-					       const struct mp_wake *wake, u16 flags, u64 weight)
-{
-	struct minipmu_accounts *accounts = &sampler->accounts;
-	const struct mp_record_context context = {
-		.time_ns = wake->now,
-		.weight = weight,
-		.regs = wake->regs,
-		.handler = wake->handler,
-		.vetting = sampler->vetting,
-		.type = MINIPMU_RECORD_SAMPLE,
-		.flags = flags,
-	};
-
-	if (likely(mp_record_write(sampler->recorder, &sampler->ring, &context))) {
-		accounts->delivered++;
-		accounts->delivered_weight += weight;
-		if (flags & MINIPMU_SAMPLE_BY_TIMER)
-			accounts->by_timer++;
-	} else {
-		accounts->lost++;
-		accounts->lost_weight += weight;
-	}
 }
 
 /*
@@ -491,7 +469,9 @@ static __always_inline void mp_sampler_take(struct mp_core *core, struct mp_samp
 	u64 span = pace->period, merged = 0;
 	bool adapting, dropped;
 
-	mp_sampler_charge(core, sampler, wake->now);
+	/* Samples that are a whole period late may be coming back to back, whatever they cost. */
+	mp_sampler_charge(core, sampler, wake->now,
+			  max(sampler->cost_ns, pace->at - pace->next >= span ? MP_BURST_NS / 4 : 0));
 	adapting = !sampler->until_adapt--;
 	if (unlikely(adapting))
 		mp_sampler_adapt(core, sampler, wake->now);
@@ -511,7 +491,15 @@ static __always_inline void mp_sampler_take(struct mp_core *core, struct mp_samp
 		sampler->dropped++;
 		sampler->dropped_weight += mp_sampler_weigh(sampler, span);
 	} else {
-		mp_sampler_deliver(sampler, wake, flags, mp_sampler_weigh(sampler, span));
+		mp_sampler_deliver(sampler, &(const struct mp_record_context){
+			.time_ns = wake->now,
+			.weight = mp_sampler_weigh(sampler, span),
+			.regs = wake->regs,
+			.handler = wake->handler,
+			.vetting = sampler->vetting,
+			.type = MINIPMU_RECORD_SAMPLE,
+			.flags = flags,
+		});
 	}
 
 	if (unlikely(merged || widening)) {
@@ -543,18 +531,41 @@ static noinline void mp_sampler_plan(struct mp_core *core, struct mp_sampler *sa
 		mp_core_aim(core, sampler->counter, mp_pace_distance(&sampler->pace));
 }
 
-/* The counter has just been updated. */
-void mp_sampler_service(struct mp_core *core, struct mp_sampler *sampler,
-			const struct mp_wake *wake)
+/* How late the next samples may be for mp_sampler_repeat(), which works in 32 bits; or 0. */
+static u32 mp_sampler_punctual(const struct mp_core *core, const struct mp_sampler *sampler)
+{
+	u64 slack;
+
+	if (sampler->widening || sampler->next_widening ||
+	    (sampler->pace.period | sampler->next_period) >= MP_CORE_MAX_DISTANCE / 4)
+		return 0;
+	if (sampler->mode == MP_SAMPLER_OVERFLOW && sampler->irq_trust == MP_TRUST_MAX &&
+	    !(sampler->recorder->sampling.flags & MINIPMU_SAMPLING_DROP_KERNEL))
+		slack = mp_sampler_overflow_slack(sampler);
+	else if (sampler->mode == MP_SAMPLER_TIME &&
+		 !(sampler->counter->wanted & MP_TYPE_SKIP_USER))
+		slack = mp_sampler_timer_slack(core, sampler);
+	else
+		return 0;
+	return min(slack, sampler->next_period / 2);
+}
+
+/*
+ * The counter has just been updated. To keep interrupts off only briefly, each copies
+ * one stack at most: another such sample stays owed, for the one that follows at once.
+ */
+void mp_sampler_service(struct mp_core *core, struct mp_sampler *sampler, struct mp_wake *wake)
 {
 	bool armed = sampler->mode == MP_SAMPLER_OVERFLOW;
 	bool by_timer = wake->cause == MP_WAKE_TIMER;
 	bool woken = armed ? mp_core_has_overflowed(sampler->counter->last) : by_timer;
+	bool copies = sampler->recorder->sampling.stack_bytes && !wake->handler;
 
 	if (wake->cause == MP_WAKE_OVERFLOW)
 		sampler->irq_awaited_ns = 0;
-	if (likely(woken && mp_pace_reached(&sampler->pace))) {
+	if (likely(woken && mp_pace_reached(&sampler->pace) && !(copies && wake->copied))) {
 		mp_sampler_take(core, sampler, wake);
+		wake->copied |= copies;
 		sampler->pause_ns = 0;
 	} else if (by_timer) {
 		/* The workload must get its turn, if the events are to come. */
@@ -568,6 +579,7 @@ void mp_sampler_service(struct mp_core *core, struct mp_sampler *sampler,
 		mp_core_aim(core, sampler->counter, mp_pace_distance(&sampler->pace));
 	else
 		mp_sampler_plan(core, sampler, wake);
+	sampler->punctual = mp_sampler_punctual(core, sampler);
 }
 
 /* A thread has gone, and the samples that its grid still owes can no longer be taken. */

@@ -23,6 +23,7 @@ enum mp_wake_cause {
  * @regs: what was interrupted
  * @handler: if not zero, whatever is due fell due inside this function
  * @cause: the reason
+ * @copied: a sample has copied the user stack
  */
 struct mp_wake {
 	u64 now;
@@ -30,6 +31,7 @@ struct mp_wake {
 	struct pt_regs *regs;
 	unsigned long handler;
 	enum mp_wake_cause cause;
+	bool copied;
 };
 
 enum mp_sampler_mode {
@@ -57,6 +59,7 @@ struct mp_stride {
  * @next_period: for the periods to come, chosen by mp_sampler_adapt()
  * @next_widening: likewise
  * @until_adapt: samples until that is done again
+ * @punctual: until then, mp_sampler_repeat() takes those that are less late than this
  * @interval_ns: the running time for each sample, if a frequency was asked for
  * @review_ns: the running time at which to ask whether the period is far too long
  * @clock: on the axis of time, what turns a period into cycles
@@ -69,6 +72,7 @@ struct mp_stride {
  * @irq_retry_ns: and at which to try it again after giving up
  * @service_ns: how long a sample takes, without the interrupt's entry and exit
  * @cost_ns: what it counts for against the rate limit
+ * @burst_ns: how far samples may run ahead of that
  * @least_period: what that limit allows, or 0
  * @narrow_ns: when to try half of that
  * @parked: events that threads took away from here in their strides, less those
@@ -90,6 +94,7 @@ struct mp_sampler {
 	u64 next_period;
 	u32 next_widening;
 	u32 until_adapt;
+	u32 punctual;
 	u32 interval_ns;
 	u64 review_ns;
 	u32 clock;
@@ -104,6 +109,7 @@ struct mp_sampler {
 
 	u32 service_ns;
 	u32 cost_ns;
+	u32 burst_ns;
 	u64 least_period;
 	u64 narrow_ns;
 
@@ -119,8 +125,8 @@ void mp_sampler_init(struct mp_sampler *sampler, struct mp_counter *counter,
 void mp_sampler_reset(struct mp_sampler *sampler);
 void mp_sampler_sched_in(struct mp_core *core, struct mp_sampler *sampler, u64 now);
 void mp_sampler_arm(struct mp_core *core, struct mp_sampler *sampler);
-void mp_sampler_service(struct mp_core *core, struct mp_sampler *sampler,
-			const struct mp_wake *wake);
+void mp_sampler_service(struct mp_core *core, struct mp_sampler *sampler, struct mp_wake *wake);
+void mp_sampler_throttle(struct mp_core *core, struct mp_sampler *sampler, u64 now);
 void mp_sampler_retire(struct mp_sampler *sampler, const struct mp_stride *stride);
 void mp_sampler_add_to(const struct mp_sampler *sampler, struct minipmu_result *result);
 
@@ -129,6 +135,71 @@ static __always_inline void mp_sampler_update(struct mp_sampler *sampler, u32 ev
 	sampler->run.events += events;
 	sampler->run.ns += ns;
 	sampler->pace.at += sampler->mode == MP_SAMPLER_TIME ? ns : events;
+}
+
+/* The events in a stretch of the axis. */
+static __always_inline u64 mp_sampler_weigh(const struct mp_sampler *sampler, u64 span)
+{
+	if (sampler->mode != MP_SAMPLER_TIME)
+		return span;
+	return mul_u64_u32_shr(span, sampler->clock, MP_RATE_SHIFT);
+}
+
+/* Charge a sample to the core's rate limit. */
+static __always_inline void mp_sampler_charge(struct mp_core *core, struct mp_sampler *sampler,
+					      u64 now, u32 cost_ns)
+{
+	core->paid_until_ns = max(core->paid_until_ns, now - sampler->burst_ns) + cost_ns;
+	if (unlikely(core->paid_until_ns > now))
+		mp_sampler_throttle(core, sampler, now);
+}
+
+static __always_inline void mp_sampler_deliver(struct mp_sampler *sampler,
+					       const struct mp_record_context *context)
+{
+	struct minipmu_accounts *accounts = &sampler->accounts;
+
+	if (likely(mp_record_write(sampler->recorder, &sampler->ring, context))) {
+		accounts->delivered++;
+		accounts->delivered_weight += context->weight;
+		if (context->flags & MINIPMU_SAMPLE_BY_TIMER)
+			accounts->by_timer++;
+	} else {
+		accounts->lost++;
+		accounts->lost_weight += context->weight;
+	}
+}
+
+/*
+ * Most samples come on time, in a period like the last, and leave nothing to decide.
+ * Take such a one with no update, the axis being @ahead of the pace and @late past the
+ * wake-up. Returns the distance to the next; or 0, and then it is for a full service.
+ */
+static __always_inline u32 mp_sampler_repeat(struct mp_core *core, struct mp_sampler *sampler,
+					     struct pt_regs *regs, u64 now, u32 late, u32 ahead,
+					     bool by_timer)
+{
+	struct mp_pace *pace = &sampler->pace;
+	u32 at = (u32)pace->at + ahead, period = pace->period;
+
+	if (unlikely(late >= sampler->punctual || !sampler->until_adapt))
+		return 0;
+	/* Unlike an overflow, the timer also comes early, and in idle. */
+	if (by_timer && unlikely((s32)(at - (u32)pace->next) < 0 || !regs || !user_mode(regs)))
+		return 0;
+
+	sampler->until_adapt--;
+	mp_sampler_charge(core, sampler, now, sampler->cost_ns);
+	mp_pace_draw(pace, (u32)sampler->next_period);
+	mp_sampler_deliver(sampler, &(const struct mp_record_context){
+		.time_ns = now,
+		.weight = by_timer ? mp_sampler_weigh(sampler, period) : period,
+		.regs = regs,
+		.vetting = sampler->vetting,
+		.type = MINIPMU_RECORD_SAMPLE,
+		.flags = by_timer ? MINIPMU_SAMPLE_BY_TIMER : 0,
+	});
+	return max_t(s32, (u32)pace->next - at, 1);
 }
 
 static inline void mp_sampler_follow(struct mp_sampler *sampler, const struct mp_stride *stride,

@@ -7,9 +7,9 @@ static void mp_sched_program_seats(struct mp_core *core)
 {
 	struct mp_seat *seat;
 
-	list_for_each_entry(seat, &core->seats, node)
+	mp_seat_for_each(seat, core)
 		if (seat->held)
-			mp_seat_program(core, seat);
+			mp_seat_program(core, seat, false);
 }
 
 /* Write every register, assuming nothing: after a power-down or a disturbance. */
@@ -27,7 +27,7 @@ static noinline void mp_sched_recover(struct mp_core *core)
 
 	if (mp_core_excuse_access(core))
 		return;
-	list_for_each_entry(seat, &core->seats, node) {
+	mp_seat_for_each(seat, core) {
 		if (seat->held)
 			mp_seat_mark(seat, MINIPMU_STATUS_DISTURBED);
 		if (!ours)
@@ -55,6 +55,11 @@ void mp_sched_check(struct mp_core *core)
 	mp_sched_verify(core);
 }
 
+static noinline void mp_sched_update_seat(struct mp_core *core, struct mp_seat *seat, u64 now)
+{
+	mp_seat_update(core, seat, now, false);
+}
+
 /* Bring every seat's totals up to date. */
 void mp_sched_update(struct mp_core *core)
 {
@@ -62,8 +67,8 @@ void mp_sched_update(struct mp_core *core)
 	struct mp_seat *seat;
 
 	mp_sched_verify(core);
-	list_for_each_entry(seat, &core->seats, node) {
-		mp_seat_update(core, seat, now);
+	mp_seat_for_each(seat, core) {
+		mp_sched_update_seat(core, seat, now);
 		mp_seat_publish(seat);
 	}
 }
@@ -73,13 +78,15 @@ void mp_sched_update(struct mp_core *core)
  * interrupt, the timer and the brackets around other handlers are only reminders
  * to come here: the counters' values say what is due.
  */
-void mp_sched_service(struct mp_core *core, const struct mp_wake *wake)
+void mp_sched_service(struct mp_core *core, struct mp_wake *wake)
 {
 	struct mp_seat *seat;
 
+	/* All first, or one sample's cost would make the next look late. */
 	mp_sched_verify(core);
-	list_for_each_entry(seat, &core->seats, node) {
-		mp_seat_update(core, seat, wake->now);
+	mp_seat_for_each(seat, core)
+		mp_seat_update(core, seat, wake->now, false);
+	mp_seat_for_each(seat, core) {
 		if (!seat->held)
 			continue;
 		if (seat->seating->samples)
@@ -98,38 +105,58 @@ void mp_sched_wipe(struct mp_core *core)
 	mp_sched_verify(core);
 	if (!core->usable)
 		return;
-	list_for_each_entry(seat, &core->seats, node)
+	mp_seat_for_each(seat, core)
 		if (seat->held)
-			mp_seat_update(core, seat, mp_core_now());
+			mp_sched_update_seat(core, seat, mp_core_now());
 	mp_core_zero_counters(core);
 	mp_sched_program_seats(core);
 }
 
-/* Give counters, by first fit, to the seats that were just listed after @after. */
-void mp_sched_in(struct mp_core *core, struct list_head *after)
+static noinline void mp_sched_in_fully(struct mp_core *core, struct mp_seat *seat, u64 now)
 {
-	struct mp_seat *seat = list_entry(after, struct mp_seat, node);
+	mp_seat_sched_in(core, seat, now, false);
+}
+
+/* Give counters, by first fit, to the seats that were just listed, from @seat on. */
+void mp_sched_in(struct mp_core *core, struct mp_seat *seat)
+{
 	u64 now = mp_core_now();
 
 	mp_sched_verify(core);
-	list_for_each_entry_continue(seat, &core->seats, node)
-		mp_seat_sched_in(core, seat, now);
+	for (; seat; seat = seat->next)
+		if (likely(seat->plain))
+			mp_seat_sched_in(core, seat, now, true);
+		else
+			mp_sched_in_fully(core, seat, now);
+}
+
+static noinline void mp_sched_out_fully(struct mp_core *core, struct mp_seat *seat, u64 now)
+{
+	mp_seat_sched_out(core, seat, now, false);
 }
 
 /* Empty the running thread's seats, which are the last in the list. */
-void mp_sched_out(struct mp_core *core, bool cpu_meters_too)
+void mp_sched_out(struct mp_core *core)
 {
-	struct mp_seat *seat, *earlier;
 	u64 now = mp_core_now();
+	struct mp_seat *seat;
 
 	mp_sched_verify(core);
-	list_for_each_entry_safe_reverse(seat, earlier, &core->seats, node) {
-		if (!seat->thread && !cpu_meters_too)
-			break;
-		mp_seat_sched_out(core, seat, now);
-		__list_del_entry(&seat->node);
+	while ((seat = *core->thread_seats)) {
+		*core->thread_seats = seat->next;
+		if (likely(seat->plain))
+			mp_seat_sched_out(core, seat, now, true);
+		else
+			mp_sched_out_fully(core, seat, now);
 	}
 	mp_core_revoke_access(core);
-	/* Pairs with mp_target_is_on(): the seats above are done with. */
+	/* Pairs with mp_target_is_on(). */
 	smp_store_release(&core->followed, NULL);
+}
+
+/* And the CPU meters' too. */
+void mp_sched_out_all(struct mp_core *core)
+{
+	core->thread_seats = &core->seats;
+	mp_sched_out(core);
 }

@@ -2,15 +2,65 @@
 #ifndef MP_SCHED_H
 #define MP_SCHED_H
 
-#include "core.h"
-#include "sampler.h"
+#include "seat.h"
 
 void mp_sched_program(struct mp_core *core);
 void mp_sched_check(struct mp_core *core);
 void mp_sched_update(struct mp_core *core);
-void mp_sched_service(struct mp_core *core, const struct mp_wake *wake);
+void mp_sched_service(struct mp_core *core, struct mp_wake *wake);
 void mp_sched_wipe(struct mp_core *core);
-void mp_sched_in(struct mp_core *core, struct list_head *after);
-void mp_sched_out(struct mp_core *core, bool cpu_meters_too);
+void mp_sched_in(struct mp_core *core, struct mp_seat *seat);
+void mp_sched_out(struct mp_core *core);
+void mp_sched_out_all(struct mp_core *core);
+
+/* The seat that has all of @counters, if one has and may repeat a sample. */
+static __always_inline struct mp_seat *mp_sched_repeater(const struct mp_core *core, u32 counters)
+{
+	struct mp_seat *seat;
+
+	mp_seat_for_each(seat, core)
+		if (likely(!(counters & ~seat->held)))
+			return likely(!seat->unvetted) ? seat : NULL;
+	return NULL;
+}
+
+/* The armed counters in @flags have overflowed. Returns false if it takes a full service. */
+static __always_inline bool mp_sched_repeat_overflow(struct mp_core *core, u32 flags,
+						     struct pt_regs *regs, u64 now)
+{
+	struct mp_seat *seat = mp_sched_repeater(core, flags);
+	u32 value, distance;
+
+	if (unlikely(!seat))
+		return false;
+	value = mp_core_counter_value(seat->counters);
+	distance = mp_sampler_repeat(core, &seat->sampler, regs, now, value,
+				     value - seat->counters->last, false);
+	if (unlikely(!distance))
+		return false;
+	mp_core_aim(core, seat->counters, distance);
+	mp_seat_publish(seat);
+	return true;
+}
+
+/* Likewise for a timer that has expired, outside any handler, and is yet to be forgotten. */
+static __always_inline bool mp_sched_repeat_timer(struct mp_core *core, struct pt_regs *regs,
+						  u64 now)
+{
+	struct mp_seat *seat;
+	u32 distance;
+
+	if (!core->sampled || core->armed || now >= core->update_ns)
+		return false;
+	seat = mp_sched_repeater(core, core->sampled);
+	if (unlikely(!seat))
+		return false;
+	distance = mp_sampler_repeat(core, &seat->sampler, regs, now, now - core->timer_ns,
+				     now - seat->updated_ns, true);
+	if (unlikely(!distance))
+		return false;
+	mp_core_postpone_timer(core, now + distance);
+	return true;
+}
 
 #endif

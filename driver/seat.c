@@ -8,11 +8,17 @@
 /* Of a zeroed seat, from any CPU. */
 void mp_seat_init(struct mp_seat *seat, struct mp_seating *seating, struct mp_recorder *recorder)
 {
+	const struct minipmu_config *config = seating->config;
+
 	seat->seating = seating;
-	seat->counters_end = seat->counters + seating->config->nr_events;
+	seat->counters_end = seat->counters + config->nr_events;
 	if (seating->samples)
 		mp_sampler_init(&seat->sampler, seat->counters, recorder);
 	seating->last_seat = seat;
+
+	seat->plain = !seating->samples && config->scope != MINIPMU_SCOPE_SELF;
+	/* On an exact grid each thread has a place of its own. */
+	seat->portable = !seating->samples || config->sampling.flags & MINIPMU_SAMPLING_JITTER;
 }
 
 void mp_seat_mark(struct mp_seat *seat, u32 status)
@@ -126,7 +132,7 @@ int mp_seat_update_slowly(struct mp_core *core, struct mp_seat *seat, s64 elapse
 	elapsed_ns = max_t(s64, elapsed_ns, 0);
 
 	if (seat->held && seat->unvetted && !mp_seat_may_count(seat))
-		mp_seat_release(core, seat);
+		mp_seat_release(core, seat, false);
 	if (!seat->held) {
 		seat->waited_ns += elapsed_ns;
 		return -1;

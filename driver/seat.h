@@ -29,6 +29,7 @@
  * @last_seat: where that thread last sat
  * @status: of all seats together
  * @started: seats are taken only while this is set
+ * @grants: its thread may read the counters, started or not
  * @samples: the first event is sampled
  * @owner: if the meter is unprivileged, whose rights limit it
  * @config: as validated
@@ -39,6 +40,7 @@ struct mp_seating {
 	struct mp_seat *last_seat;
 	atomic_t status;
 	bool started;
+	bool grants;
 	bool samples;
 	const struct cred *owner;
 	const struct minipmu_config *config;
@@ -64,11 +66,13 @@ struct mp_thread {
 
 /**
  * struct mp_seat - a meter on one CPU
- * @node: in &mp_core.seats while taken
+ * @next: in &mp_core.seats while taken
  * @changes: odd while its CPU may be writing to it, so that others know when to ask
  * @seating: whose seat this is
  * @thread: who has taken it; NULL for a CPU meter
  * @counters_end: just past @counters
+ * @plain: it only counts, with no sampler and no page
+ * @portable: it can pass from one thread to the next without stopping
  * @unvetted: @thread's verdict is not MP_VERDICT_ALLOWED
  * @covered: this CPU was added to a CPU meter
  * @typed: @counters know what to count on this kind of core
@@ -84,11 +88,13 @@ struct mp_thread {
  * @counters: one for each event
  */
 struct mp_seat {
-	struct list_head node;
+	struct mp_seat *next;
 	u32 changes;
 	struct mp_seating *seating;
 	struct mp_thread *thread;
 	struct mp_counter *counters_end;
+	bool plain;
+	bool portable;
 	bool unvetted;
 	bool covered;
 	bool typed;
@@ -103,6 +109,8 @@ struct mp_seat {
 	struct mp_sampler sampler;
 	struct mp_counter counters[];
 };
+
+#define mp_seat_for_each(seat, core) for (seat = (core)->seats; seat; seat = seat->next)
 
 #define mp_seat_for_each_counter(counter, seat) \
 	for (counter = (seat)->counters; counter != (seat)->counters_end; counter++)
@@ -131,6 +139,13 @@ static __always_inline void mp_seat_end_change(struct mp_seat *seat)
 	smp_store_release(&seat->changes, seat->changes + 1);
 }
 
+/* From any CPU. */
+static inline bool mp_seat_is_changing(const struct mp_seat *seat)
+{
+	/* Pairs with mp_seat_end_change(). */
+	return smp_load_acquire(&seat->changes) & 1;
+}
+
 static __always_inline void mp_seat_publish(struct mp_seat *seat)
 {
 	struct mp_seating *seating = seat->seating;
@@ -139,35 +154,39 @@ static __always_inline void mp_seat_publish(struct mp_seat *seat)
 		mp_direct_publish(&seating->direct, seat->counters, seat->counters_end);
 }
 
-static __always_inline void mp_seat_program(struct mp_core *core, struct mp_seat *seat)
+/* In the functions below, @plain is a constant that promises seat->plain, to save the tests. */
+static __always_inline void mp_seat_program(struct mp_core *core, struct mp_seat *seat, bool plain)
 {
 	struct mp_counter *counter;
 
 	mp_seat_for_each_counter(counter, seat)
 		mp_core_program_counter(core, counter);
-	if (seat->seating->samples)
+	if (!plain && seat->seating->samples)
 		mp_sampler_arm(core, &seat->sampler);
-	mp_seat_publish(seat);
+	if (!plain)
+		mp_seat_publish(seat);
 	mp_core_enable(core, seat->held);
 }
 
 /* Give the counters back, dropping whatever they have counted since the last update. */
-static __always_inline void mp_seat_release(struct mp_core *core, struct mp_seat *seat)
+static __always_inline void mp_seat_release(struct mp_core *core, struct mp_seat *seat, bool plain)
 {
 	if (seat->held)
 		mp_core_disable(core, seat->held);
 	seat->held = 0;
-	mp_direct_withdraw(&seat->seating->direct);
+	if (!plain)
+		mp_direct_withdraw(&seat->seating->direct);
 }
 
 static __always_inline void mp_seat_ask_update(struct mp_core *core, const struct mp_seat *seat)
 {
-	mp_core_ask_timer(core,
-			  seat->updated_ns + (seat->unvetted ? MP_SEAT_VET_NS : MP_SEAT_UPDATE_NS));
+	mp_core_ask_update(core,
+			   seat->updated_ns + (seat->unvetted ? MP_SEAT_VET_NS : MP_SEAT_UPDATE_NS));
 }
 
 /* Add what has been counted since the last time. The caller has verified the core. */
-static __always_inline void mp_seat_update(struct mp_core *core, struct mp_seat *seat, u64 now)
+static __always_inline void mp_seat_update(struct mp_core *core, struct mp_seat *seat, u64 now,
+					   bool plain)
 {
 	u64 since_ns = now - seat->updated_ns;
 	u32 before = seat->counters[0].total;
@@ -191,12 +210,13 @@ static __always_inline void mp_seat_update(struct mp_core *core, struct mp_seat 
 			mp_seat_repair(core, seat, counter);
 		}
 	}
-	if (seat->seating->samples)
+	if (!plain && seat->seating->samples)
 		mp_sampler_update(&seat->sampler, (u32)seat->counters[0].total - before,
 				  elapsed_ns);
 }
 
-static __always_inline void mp_seat_sched_in(struct mp_core *core, struct mp_seat *seat, u64 now)
+static __always_inline void mp_seat_sched_in(struct mp_core *core, struct mp_seat *seat, u64 now,
+					     bool plain)
 {
 	u32 free = core->usable & ~core->enabled;
 	struct mp_seating *seating = seat->seating;
@@ -204,9 +224,9 @@ static __always_inline void mp_seat_sched_in(struct mp_core *core, struct mp_sea
 
 	mp_seat_begin_change(seat);
 	if (unlikely(free != seat->placed_among || !seat->placed ||
-		     (seating->direct.page && seating->last_seat != seat)))
+		     (!plain && seating->direct.page && seating->last_seat != seat)))
 		mp_seat_settle(core, seat, free);
-	if (seating->samples && thread)
+	if (!plain && seating->samples && thread)
 		mp_sampler_follow(&seat->sampler, &thread->stride,
 				  seating->owner ? &thread->vetting : NULL);
 	seat->updated_ns = now;
@@ -214,19 +234,29 @@ static __always_inline void mp_seat_sched_in(struct mp_core *core, struct mp_sea
 	if (unlikely(!seat->held))
 		return;
 
-	if (seating->samples)
+	if (!plain && seating->samples)
 		mp_sampler_sched_in(core, &seat->sampler, now);
 	mp_seat_ask_update(core, seat);
-	mp_seat_program(core, seat);
+	mp_seat_program(core, seat, plain);
 }
 
-static __always_inline void mp_seat_sched_out(struct mp_core *core, struct mp_seat *seat, u64 now)
+/* Afterwards the seat may be freed at any moment. */
+static __always_inline void mp_seat_sched_out(struct mp_core *core, struct mp_seat *seat, u64 now,
+					      bool plain)
 {
-	mp_seat_update(core, seat, now);
-	mp_seat_release(core, seat);
-	if (seat->seating->samples && seat->thread)
+	mp_seat_update(core, seat, now, plain);
+	mp_seat_release(core, seat, plain);
+	if (!plain && seat->seating->samples && seat->thread)
 		mp_sampler_unfollow(&seat->sampler, &seat->thread->stride);
 	mp_seat_end_change(seat);
+}
+
+/* A portable seat goes on with another thread of its meter, which has been vetted. */
+static __always_inline void mp_seat_hand_over(struct mp_seat *seat, struct mp_thread *thread)
+{
+	seat->thread = thread;
+	if (seat->sampler.vetting)
+		seat->sampler.vetting = &thread->vetting;
 }
 
 #endif

@@ -81,6 +81,9 @@ static bool mp_stack_fetch(void *to, unsigned long address, size_t bytes)
 	return copied;
 }
 
+/* With page faults off. For a few words this is far quicker than a copy. */
+#define mp_stack_get(word, address) (!get_user(word, (const typeof(word) __user *)(address)))
+
 static bool mp_stack_links(unsigned long next, unsigned long fp)
 {
 	return next > fp && next - fp < MP_MAX_FRAME && IS_ALIGNED(next, 4);
@@ -91,25 +94,27 @@ static bool mp_stack_links(unsigned long next, unsigned long fp)
  * only the right word points a little way up the stack. The return address is at
  * fp for gcc and just below it for APCS. A gcc leaf keeps it in lr instead.
  */
-static unsigned int mp_stack_walk_user32(u64 *chain, u32 fp)
+static unsigned int mp_stack_walk_user32(u64 *chain, unsigned long fp)
 {
-	enum { APCS_FP, APCS_SP, BELOW_FP, AT_FP, WORDS };
+	enum { APCS_FP = 12, APCS_SP = 8, BELOW_FP = 4 };
 	unsigned int nr = 0;
-	u32 frame[WORDS];
+	u32 next, lr, sp;
 
-	if (mp_stack_fetch(frame, fp, sizeof(fp)) && mp_stack_links(frame[0], fp))
-		fp = frame[0];
+	if (mp_stack_get(next, fp) && mp_stack_links(next, fp))
+		fp = next;
 
-	while (nr < MINIPMU_MAX_CALLERS - 1 &&
-	       mp_stack_fetch(frame, fp - AT_FP * sizeof(fp), sizeof(frame))) {
-		bool apcs = !mp_stack_links(frame[BELOW_FP], fp) &&
-			    frame[APCS_SP] - fp - sizeof(fp) <= 4 * sizeof(fp);
-		u32 next = frame[apcs ? APCS_FP : BELOW_FP];
-
+	while (nr < MINIPMU_MAX_CALLERS - 1 && mp_stack_get(next, fp - BELOW_FP) &&
+	       mp_stack_get(lr, fp)) {
+		if (unlikely(!mp_stack_links(next, fp)) && mp_stack_get(sp, fp - APCS_SP) &&
+		    sp - (u32)fp - sizeof(sp) <= 4 * sizeof(sp)) {
+			lr = next;
+			if (!mp_stack_get(next, fp - APCS_FP))
+				break;
+		}
 		/* Without a good link there is no telling that this is a frame at all. */
 		if (!mp_stack_links(next, fp) && !nr)
 			break;
-		chain[nr++] = frame[apcs ? BELOW_FP : AT_FP];
+		chain[nr++] = lr;
 		if (!mp_stack_links(next, fp))
 			break;
 		fp = next;
@@ -119,28 +124,32 @@ static unsigned int mp_stack_walk_user32(u64 *chain, u32 fp)
 
 static unsigned int mp_stack_walk_user64(u64 *chain, unsigned long fp)
 {
-	struct { unsigned long fp, lr; } frame;
+	unsigned long next, lr;
 	unsigned int nr = 0;
 
-	while (nr < MINIPMU_MAX_CALLERS - 1 && mp_stack_fetch(&frame, fp, sizeof(frame)) &&
-	       frame.lr) {
-		chain[nr++] = mp_stack_strip_lr(frame.lr);
-		if (!mp_stack_links(frame.fp, fp))
+	while (nr < MINIPMU_MAX_CALLERS - 1 && mp_stack_get(next, fp) &&
+	       mp_stack_get(lr, fp + sizeof(fp)) && lr) {
+		chain[nr++] = mp_stack_strip_lr(lr);
+		if (!mp_stack_links(next, fp))
 			break;
-		fp = frame.fp;
+		fp = next;
 	}
 	return nr;
 }
 
 unsigned int mp_stack_walk_user(u64 *chain, struct pt_regs *regs)
 {
+	unsigned int callers = 0;
+
 	*chain++ = instruction_pointer(regs);
-	if (!mp_stack_is_32bit(regs))
-		return 1 + mp_stack_walk_user64(chain, mp_stack_reg(regs, MP_ARM64_FP));
+	pagefault_disable();
 	/* Thumb code keeps nothing at a fixed offset from its frame pointer. */
-	if (mp_stack_is_thumb(regs))
-		return 1;
-	return 1 + mp_stack_walk_user32(chain, mp_stack_reg(regs, MP_ARM_FP));
+	if (!mp_stack_is_32bit(regs))
+		callers = mp_stack_walk_user64(chain, mp_stack_reg(regs, MP_ARM64_FP));
+	else if (!mp_stack_is_thumb(regs))
+		callers = mp_stack_walk_user32(chain, (u32)mp_stack_reg(regs, MP_ARM_FP));
+	pagefault_enable();
+	return 1 + callers;
 }
 
 unsigned int mp_stack_copy_regs(u64 *to, struct pt_regs *regs)

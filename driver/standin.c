@@ -53,6 +53,17 @@ static void mp_standin_start(struct arm_pmu *pmu)
 	mp_core_restore_access(core);
 }
 
+static noinline irqreturn_t mp_standin_pass_on(int irq, void *data)
+{
+	irqreturn_t handled;
+
+	/* As in mp_standin_stop(). */
+	smp_rmb();
+	handled = mp_original.handler(irq, data);
+	mp_core_restore_access(this_cpu_ptr(&mp_cores));
+	return handled;
+}
+
 /*
  * This replaces the line's handler, not arm_pmu.handle_irq: perf times that, and
  * would lower its own rate limit for good. A pseudo-NMI would break into our work,
@@ -61,15 +72,10 @@ static void mp_standin_start(struct arm_pmu *pmu)
 static irqreturn_t mp_standin_handle(int irq, void *data)
 {
 	struct mp_core *core = this_cpu_ptr(&mp_cores);
-	irqreturn_t handled;
 
 	if (likely(mp_standin_acts(core) && !in_nmi()))
-		return mp_irq_handle(irq, core);
-	/* As in mp_standin_stop(). */
-	smp_rmb();
-	handled = mp_original.handler(irq, data);
-	mp_core_restore_access(core);
-	return handled;
+		return mp_irq_overflow(core);
+	return mp_standin_pass_on(irq, data);
 }
 
 static int mp_standin_irq(unsigned int cpu)

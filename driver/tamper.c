@@ -104,7 +104,7 @@ static void mp_tamper_stall(struct mp_core *core, u32 ms)
 {
 	struct mp_seat *seat;
 
-	list_for_each_entry(seat, &core->seats, node)
+	mp_seat_for_each(seat, core)
 		seat->updated_ns -= (u64)ms * NSEC_PER_MSEC;
 }
 

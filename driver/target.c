@@ -215,12 +215,15 @@ int mp_target_add_cpus(struct mp_target *target)
 /* Whether @cpu is measured now, or would be if the meter were started. */
 bool mp_target_is_on(const struct mp_target *target, unsigned int cpu)
 {
-	/* Pairs with mp_sched_out(). */
+	/* Pairs with mp_target_lock_next(), which may come before the last thread's seats go. */
 	const struct task_struct *task = smp_load_acquire(&per_cpu(mp_cores, cpu).followed);
+	const struct mp_seat *seat = per_cpu_ptr(target->seating.seats, cpu);
 	bool follows;
 
-	if (!task || target->seating.config->scope == MINIPMU_SCOPE_CPUS)
-		return per_cpu_ptr(target->seating.seats, cpu)->covered;
+	if (seat->covered || mp_seat_is_changing(seat))
+		return true;
+	if (!task)
+		return false;
 	raw_spin_lock_irq(&mp_target_bucket(task)->lock);
 	follows = mp_target_find(target, task) == -EEXIST;
 	raw_spin_unlock_irq(&mp_target_bucket(task)->lock);
@@ -269,8 +272,10 @@ void mp_target_reset(struct mp_target *target)
 void mp_target_close(struct mp_target *target)
 {
 	raw_spin_lock_irq(&target->lock);
-	WRITE_ONCE(target->closing, true);
+	target->closing = true;
 	raw_spin_unlock_irq(&target->lock);
+	WRITE_ONCE(target->seating.started, false);
+	WRITE_ONCE(target->seating.grants, false);
 	if (target->seating.config->scope != MINIPMU_SCOPE_CPUS)
 		return;
 
@@ -291,6 +296,7 @@ void mp_target_remove(struct mp_target *target)
 	mp_target_visit(target, mp_thread_unhash);
 }
 
+/* The core has no seats. */
 static void mp_target_seat_cpu_meters(struct mp_core *core)
 {
 	struct mp_target *target;
@@ -300,57 +306,73 @@ static void mp_target_seat_cpu_meters(struct mp_core *core)
 		struct mp_seat *seat = this_cpu_ptr(target->seating.seats);
 
 		/* Pairs with mp_meter_add_cpu(): the ring is ready. */
-		if (smp_load_acquire(&seat->covered) && mp_target_started(&target->seating))
-			list_add_tail(&seat->node, &core->seats);
+		if (smp_load_acquire(&seat->covered) && mp_target_started(&target->seating)) {
+			*core->thread_seats = seat;
+			core->thread_seats = &seat->next;
+		}
 	}
+	*core->thread_seats = NULL;
 	raw_spin_unlock(&mp_cpu_meters_lock);
-	mp_sched_in(core, &core->seats);
+	mp_sched_in(core, core->seats);
 }
 
-static void mp_target_seat_task(struct mp_core *core, struct task_struct *task)
+/* Whoever starts, stops or closes a meter now either finds @task here, or is seen by us. */
+static __always_inline void mp_target_lock_next(struct mp_core *core, struct task_struct *task,
+						struct mp_bucket *bucket)
 {
-	struct mp_bucket *bucket = mp_target_bucket(task);
-	struct list_head *last = core->seats.prev;
-	bool direct = false, guarded = false, followed = false;
+	/* Pairs with mp_target_is_on(). */
+	smp_store_release(&core->followed, task);
+	raw_spin_lock(&bucket->lock);
+	/* Pairs with mp_meter_reseat(). */
+	smp_mb__after_spinlock();
+}
+
+static noinline void mp_target_seat_reader(struct mp_core *core, bool unprivileged,
+					   struct mp_seat *seats)
+{
+	if (unprivileged)
+		mp_sched_wipe(core);
+	mp_sched_in(core, seats);
+	mp_core_grant_access(core);
+}
+
+/* The running thread has no seats. */
+static void mp_target_seat_task(struct mp_core *core, struct task_struct *task,
+				struct mp_bucket *bucket)
+{
+	struct mp_seat **link = core->thread_seats;
+	const struct mp_seating *reader = NULL;
 	struct mp_thread *thread;
-	struct hlist_node *next;
+	bool unprivileged;
 
 	/* A CPU's last switch, out of a kernel thread, comes after its tracepoints stop. */
 	if (unlikely(!core->online) && task->flags & PF_KTHREAD)
 		return;
 
-	WRITE_ONCE(core->followed, task);
-	raw_spin_lock(&bucket->lock);
-	/* Pairs with mp_meter_reseat(). */
-	smp_mb__after_spinlock();
-	mp_for_each_thread(thread, next, task) {
+	mp_target_lock_next(core, task, bucket);
+	hlist_for_each_entry(thread, &bucket->threads, node) {
 		const struct mp_seating *seating = thread->seating;
-		struct mp_seat *seat = mp_target_seat(thread);
 
-		if (READ_ONCE(mp_target_of(thread)->closing))
+		if (thread->task != task)
 			continue;
-		followed = true;
-		if (seating->direct.on) {
-			direct = true;
-			guarded |= !!seating->owner;
-		}
+		if (unlikely(READ_ONCE(seating->grants)) && !(reader && reader->owner))
+			reader = seating;
 		if (!mp_target_started(seating) || thread->waiting ||
 		    thread->vetting.verdict == MP_VERDICT_BARRED)
 			continue;
-		seat->thread = thread;
-		seat->unvetted = thread->vetting.verdict != MP_VERDICT_ALLOWED;
-		list_add_tail(&seat->node, &core->seats);
+		*link = mp_target_seat(thread);
+		(*link)->thread = thread;
+		(*link)->unvetted = thread->vetting.verdict != MP_VERDICT_ALLOWED;
+		link = &(*link)->next;
 	}
+	*link = NULL;
+	unprivileged = reader && reader->owner;
 	raw_spin_unlock(&bucket->lock);
 
-	if (!followed)
-		WRITE_ONCE(core->followed, NULL);
-	if (guarded)
-		mp_sched_wipe(core);
-	if (last != core->seats.prev)
-		mp_sched_in(core, last);
-	if (direct)
-		mp_core_grant_access(core);
+	if (unlikely(reader))
+		mp_target_seat_reader(core, unprivileged, *core->thread_seats);
+	else if (*core->thread_seats)
+		mp_sched_in(core, *core->thread_seats);
 }
 
 /* Make this CPU agree with the tables. Interrupts are off. */
@@ -358,10 +380,55 @@ void mp_target_reseat(bool cpu_meters_too)
 {
 	struct mp_core *core = this_cpu_ptr(&mp_cores);
 
-	mp_sched_out(core, cpu_meters_too);
+	if (cpu_meters_too)
+		mp_sched_out_all(core);
+	else
+		mp_sched_out(core);
 	if (cpu_meters_too && core->online)
 		mp_target_seat_cpu_meters(core);
-	mp_target_seat_task(core, current);
+	mp_target_seat_task(core, current, mp_target_bucket(current));
+}
+
+/*
+ * Between two threads of the same meters, the counters can simply go on. If this
+ * fails part of the way, the seats that have changed hands leave just as well.
+ */
+static __always_inline bool mp_target_hand_over(struct mp_core *core, struct task_struct *next,
+						struct mp_bucket *bucket)
+{
+	struct mp_seat *seat = *core->thread_seats;
+	struct mp_thread *thread;
+
+	mp_target_lock_next(core, next, bucket);
+	hlist_for_each_entry(thread, &bucket->threads, node) {
+		const struct mp_seating *seating = thread->seating;
+
+		if (thread->task != next)
+			continue;
+		if (!seat || seat->seating != seating) {
+			if (READ_ONCE(seating->started) || READ_ONCE(seating->grants))
+				break;
+			continue;
+		}
+		if (!seat->portable || seat->unvetted || thread->waiting ||
+		    thread->vetting.verdict != MP_VERDICT_ALLOWED)
+			break;
+		mp_seat_hand_over(seat, thread);
+		seat = seat->next;
+	}
+	raw_spin_unlock(&bucket->lock);
+	return !thread && !seat && !core->userenr;
+}
+
+static noinline void mp_target_switch_to(struct mp_core *core, struct task_struct *next,
+					 struct mp_bucket *bucket)
+{
+	if (core->followed) {
+		if (mp_target_hand_over(core, next, bucket))
+			return;
+		mp_sched_out(core);
+	}
+	mp_target_seat_task(core, next, bucket);
 }
 
 /*
@@ -370,12 +437,13 @@ void mp_target_reseat(bool cpu_meters_too)
  */
 void mp_target_switch(struct task_struct *next)
 {
+	struct mp_bucket *bucket = mp_target_bucket(next);
 	struct mp_core *core = this_cpu_ptr(&mp_cores);
 
-	if (core->followed)
-		mp_sched_out(core, false);
-	if (!hlist_empty(&mp_target_bucket(next)->threads))
-		mp_target_seat_task(core, next);
+	if (!hlist_empty(&bucket->threads))
+		mp_target_switch_to(core, next, bucket);
+	else if (core->followed)
+		mp_sched_out(core);
 }
 
 static void mp_target_inherit(struct task_struct *child)
@@ -442,12 +510,12 @@ void mp_target_exec(bool creds_are_final)
 
 	core = this_cpu_ptr(&mp_cores);
 	if (core->followed)
-		mp_sched_out(core, false);
+		mp_sched_out(core);
 	raw_spin_lock(&bucket->lock);
 	mp_for_each_thread(thread, next, current)
 		mp_thread_exec(thread, creds_are_final);
 	raw_spin_unlock(&bucket->lock);
-	mp_target_seat_task(core, current);
+	mp_target_seat_task(core, current, bucket);
 	local_irq_restore(flags);
 }
 
@@ -461,7 +529,7 @@ void mp_target_exit(struct task_struct *task)
 
 	local_irq_save(flags);
 	if (task == current && __this_cpu_read(mp_cores.followed))
-		mp_sched_out(this_cpu_ptr(&mp_cores), false);
+		mp_sched_out(this_cpu_ptr(&mp_cores));
 	raw_spin_lock(&bucket->lock);
 	mp_for_each_thread(thread, next, task)
 		mp_thread_retire(thread);

@@ -11,7 +11,7 @@
  * struct mp_target - the threads or the CPUs that a meter measures
  * @seating: where they sit
  * @serial: higher for newer meters
- * @closing: it takes no more threads, and no more seats
+ * @closing: it takes no more threads
  * @cpu_node: in the list of CPU meters
  * @lock: covers the pool, and the seats while the meter is stopped
  * @pool: room for every thread, as a fork hook cannot allocate

@@ -82,11 +82,8 @@
 #define this_cpu_ptr(place)		(place)
 #define __this_cpu_read(place)		(place)
 #define num_possible_cpus()		1
-#define preempt_disable()
-#define preempt_enable()
 
 struct list_head {
-	struct list_head *next, *prev;
 };
 
 struct hlist_node {
@@ -94,24 +91,6 @@ struct hlist_node {
 
 struct irq_work {
 };
-
-#define INIT_LIST_HEAD(head)	(*(head) = (struct list_head){ head, head })
-#define list_entry		container_of
-#define model_step(item, link, way) container_of((item)->link.way, typeof(*(item)), link)
-#define list_for_each_entry_continue(item, head, link) \
-	while (item = model_step(item, link, next), &item->link != (head))
-#define list_for_each_entry(item, head, link)			\
-	for (item = container_of((head)->next, typeof(*item), link);	\
-	     &item->link != (head); item = model_step(item, link, next))
-#define list_for_each_entry_safe_reverse(item, other, head, link)	\
-	for (item = container_of((head)->prev, typeof(*item), link);	\
-	     &item->link != (head) && (other = model_step(item, link, prev)); item = other)
-
-static inline void __list_del_entry(struct list_head *link)
-{
-	link->prev->next = link->next;
-	link->next->prev = link->prev;
-}
 
 struct cpumask;
 struct cred;

@@ -62,11 +62,13 @@ static void work(u64 ns, const struct pmu_load *load, unsigned int phase)
 
 static void run_hrtimer(struct hrtimer *timer, enum hrtimer_restart *restart)
 {
-	if (!board->untraced)
-		mp_irq_enter_timer(timer);
+	bool bracketed = !board->untraced && timer != &core->timer;
+
+	if (bracketed)
+		mp_irq_enter_timer(core, timer);
 	*restart = timer->function(timer);
-	if (!board->untraced)
-		mp_irq_leave_timer(timer);
+	if (bracketed)
+		mp_irq_leave(core);
 }
 
 static irqreturn_t on_device(int irq, void *data)
@@ -100,15 +102,16 @@ static irqreturn_t on_timer(int irq, void *data)
 
 static void interrupt(int irq, irqreturn_t (*handler)(int, void *), void *data)
 {
+	bool bracketed = !board->untraced && irq != PMU_IRQ;
 	u64 entry_ns = board->entry_ns ?: US;
 
 	/* How long it takes depends on the caches. */
 	pmu_run(entry_ns + get_random_u32() % (entry_ns / 2), &world.in_kernel);
-	if (!board->untraced)
-		mp_irq_enter_handler(irq, &(struct irqaction){ handler });
+	if (bracketed)
+		mp_irq_enter_handler(core, irq, &(struct irqaction){ handler });
 	handler(irq, data);
-	if (!board->untraced)
-		mp_irq_leave_handler(irq);
+	if (bracketed)
+		mp_irq_leave(core);
 	pmu_run(board->exit_ns ?: US, &world.in_kernel);
 }
 
@@ -182,9 +185,9 @@ enum mp_verdict mp_access_vet(struct mp_vetting *vetting, const struct task_stru
 
 static void sit_down(void)
 {
-	seat->node = (struct list_head){ &core->seats, &core->seats };
-	core->seats = (struct list_head){ &seat->node, &seat->node };
-	mp_sched_in(core, &core->seats);
+	seat->next = NULL;
+	core->seats = seat;
+	mp_sched_in(core, seat);
 }
 
 static void run_phase(unsigned int index, u64 round_ns)
@@ -218,7 +221,7 @@ static void run_phase(unsigned int index, u64 round_ns)
 		break;
 	case AWAY:
 	case REPLACED:
-		mp_sched_out(core, false);
+		mp_sched_out(core);
 		if (phase->activity == REPLACED) {
 			mp_sampler_retire(&seat->sampler, &thread.stride);
 			thread.stride = (struct mp_stride){};
@@ -302,6 +305,7 @@ struct outcome model_run(const struct scenario *given)
 	}
 	if (recorder.sampling.flags & MINIPMU_SAMPLING_FREQUENCY)
 		recorder.sampling.flags |= MINIPMU_SAMPLING_JITTER;
+	config.sampling = recorder.sampling;
 	seating = (struct mp_seating){ .samples = true, .config = &config };
 	thread = (struct mp_thread){};
 	seat = calloc(1, sizeof(*seat) + sizeof(*seat->counters));
@@ -314,7 +318,7 @@ struct outcome model_run(const struct scenario *given)
 	end_ns = began_ns + given->run_ns;
 	sit_down();
 	run_rounds();
-	mp_sched_out(core, true);
+	mp_sched_out_all(core);
 
 	mp_seat_add_to(seat, &outcome.result);
 	outcome.events = world.events;
