@@ -57,6 +57,6 @@ ccflags-y += $(shell grep -qsF 'hrtimer, ktime_t now' $(srctree)/include/trace/e
 
 # The test build comes with the modules that tests load beside the driver.
 ifdef MINIPMU_TEST
-helpers := hog_handlers hog_sections $(if $(CONFIG_TRACEPOINTS),list_hooks)
+helpers := bare_sampler irq_watch hog_handlers hog_sections $(if $(CONFIG_TRACEPOINTS),list_hooks)
 obj-m += $(helpers:%=selftests/modules/%.o)
 endif

@@ -28,6 +28,11 @@ static bool user_events_only;
 module_param(user_events_only, bool, 0444);
 MODULE_PARM_DESC(user_events_only, "pose as a board whose events count in user mode only");
 
+/* No fault, but the bench wants it. It is exact while only one core measures. */
+unsigned int mp_fault_accesses;
+module_param_named(accesses, mp_fault_accesses, uint, 0644);
+MODULE_PARM_DESC(accesses, "reads and writes of the PMU's registers so far");
+
 int mp_fault_error(void)
 {
 	return fail_step && !--fail_step ? -ENOMEM : 0;

@@ -11,6 +11,8 @@
 #include <linux/types.h>
 #include <asm/barrier.h>
 
+#include "fault.h"
+
 #define MP_PMCR_E		BIT(0)
 #define MP_PMCR_ZERO_ALL	(BIT(1) | BIT(2))
 #define MP_PMCR_LC		BIT(6)

@@ -23,11 +23,13 @@
 
 #define mp_read(reg) ({							\
 	u32 value_;							\
+	mp_fault_count_access();					\
 	asm volatile("mrc p15, 0, %0, " MP_CP15_##reg : "=r" (value_));	\
 	value_;								\
 })
 
 #define mp_write(reg, value) ({						\
+	mp_fault_count_access();					\
 	asm volatile("mcr p15, 0, %0, " MP_CP15_##reg : : "r" ((u32)(value))); \
 })
 

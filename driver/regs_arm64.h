@@ -14,8 +14,8 @@
 #define mp_read_sysreg(reg)		read_sysreg(reg)
 #define mp_write_sysreg(reg, value)	write_sysreg(value, reg)
 
-#define mp_read(reg)		((u32)mp_read_sysreg(reg##_el0))
-#define mp_write(reg, value)	mp_write_sysreg(reg##_el0, value)
+#define mp_read(reg)		({ mp_fault_count_access(); (u32)mp_read_sysreg(reg##_el0); })
+#define mp_write(reg, value)	({ mp_fault_count_access(); mp_write_sysreg(reg##_el0, value); })
 
 /* Cores without AArch32 cannot clear LC, so set it on all. */
 #define MP_PMCR_RUN		(MP_PMCR_E | MP_PMCR_LC)

@@ -227,8 +227,7 @@ bool mp_seat_read_own(struct mp_seating *seating, u64 __user *counts, unsigned i
 		seat = this_cpu_ptr(seating->seats);
 		counter = &seat->counters[i];
 		exact = seat->held && !atomic_read(&seating->status) &&
-			mp_core_intact(core, core->userenr) &&
-			mp_core_read_counter(core, counter, &value);
+			mp_core_read_running(core, counter, &value);
 		count = exact ? counter->elsewhere + counter->total + (value - counter->last) : 0;
 		local_irq_enable();
 		if (!exact || __put_user(count, counts + i))

@@ -18,6 +18,7 @@ PROBES := $(call products,selftests/probes/*.c)
 BENCHMARKS := $(call products,selftests/bench/*.c)
 SCRIPTS := $(wildcard selftests/*.sh selftests/workloads/*.sh selftests/bench/*.sh selftests/data/*)
 SCRIPTS += selftests/features selftests/judge.awk
+SCRIPTS += selftests/bench/rows selftests/bench/table.awk
 
 include $(wildcard selftests/workloads/*.mk) selftests/host/model/model.mk
 

@@ -1,89 +1,30 @@
 // SPDX-License-Identifier: GPL-2.0
-/*
- * What each step costs with minipmu and with perf, in cycles.
- *
- *   costs round-trip          print the cost of a pipe round trip, in nanoseconds
- *   costs FILE NANOSECONDS    print the table; the number is the above, before insmod
- *
- * Perf cannot run where minipmu owns the PMU, so its figures are saved in FILE
- * when it can, and taken from there when it cannot.
- */
-#include <err.h>
+/* costs SIDE STEP [CYCLES_PER_NS]: measure one step of run.sh with minipmu, or with perf. */
 #include <fcntl.h>
-#include <math.h>
-#include <sched.h>
-#include <signal.h>
-#include <stdbool.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/ioctl.h>
-#include <sys/mman.h>
 #include <sys/resource.h>
-#include <sys/syscall.h>
-#include <sys/wait.h>
-#include <time.h>
-#include <unistd.h>
-
-#include <linux/perf_event.h>
-#include <minipmu.h>
 
 #include "../workloads/spin.h"
+#include "tools.h"
 
-#define CALLS		200
-#define ROUNDS		9
 #define PERIOD		250000
+#define FREQUENCY	4000
 #define SAMPLED_WORK	250000000
-#define RING_BYTES	(512 << 10)
+#define FRAMES		MINIPMU_MAX_CALLERS
+#define MANY_METERS	100
+#define TRIPS		20000
 #define USER_ACCESS	"/proc/sys/kernel/perf_user_access"
 
-enum step { DIRECT_1, DIRECT_4, READ_1, READ_4, SAMPLE, SWITCH, SWITCH_DIRECT, RECORD, RECORD_KIB,
-	    STEPS };
+STEP(library_1) { return minipmu_read(data, to, 1); }
+STEP(library_4) { return minipmu_read(data, to, 4); }
+STEP(ioctl_1) { return ioctl((intptr_t)data, MINIPMU_IOC_COUNTS(1), to); }
+STEP(ioctl_4) { return ioctl((intptr_t)data, MINIPMU_IOC_COUNTS(4), to); }
+STEP(perf_read) { return read(perf_fds[0], to, 5 * sizeof(*to)) < 0; }
 
-static double cycles_per_ns = 1;
-static struct minipmu *meter;
-static struct perf_event_mmap_page *perf_page;
-static int perf_fds[4], nr_perf_fds, ping[2], pong[2];
-static uint64_t counts[5];
-
-static double now(void)
+static void *our_file(void)
 {
-	struct timespec time;
-
-	clock_gettime(CLOCK_MONOTONIC, &time);
-	return (time.tv_sec * 1e9 + time.tv_nsec) * cycles_per_ns;
+	return (void *)(intptr_t)minipmu_fd(meters[0]);
 }
-
-/* The best of several rounds, which is one that no tick fell into. */
-static __attribute__((__noinline__)) double cost_of(int (*step)(struct minipmu *, uint64_t *))
-{
-	double best = INFINITY;
-
-	asm("" : "+r" (step));
-	for (int round = 0; round < ROUNDS; round++) {
-		double began = now();
-		int failed = 0;
-
-		for (int call = 0; call < CALLS; call++)
-			failed |= step(meter, counts);
-		best = fmin(best, (now() - began) / CALLS);
-		if (failed)
-			errx(1, "a step failed or was in doubt: %s", minipmu_error());
-	}
-	return best;
-}
-
-#define STEP(name) \
-	static int name(__attribute__((__unused__)) struct minipmu *m, \
-			__attribute__((__unused__)) uint64_t *to)
-
-STEP(nothing) { return 0; }
-STEP(direct_1) { return minipmu_read(m, to, 1); }
-STEP(direct_4) { return minipmu_read(m, to, 4); }
-STEP(ioctl_1) { return ioctl(perf_fds[0], MINIPMU_IOC_COUNTS(1), to); }
-STEP(ioctl_4) { return ioctl(perf_fds[0], MINIPMU_IOC_COUNTS(4), to); }
-STEP(perf_read) { return read(perf_fds[0], to, sizeof(counts)) < 0; }
-STEP(round_trip) { return write(ping[1], to, 1) != 1 || read(pong[0], to, 1) != 1; }
 
 #ifdef __aarch64__
 /* The least that perf's page allows: a 64-bit cycle counter, and no times. */
@@ -104,92 +45,191 @@ STEP(perf_direct)
 	} while (__atomic_load_n(&page->lock, __ATOMIC_ACQUIRE) != seq);
 	return 0;
 }
+
+static void measure_perfs_direct_read(void)
+{
+	double was = ask("cat " USER_ACCESS " && echo 1 >" USER_ACCESS);
+
+	if (isnan(was))
+		return;
+	OPEN(.direct = true);
+	report("read-1", net_cost_of(perf_direct, NULL));
+	ask("echo %.0f >" USER_ACCESS, was);
+}
+#else
+static void measure_perfs_direct_read(void)
+{
+}
 #endif
 
-static double net_cost_of(int (*step)(struct minipmu *, uint64_t *))
+/* With no user page to read, perf's cheapest read is the system call. */
+static void measure_reads(void)
 {
-	return cost_of(step) - cost_of(nothing);
+	OPEN(.direct = !is_perf, .more_events = 3);
+	report("read-4", net_cost_of(is_perf ? perf_read : library_4, meters[0]));
+	report("call-4", is_perf ? net_cost_of(perf_read, NULL) : net_cost_of(ioctl_4, our_file()));
+	close_all();
+	OPEN(.direct = !is_perf);
+	report("read-1", net_cost_of(is_perf ? perf_read : library_1, meters[0]));
+	report("call-1", is_perf ? net_cost_of(perf_read, NULL) : net_cost_of(ioctl_1, our_file()));
+	close_all();
+	if (is_perf)
+		measure_perfs_direct_read();
 }
 
-static void set_policy(int policy)
-{
-	struct sched_param param = { .sched_priority = policy == SCHED_FIFO };
-
-	if (sched_setscheduler(0, policy, &param))
-		err(1, "cannot change the scheduling policy");
-}
-
-/* Under SCHED_FIFO a round trip is always two switches, by the same path. */
-static double cost_of_trip(void)
-{
-	double cost;
-
-	set_policy(SCHED_FIFO);
-	cost = cost_of(round_trip);
-	set_policy(SCHED_OTHER);
-	return cost;
-}
-
+/* Spin under a made-up chain of frames, in the one layout that perf can follow. */
+#ifdef __aarch64__
 static double cost_of_work(void)
 {
-	double began = now();
+	unsigned long frames[FRAMES + 1][2], left = SAMPLED_WORK;
+	double began;
 
-	spin(SAMPLED_WORK);
+	for (int i = 0; i < FRAMES; i++) {
+		frames[i][0] = (uintptr_t)frames[i + 1];
+		frames[i][1] = (uintptr_t)spin;
+	}
+	began = now();
+	asm volatile("mov x9, x29; mov x29, %1; 1: subs %0, %0, #2; bne 1b; mov x29, x9"
+		     : "+r" (left) : "r" (frames) : "x9", "cc", "memory");
 	return now() - began;
 }
-
-/* Cycles, and then instructions as often as needed. */
-static void open_ours(unsigned int nr_events, enum minipmu_scope scope, uint64_t period)
+#else
+static __attribute__((__target__("arm"))) double cost_of_work(void)
 {
-	struct minipmu_config config = {
-		.scope = scope,
-		.flags = scope == MINIPMU_SCOPE_SELF ? MINIPMU_CONFIG_DIRECT : 0,
-		.nr_events = nr_events,
-		.sampling = { .period = period, .ring_bytes = period ? RING_BYTES : 0 },
-	};
+	unsigned long frames[FRAMES + 1][4] = {}, left = SAMPLED_WORK;
+	double began;
 
-	for (unsigned int i = 0; i < nr_events; i++)
-		config.events[i].code = i ? MINIPMU_CODE_INSTRUCTIONS : MINIPMU_CODE_CYCLES;
-	minipmu_close(meter);
-	meter = minipmu_create(&config);
-	if (minipmu_start(meter))
-		errx(1, "%s", minipmu_error());
-	perf_fds[0] = minipmu_fd(meter);
-}
-
-static void close_ours(void)
-{
-	minipmu_close(meter);
-	meter = NULL;
-}
-
-static void close_perf(void)
-{
-	while (nr_perf_fds)
-		close(perf_fds[--nr_perf_fds]);
-}
-
-static bool open_perf(int nr_events, struct perf_event_attr attr)
-{
-	close_perf();
-	attr.size = sizeof(attr);
-	attr.read_format = nr_events > 1 ? PERF_FORMAT_GROUP : 0;
-	for (int i = 0; i < nr_events; i++) {
-		attr.type = i ? PERF_TYPE_RAW : PERF_TYPE_HARDWARE;
-		attr.config = i ? MINIPMU_CODE_INSTRUCTIONS : PERF_COUNT_HW_CPU_CYCLES;
-		perf_fds[i] = syscall(SYS_perf_event_open, &attr, 0, -1, i ? perf_fds[0] : -1, 0);
-		if (perf_fds[i] < 0)
-			return false;
-		nr_perf_fds++;
+	for (int i = 0; i < FRAMES; i++) {
+		frames[i][0] = (uintptr_t)&frames[i + 1][3];
+		frames[i][1] = (uintptr_t)frames[i + 1];
+		frames[i][2] = (uintptr_t)spin;
 	}
-	return true;
+	began = now();
+	asm volatile("mov ip, fp; mov fp, %1; 1: subs %0, %0, #2; bne 1b; mov fp, ip"
+		     : "+r" (left) : "r" (&frames[0][3]) : "ip", "cc", "memory");
+	return now() - began;
+}
+#endif
+
+static void measure_samples(const char *figure, struct request request)
+{
+	double alone = cost_of_work(), sampled;
+
+	(is_perf ? open_perf : open_ours)(&request);
+	sampled = cost_of_work();
+	report(figure, (sampled - alone) / count_samples(request.chain ? FRAMES : 0));
 }
 
-static void map_perf(size_t bytes)
+static void measure_period(void)
 {
-	perf_page = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, perf_fds[0], 0);
-	if (perf_page == MAP_FAILED)
-		err(1, "cannot map perf's page");
+	measure_samples("period", (struct request){ .period = PERIOD });
+}
+
+static void measure_frequency(void)
+{
+	measure_samples("frequency", (struct request){ .period = FREQUENCY, .frequency = true });
+}
+
+static void measure_chains(void)
+{
+	measure_samples("chain", (struct request){ .period = PERIOD, .chain = true });
+}
+
+/* The side says how bare_sampler.ko is to be loaded. */
+static void measure_floor(void)
+{
+	double alone = cost_of_work(), sampled;
+
+	if (isnan(ask("insmod \"$MODULES/bare_sampler.ko\" by_timer=%d brackets=%d && echo 0",
+		      !!strstr(side, "timer"), !!strstr(side, "bracketed"))))
+		return;
+	take_parameter("bare_sampler", "samples");
+	sampled = cost_of_work();
+	report("floor", (sampled - alone) / take_parameter("bare_sampler", "samples"));
+	ask("rmmod bare_sampler");
+}
+
+/* With the test build, which counts them. */
+static void measure_accesses(void)
+{
+	uint64_t count;
+
+	OPEN(.direct = true);
+	take_parameter("minipmu", "accesses");
+	for (int call = 0; call < CALLS * CALLS; call++)
+		ioctl_1(our_file(), &count);
+	report("call-accesses", take_parameter("minipmu", "accesses") / (CALLS * CALLS));
+	close_all();
+	OPEN(.period = PERIOD);
+	take_parameter("minipmu", "accesses");
+	cost_of_work();
+	report("sample-accesses", take_parameter("minipmu", "accesses") / count_samples(0));
+}
+
+static void measure_trip(void)
+{
+	report("trip", cost_of_trip(start_echo()));
+}
+
+static void measure_switches(void)
+{
+	pid_t echo = start_echo();
+	double alone = cost_of_trip(echo);
+
+	OPEN(.more_events = 3);
+	report("switch", cost_of_trip(echo) - alone);
+	close_all();
+	OPEN(.more_events = 3, .direct = !is_perf);
+	report("switch-direct", cost_of_trip(echo) - alone);
+}
+
+static void measure_bystanders(void)
+{
+	static pid_t sleepers[1000];
+	pid_t echo = start_echo();
+	double alone;
+
+	for (size_t i = 0; i < sizeof(sleepers) / sizeof(*sleepers); i++) {
+		sleepers[i] = fork();
+		if (!sleepers[i])
+			_exit(pause());
+	}
+	settle();
+	alone = cost_of_trip(echo);
+	meters[0] = minipmu_create(&(struct minipmu_config){
+		.scope = MINIPMU_SCOPE_THREADS,
+		.nr_events = 1,
+		.events = { { .code = MINIPMU_CODE_CYCLES } },
+	});
+	for (size_t i = 0; i < sizeof(sleepers) / sizeof(*sleepers); i++)
+		if (minipmu_add_thread(meters[0], sleepers[i], 0) || minipmu_start(meters[0]))
+			errx(1, "%s", minipmu_error());
+	report("bystander", (cost_of_trip(echo) - alone) / 2);
+	for (size_t i = 0; i < sizeof(sleepers) / sizeof(*sleepers); i++)
+		kill(sleepers[i], SIGKILL);
+	while (waitpid(-1, NULL, WNOHANG) > 0)
+		;
+}
+
+/* For measure_stat() to run. */
+static void measure_ping_pong(void)
+{
+	uint64_t byte = 0;
+	double began;
+
+	start_echo();
+	began = now();
+	for (int trip = 0; trip < TRIPS; trip++)
+		round_trip(NULL, &byte);
+	printf("%.0f\n", (now() - began) / TRIPS);
+}
+
+static void measure_stat(void)
+{
+	double alone = ask("./costs - ping-pong");
+	double counted = ask("%s stat ./costs - ping-pong 2>/dev/null", is_perf ? "perf" : "minipmu");
+
+	report("stat", 100 * (counted - alone) / alone);
 }
 
 /* The processor time and the peak memory of a command and its children. */
@@ -212,223 +252,152 @@ static double cost_of_command(const char *tool, double *kib)
 		(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) * 1e3) * cycles_per_ns;
 }
 
-static void measure_record(double *costs, const char *tool)
+static void measure_record(void)
 {
-	double plain = cost_of_command("", &costs[RECORD_KIB]);
+	double kib, plain = cost_of_command("", &kib);
+	char tool[64];
 
-	costs[RECORD] = cost_of_command(tool, &costs[RECORD_KIB]) - plain;
+	snprintf(tool, sizeof(tool), "%s record -e cycles -F 1000 -o /tmp/bench.data",
+		 is_perf ? "perf" : "minipmu");
+	report("record", (cost_of_command(tool, &kib) - plain) / 1e6);
+	report("record-kib", kib);
 }
 
-static double cost_of_perf_direct(void)
+static double open_and_close(void)
 {
-	double cost = NAN;
-#ifdef __aarch64__
-	int sysctl = open(USER_ACCESS, O_RDWR);
-	char was;
+	double began = now();
 
-	if (read(sysctl, &was, 1) == 1 && pwrite(sysctl, "1", 1, 0) == 1) {
-		/* The two bits ask for a 64-bit counter, and for user access. */
-		struct perf_event_attr attr = { .config1 = 3 };
-
-		if (open_perf(1, attr)) {
-			map_perf(getpagesize());
-			cost = net_cost_of(perf_direct);
-			munmap(perf_page, getpagesize());
-		}
-		close_perf();
-		if (pwrite(sysctl, &was, 1, 0) != 1)
-			err(1, "cannot restore %s", USER_ACCESS);
-	}
-	close(sysctl);
-#endif
-	return cost;
+	OPEN(.direct = !is_perf);
+	close_all();
+	return now() - began;
 }
 
-static bool measure_perf(double *costs, double trip, double work)
+static double open_and_close_afresh(void)
 {
-	struct perf_event_attr plain = {}, sampling = {
-		.sample_period = PERIOD,
-		.sample_type = PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME,
-	};
-	size_t sample_bytes = sizeof(struct perf_event_header) + 3 * sizeof(uint64_t);
-
-	if (!open_perf(1, plain))
-		return false;
-	costs[READ_1] = net_cost_of(perf_read);
-	open_perf(4, plain);
-	costs[READ_4] = net_cost_of(perf_read);
-	costs[SWITCH] = cost_of_trip() - trip;
-	costs[SWITCH_DIRECT] = costs[SWITCH];
-
-	open_perf(1, sampling);
-	map_perf(getpagesize() + RING_BYTES);
-	costs[SAMPLE] = cost_of_work() - work;
-	costs[SAMPLE] /= perf_page->data_head ? perf_page->data_head / sample_bytes : NAN;
-	munmap(perf_page, getpagesize() + RING_BYTES);
-	close_perf();
-
-	/* With no user page to read, perf's cheapest read is the system call. */
-	costs[DIRECT_1] = cost_of_perf_direct();
-	if (isnan(costs[DIRECT_1]))
-		costs[DIRECT_1] = costs[READ_1];
-	costs[DIRECT_4] = costs[READ_4];
-	measure_record(costs, "perf record -e cycles -F 1000 -o /tmp/bench.data");
-	return true;
+	settle();
+	return open_and_close();
 }
 
-/* Returns what woke the driver for its samples. */
-static const char *measure_ours(double *costs, double trip, double work)
+static void measure_opening(void)
+{
+	report("open", median_of(open_and_close_afresh) / 1e3);
+	report("reopen", median_of(open_and_close) / 1e3);
+}
+
+static double watch_fork(void)
+{
+	take_parameter("irq_watch", "longest_ns");
+	if (!fork())
+		_exit(0);
+	wait(NULL);
+	return take_parameter("irq_watch", "longest_ns") * cycles_per_ns;
+}
+
+static double watch_work(void)
+{
+	take_parameter("irq_watch", "longest_ns");
+	spin(2 * PERIOD);
+	return take_parameter("irq_watch", "longest_ns") * cycles_per_ns;
+}
+
+static double watch_opening(void)
+{
+	take_parameter("irq_watch", "longest_ns");
+	open_and_close();
+	return take_parameter("irq_watch", "longest_ns") * cycles_per_ns;
+}
+
+/* These two need irq_watch.ko. */
+static void measure_stalls(void)
+{
+	report("stall-open", median_of(watch_opening));
+	for (int i = 0; i < MANY_METERS; i++)
+		OPEN(.inherit = true);
+	report("stall-fork", median_of(watch_fork));
+}
+
+static __attribute__((__noinline__)) void measure_stack_stalls(void)
+{
+	volatile char deep[3 * 8192];
+
+	memset((char *)deep, 0, sizeof(deep));
+	for (int i = 0; i < 4; i++)
+		OPEN(.period = PERIOD, .stack_bytes = 8192);
+	report("stall-stacks", median_of(watch_work));
+	deep[0] = 0;
+}
+
+static double interrupts_of_other_cores(void)
+{
+	return ask("awk '/IPI/ { for (i = 3; $i ~ /^[0-9]+$/; i++) n += $i } END { print n }' "
+		   "/proc/interrupts");
+}
+
+/* A meter that has no page is read the long way. */
+static void measure_cores(void)
+{
+	double before, quiet;
+	uint64_t counts[5];
+
+	OPEN(.inherit = true);
+	quiet = interrupts_of_other_cores();
+	before = interrupts_of_other_cores();
+	for (int call = 0; call < CALLS; call++)
+		if (ioctl_1(our_file(), counts))
+			errx(1, "a read failed");
+	report("ipis", fmax(interrupts_of_other_cores() - before - (before - quiet), 0) / CALLS);
+}
+
+/* Cycles in a nanosecond, what brings the samples, and who has the PMU. */
+static void describe_board(void)
 {
 	struct minipmu_result result;
 	struct minipmu_core core;
+	bool borrowed;
 
-	open_ours(1, MINIPMU_SCOPE_SELF, 0);
-	costs[DIRECT_1] = minipmu_why_not_direct(meter) ? NAN : net_cost_of(direct_1);
-	costs[READ_1] = net_cost_of(ioctl_1);
-	open_ours(4, MINIPMU_SCOPE_SELF, 0);
-	costs[DIRECT_4] = minipmu_why_not_direct(meter) ? NAN : net_cost_of(direct_4);
-	costs[READ_4] = net_cost_of(ioctl_4);
-	costs[SWITCH_DIRECT] = minipmu_why_not_direct(meter) ? NAN : cost_of_trip() - trip;
-	open_ours(4, MINIPMU_SCOPE_THREADS, 0);
-	if (minipmu_add_thread(meter, 0, 0))
-		errx(1, "%s", minipmu_error());
-	costs[SWITCH] = cost_of_trip() - trip;
-
-	open_ours(1, MINIPMU_SCOPE_SELF, PERIOD);
-	costs[SAMPLE] = cost_of_work() - work;
-	if (minipmu_get_result(meter, MINIPMU_ALL_CPUS, &result) || minipmu_get_core(0, &core))
-		errx(1, "%s", minipmu_error());
-	costs[SAMPLE] /= result.accounts.delivered;
-	close_ours();
-
-	measure_record(costs, "minipmu record -e cycles -F 1000 -o /tmp/bench.data");
-	if (result.accounts.by_timer > result.accounts.delivered / 2)
-		return "one sample, by timer";
-	return core.flags & MINIPMU_CORE_BORROWED ? "one sample, borrowed interrupt" :
-						    "one sample, own interrupt";
-}
-
-static void print_row(const char *step, double ours, double perf)
-{
-	if (isnan(ours))
-		printf("%-52s %11s\n", step, "-");
-	else if (isnan(perf))
-		printf("%-52s %11ld\n", step, lround(ours));
-	else
-		printf("%-52s %11.0f %11.0f %6.2f\n", step, ours, perf, ours / perf);
-}
-
-static pid_t start_sleeper(void)
-{
-	pid_t child = fork();
-
-	if (!child)
-		_exit(pause());
-	return child;
-}
-
-static void measure_bystander(int nr_followed)
-{
-	pid_t *sleepers = calloc(nr_followed, sizeof(*sleepers));
-	double followed;
-	char step[64];
-
-	for (int i = 0; i < nr_followed; i++)
-		sleepers[i] = start_sleeper();
-	/* Perf's switch hooks stay on for a second after record has closed its events. */
-	sleep(3);
-
-	open_ours(4, MINIPMU_SCOPE_THREADS, 0);
-	for (int i = 0; i < nr_followed; i++)
-		if (minipmu_add_thread(meter, sleepers[i], 0))
-			errx(1, "%s", minipmu_error());
-	snprintf(step, sizeof(step), "another task's switch, %d followed", nr_followed);
-	followed = cost_of_trip();
-	close_ours();
-	print_row(step, (followed - cost_of_trip()) / 2, NAN);
-
-	for (int i = 0; i < nr_followed; i++) {
-		kill(sleepers[i], SIGKILL);
-		waitpid(sleepers[i], NULL, 0);
-	}
-	free(sleepers);
-}
-
-/* A partner on the same CPU, who goes when we do. */
-static void start_echo(void)
-{
-	cpu_set_t first = {};
-	char byte;
-
-	CPU_SET(0, &first);
-	if (sched_setaffinity(0, sizeof(first), &first) || pipe(ping) || pipe(pong))
-		err(1, "cannot set up the round trip");
-	if (fork())
-		return;
-	close(ping[1]);
-	set_policy(SCHED_FIFO);
-	while (read(ping[0], &byte, 1) == 1 && write(pong[1], &byte, 1) == 1)
-		;
-	_exit(0);
-}
-
-static void calibrate(void)
-{
-	struct minipmu_result result;
-
-	open_ours(1, MINIPMU_SCOPE_SELF, 0);
+	OPEN(.direct = true);
 	spin(SAMPLED_WORK / 5);
-	minipmu_get_result(meter, MINIPMU_ALL_CPUS, &result);
-	cycles_per_ns = (double)result.counts[0] / result.running_ns;
-	close_ours();
+	if (minipmu_get_result(meters[0], MINIPMU_ALL_CPUS, &result) || minipmu_get_core(0, &core))
+		errx(1, "%s", minipmu_error());
+	borrowed = core.flags & MINIPMU_CORE_BORROWED;
+	printf("%.3f %s %s\n", (double)result.counts[0] / result.running_ns,
+	       core.irq != MINIPMU_IRQ_WORKS ? "timer" : borrowed ? "borrowed" : "own",
+	       borrowed ? "borrowed" : "owned");
 }
 
-static void keep_or_recall(const char *path, double *costs, bool measured)
-{
-	FILE *file = fopen(path, measured ? "w" : "r");
-
-	for (int step = 0; step < STEPS; step++)
-		if (measured && file)
-			fprintf(file, "%f\n", costs[step]);
-		else if (!measured && (!file || fscanf(file, "%lf", &costs[step]) != 1))
-			costs[step] = NAN;
-	if (file)
-		fclose(file);
-}
+static const struct step {
+	const char *name;
+	void (*measure)(void);
+} steps[] = {
+	{ "board", describe_board }, { "reads", measure_reads }, { "period", measure_period },
+	{ "frequency", measure_frequency }, { "chains", measure_chains },
+	{ "floor", measure_floor }, { "accesses", measure_accesses }, { "trip", measure_trip },
+	{ "switches", measure_switches }, { "bystanders", measure_bystanders },
+	{ "ping-pong", measure_ping_pong }, { "stat", measure_stat }, { "record", measure_record },
+	{ "opening", measure_opening }, { "stalls", measure_stalls },
+	{ "stack-stalls", measure_stack_stalls }, { "cores", measure_cores },
+};
 
 int main(int argc, char **argv)
 {
-	const char *names[STEPS] = {
-		[DIRECT_1] = "direct read of cycles",
-		[DIRECT_4] = "direct read of 4 counters",
-		[READ_1] = "system call read of 1 counter",
-		[READ_4] = "system call read of 4 counters",
-		[SWITCH] = "switching a task with 4 events out and in",
-		[SWITCH_DIRECT] = "the same, keeping direct reads ready",
-		[RECORD] = "record -F 1000, added to 10^9 instructions",
-		[RECORD_KIB] = "record -F 1000, peak memory in KiB",
-	};
-	double ours[STEPS], perf[STEPS], trip, work;
+	cpu_set_t first = {};
 
-	start_echo();
-	if (argc == 2 && !strcmp(argv[1], "round-trip"))
-		return printf("%.0f\n", cost_of_trip()) < 0;
-	if (argc != 3)
+	if (argc < 3)
 		errx(2, "run this through run.sh");
+	side = argv[1];
+	is_perf = !strcmp(side, "perf");
+	cycles_per_ns = argc > 3 ? atof(argv[3]) : 1;
+	CPU_SET(0, &first);
+	if (sched_setaffinity(0, sizeof(first), &first))
+		err(1, "cannot move to CPU 0");
 
-	calibrate();
-	trip = cost_of_trip();
-	work = cost_of_work();
-	names[SAMPLE] = measure_ours(ours, trip, work);
-
-	printf("%-52s %11s %11s %6s\n", "cycles", "minipmu", "perf", "ratio");
-	print_row("a switch with no meter open", (trip - atof(argv[2]) * cycles_per_ns) / 2, NAN);
-	measure_bystander(10);
-	measure_bystander(1000);
-
-	/* Last, since perf's switch hooks stay on for a second after its last event. */
-	keep_or_recall(argv[1], perf, measure_perf(perf, trip, work));
-	for (int step = 0; step < STEPS; step++)
-		print_row(names[step], ours[step], perf[step]);
-	return 0;
+	for (size_t i = 0; i < sizeof(steps) / sizeof(*steps); i++) {
+		if (strcmp(argv[2], steps[i].name))
+			continue;
+		if (strcmp(side, "-"))
+			settle();
+		steps[i].measure();
+		return 0;
+	}
+	errx(2, "no step '%s'", argv[2]);
 }

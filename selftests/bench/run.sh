@@ -1,29 +1,77 @@
 #!/bin/sh
 # SPDX-License-Identifier: GPL-2.0
-# run.sh [costs | rate]: on a board, as root, in this folder.
+# run.sh [costs | cores | rate]: on a board, as root, in this folder.
 #
-# PERF_COSTS names the file that carries perf's figures from a boot that borrows the PMU to one
-# that owns it. MODULES is the folder of minipmu.ko.
+# It adds what this boot can measure to the file that FIGURES names, and prints the table of all
+# that is there; so a boot that owns the PMU can use the figures that perf gave in another.
+# MODULES is the folder of minipmu.ko. With BOUNDS, a column of ./rows, a figure past its bound fails.
 
 set -e
-: "${MODULES:=/}" "${PERF_COSTS:=/tmp/perf-costs}"
+: "${MODULES:=..}" "${FIGURES:=/tmp/minipmu-figures}"
+export MODULES
 PATH=$PWD/../bin:$PATH
+
+# measure SIDE STEP...
+measure()
+{
+	side=$1
+	shift
+	for step; do
+		./costs "$side" "$step" "$clock" >>"$FIGURES"
+	done
+}
+
+load()
+{
+	insmod "$MODULES/${1:-minipmu}.ko"
+}
 
 costs()
 {
-	unloaded=$(./costs round-trip)
-	insmod "$MODULES/minipmu.ko" user_access=1
-	./costs "$PERF_COSTS" "$unloaded"
-	echo "timers running with no meter open: $(grep -c mp_irq_timer /proc/timer_list)"
+	load
+	read -r clock samples_by pmu <<-END
+		$(./costs - board)
+	END
+	measure "$samples_by" period frequency
+	rmmod minipmu
+	if [ "$pmu" = owned ]; then
+		measure "$samples_by" floor
+		measure "$samples_by-bracketed" floor
+		return
+	fi
+
+	measure unloaded trip
+	load minipmu-test
+	measure minipmu accesses
+	rmmod minipmu
+	load
+	measure minipmu trip bystanders
+	measure perf period frequency
+	for side in minipmu perf; do
+		measure $side reads chains switches stat record opening
+		load irq_watch
+		measure $side stalls stack-stalls
+		rmmod irq_watch
+	done
+	rmmod minipmu
+}
+
+cores()
+{
+	clock=1
+	load
+	measure minipmu cores
+	rmmod minipmu
 }
 
 rate()
 {
-	insmod "$MODULES/minipmu.ko"
+	load
 	taskset -c 1 minipmu record -e cycles -F 100 -o /tmp/bench.data ../workloads/noploop 10 2>&1 |
 		awk '/running time/ { seconds = $(NF - 4) } $2 == "delivered" { samples = $1 }
 		     END { printf "record -F 100: %d samples in %.3f s of running time, %.2f a second\n",
 			   samples, seconds, samples / seconds }'
+	rmmod minipmu
 }
 
 [ ! -d /sys/module/minipmu ] || rmmod minipmu
@@ -31,7 +79,8 @@ rate()
 sleep 5
 case ${1:-costs} in
 costs) costs ;;
-rate) rate ;;
-*) echo "usage: run.sh [costs | rate]" >&2 && exit 2 ;;
+cores) cores ;;
+rate) rate && exit ;;
+*) echo "usage: run.sh [costs | cores | rate]" >&2 && exit 2 ;;
 esac
-rmmod minipmu
+awk -v bounds="$BOUNDS" -f table.awk "$FIGURES" rows

@@ -20,6 +20,7 @@
 #define u16			__u16
 #define u32			__u32
 #define u64			__u64
+#define s32			__s32
 #define s64			__s64
 #define atomic_t		int
 #define kuid_t			int
