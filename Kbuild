@@ -31,7 +31,7 @@ objects-y			+= direct sampler
 objects-y			+= record
 objects-y			+= core
 objects-$(CONFIG_PERF_EVENTS)	+= guard
-objects-y			+= event access stack pace rate ring
+objects-y			+= event access stack pace rate ring usage
 objects-$(MINIPMU_TEST)		+= fault
 
 minipmu-y := $(objects-y:%=driver/%.o)

@@ -159,6 +159,14 @@ static int mp_ioctl_ring(struct mp_meter *meter, void __user *arg)
 	return mp_copy_answer(arg, &info, sizeof(info));
 }
 
+static int mp_ioctl_usage(struct mp_meter *meter, void __user *arg)
+{
+	struct minipmu_usage usage;
+
+	mp_target_usage(&meter->target, &usage);
+	return mp_copy_answer(arg, &usage, sizeof(usage));
+}
+
 static int mp_ioctl_control(struct mp_meter *meter, unsigned int cmd, void __user *arg)
 {
 	if (arg)
@@ -196,6 +204,8 @@ static noinline long mp_ioctl_any(struct file *file, unsigned int cmd, void __us
 		return meter ? mp_ioctl_read(meter, arg) : -EBADFD;
 	case MINIPMU_IOC_RING:
 		return meter ? mp_ioctl_ring(meter, arg) : -EBADFD;
+	case MINIPMU_IOC_USAGE:
+		return meter ? mp_ioctl_usage(meter, arg) : -EBADFD;
 	}
 	return mp_tamper_ioctl(cmd, (unsigned long)arg);
 }

@@ -25,7 +25,7 @@ void mp_core_init(unsigned int cpu, enum hrtimer_restart (*on_timer)(struct hrti
 bool mp_core_is_ours(const struct mp_core *core)
 {
 	if (core->info.flags & MINIPMU_CORE_BORROWED)
-		return core->guard && mp_core_guard_holds(core);
+		return core->guard && mp_guard_holds(core->guard);
 	return core->info.pmu_version;
 }
 

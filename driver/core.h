@@ -142,10 +142,15 @@ static inline void mp_core_ask_timer(struct mp_core *core, u64 when_ns)
 
 static inline void mp_core_ask_update(struct mp_core *core, u64 when_ns)
 {
-	if (likely(when_ns >= core->update_ns))
+	if (when_ns >= core->update_ns)
 		return;
 	core->update_ns = when_ns;
 	mp_core_ask_timer(core, when_ns);
+}
+
+static inline bool mp_core_update_is_asked(const struct mp_core *core)
+{
+	return (s64)core->update_ns >= 0;
 }
 
 static inline void mp_core_forget_timer(struct mp_core *core)
@@ -168,11 +173,6 @@ static inline void mp_core_postpone_timer(struct mp_core *core, u64 when_ns)
 	core->timer_expired = true;
 }
 
-static __always_inline bool mp_core_guard_holds(const struct mp_core *core)
-{
-	return !core->guard || mp_guard_holds(core->guard);
-}
-
 /* Only KVM uses preempt notifiers, and has one on a thread for as long as its guest is loaded. */
 static inline bool mp_core_has_guest(void)
 {
@@ -186,10 +186,8 @@ static inline bool mp_core_has_guest(void)
 /* Whether the controls are as we left them, PMUSERENR being @userenr. */
 static __always_inline bool mp_core_intact(const struct mp_core *core, u32 userenr)
 {
-	return mp_core_guard_holds(core) &&
-	       !((mp_read(pmcr) ^ core->pmcr) |
-		 (mp_read(pmcntenset) ^ core->enabled) |
-		 (mp_read(pmuserenr) ^ userenr));
+	return mp_read(pmcr) == core->pmcr && mp_read(pmcntenset) == core->enabled &&
+	       mp_read(pmuserenr) == userenr;
 }
 
 /* Set the type, and count on from whatever the counter happens to hold. */

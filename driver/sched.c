@@ -25,7 +25,7 @@ static noinline void mp_sched_recover(struct mp_core *core)
 	bool ours = mp_core_is_ours(core);
 	struct mp_seat *seat;
 
-	if (mp_core_excuse_access(core))
+	if (ours && mp_core_excuse_access(core))
 		return;
 	mp_seat_for_each(seat, core) {
 		if (seat->held)
@@ -49,10 +49,11 @@ static __always_inline void mp_sched_verify(struct mp_core *core)
 		mp_sched_recover(core);
 }
 
-/* Perf may just have evicted the guard. */
+/* Perf may just have evicted the guard. Nothing else looks for that. */
 void mp_sched_check(struct mp_core *core)
 {
-	mp_sched_verify(core);
+	if (core->usable && !mp_core_is_ours(core))
+		mp_sched_recover(core);
 }
 
 static noinline void mp_sched_update_seat(struct mp_core *core, struct mp_seat *seat, u64 now)

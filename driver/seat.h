@@ -12,6 +12,7 @@
 #include "core.h"
 #include "direct.h"
 #include "sampler.h"
+#include "usage.h"
 
 /* An update comes every MP_SEAT_UPDATE_NS; one this late may have missed a wrap. */
 #define MP_SEAT_UPDATE_NS	(100 * NSEC_PER_MSEC)
@@ -49,11 +50,12 @@ struct mp_seating {
 /**
  * struct mp_thread - a thread that one meter follows from seat to seat
  * @node: in the hash of tasks, or on the meter's free list
- * @task: a key, with no reference: the entry goes before the task does
+ * @task: held with no reference: the entry goes before the task does
  * @seating: whose entry this is
  * @waiting: not to be measured until its next exec
  * @vetting: always allowed, if the meter is privileged
  * @stride: where it stands between two samples
+ * @usage: how much of the kernel's counts is in its meter's total, or is not to be
  */
 struct mp_thread {
 	struct hlist_node node;
@@ -62,6 +64,7 @@ struct mp_thread {
 	bool waiting;
 	struct mp_vetting vetting;
 	struct mp_stride stride;
+	struct mp_usage usage;
 };
 
 /**
@@ -157,10 +160,11 @@ static __always_inline void mp_seat_publish(struct mp_seat *seat)
 /* In the functions below, @plain is a constant that promises seat->plain, to save the tests. */
 static __always_inline void mp_seat_program(struct mp_core *core, struct mp_seat *seat, bool plain)
 {
-	struct mp_counter *counter;
+	struct mp_counter *counter = seat->counters, *end = seat->counters_end;
 
-	mp_seat_for_each_counter(counter, seat)
+	do
 		mp_core_program_counter(core, counter);
+	while (++counter != end);
 	if (!plain && seat->seating->samples)
 		mp_sampler_arm(core, &seat->sampler);
 	if (!plain)
@@ -180,8 +184,11 @@ static __always_inline void mp_seat_release(struct mp_core *core, struct mp_seat
 
 static __always_inline void mp_seat_ask_update(struct mp_core *core, const struct mp_seat *seat)
 {
-	mp_core_ask_update(core,
-			   seat->updated_ns + (seat->unvetted ? MP_SEAT_VET_NS : MP_SEAT_UPDATE_NS));
+	/* No update is ever asked for further off than the usual wait. */
+	if (unlikely(seat->unvetted))
+		mp_core_ask_update(core, seat->updated_ns + MP_SEAT_VET_NS);
+	else if (unlikely(!mp_core_update_is_asked(core)))
+		mp_core_ask_update(core, seat->updated_ns + MP_SEAT_UPDATE_NS);
 }
 
 /* Add what has been counted since the last time. The caller has verified the core. */
@@ -189,8 +196,8 @@ static __always_inline void mp_seat_update(struct mp_core *core, struct mp_seat 
 					   bool plain)
 {
 	u64 since_ns = now - seat->updated_ns;
-	u32 before = seat->counters[0].total;
-	struct mp_counter *counter;
+	struct mp_counter *counter = seat->counters, *end = seat->counters_end;
+	u32 before = counter->total;
 	int elapsed_ns = since_ns;
 	u32 value;
 
@@ -202,14 +209,14 @@ static __always_inline void mp_seat_update(struct mp_core *core, struct mp_seat 
 	}
 	seat->running_ns += (u32)elapsed_ns;
 
-	mp_seat_for_each_counter(counter, seat) {
+	do {
 		if (likely(mp_core_read_counter(core, counter, &value))) {
 			counter->total += value - counter->last;
 			counter->last = value;
 		} else {
 			mp_seat_repair(core, seat, counter);
 		}
-	}
+	} while (++counter != end);
 	if (!plain && seat->seating->samples)
 		mp_sampler_update(&seat->sampler, (u32)seat->counters[0].total - before,
 				  elapsed_ns);

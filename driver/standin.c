@@ -45,6 +45,7 @@ static void mp_standin_start(struct arm_pmu *pmu)
 
 	if (mp_standin_acts(core))
 		return;
+	/* An NMI evicts nothing. */
 	if (!in_nmi())
 		mp_sched_check(core);
 	/* As in mp_standin_stop(). */

@@ -89,6 +89,16 @@ static void mp_thread_rewind(struct mp_thread *thread)
 	thread->stride = (struct mp_stride){};
 }
 
+/* Under both locks. */
+static void mp_thread_add_usage(struct mp_thread *thread)
+{
+	struct mp_usage now = mp_usage_of(thread->task);
+
+	if (!thread->waiting && thread->vetting.verdict != MP_VERDICT_BARRED)
+		mp_usage_add(&mp_target_of(thread)->usage, &thread->usage, &now);
+	thread->usage = now;
+}
+
 /* Returns an entry like @model, or NULL if the pool is used up or closing. */
 static struct mp_thread *mp_thread_alloc(struct mp_target *target, const struct mp_thread *model)
 {
@@ -130,6 +140,7 @@ static int mp_thread_add(struct mp_target *target, struct task_struct *task, boo
 		.seating = &target->seating,
 		.waiting = waiting,
 		.vetting = { task->self_exec_id, verdict },
+		.usage = mp_usage_of(task),
 	});
 	if (!thread)
 		return -ENOSPC;
@@ -150,6 +161,7 @@ static void mp_thread_retire(struct mp_thread *thread)
 
 	hlist_del(&thread->node);
 	raw_spin_lock(&target->lock);
+	mp_thread_add_usage(thread);
 	if (thread->stride.at) {
 		mp_seat_begin_change(seat);
 		mp_sampler_retire(&seat->sampler, &thread->stride);
@@ -254,6 +266,14 @@ static void mp_target_visit(struct mp_target *target, void (*visit)(struct mp_th
 	}
 }
 
+void mp_target_usage(struct mp_target *target, struct minipmu_usage *usage)
+{
+	mp_target_visit(target, mp_thread_add_usage);
+	raw_spin_lock_irq(&target->lock);
+	*usage = target->usage;
+	raw_spin_unlock_irq(&target->lock);
+}
+
 /* The meter is stopped, so only exits still write to its seats' accounts. */
 void mp_target_reset(struct mp_target *target)
 {
@@ -327,12 +347,15 @@ static __always_inline void mp_target_lock_next(struct mp_core *core, struct tas
 	smp_mb__after_spinlock();
 }
 
-static noinline void mp_target_seat_reader(struct mp_core *core, bool unprivileged,
-					   struct mp_seat *seats)
+/* A thread that reads the counters itself. */
+#define MP_READER		BIT(0)
+#define MP_READER_UNPRIVILEGED	BIT(1)
+
+static noinline void mp_target_seat_reader(struct mp_core *core, unsigned int reader)
 {
-	if (unprivileged)
+	if (reader & MP_READER_UNPRIVILEGED)
 		mp_sched_wipe(core);
-	mp_sched_in(core, seats);
+	mp_sched_in(core, *core->thread_seats);
 	mp_core_grant_access(core);
 }
 
@@ -341,9 +364,8 @@ static void mp_target_seat_task(struct mp_core *core, struct task_struct *task,
 				struct mp_bucket *bucket)
 {
 	struct mp_seat **link = core->thread_seats;
-	const struct mp_seating *reader = NULL;
+	unsigned int reader = 0;
 	struct mp_thread *thread;
-	bool unprivileged;
 
 	/* A CPU's last switch, out of a kernel thread, comes after its tracepoints stop. */
 	if (unlikely(!core->online) && task->flags & PF_KTHREAD)
@@ -351,26 +373,27 @@ static void mp_target_seat_task(struct mp_core *core, struct task_struct *task,
 
 	mp_target_lock_next(core, task, bucket);
 	hlist_for_each_entry(thread, &bucket->threads, node) {
+		enum mp_verdict verdict = thread->vetting.verdict;
 		const struct mp_seating *seating = thread->seating;
+		struct mp_seat *seat;
 
 		if (thread->task != task)
 			continue;
-		if (unlikely(READ_ONCE(seating->grants)) && !(reader && reader->owner))
-			reader = seating;
-		if (!mp_target_started(seating) || thread->waiting ||
-		    thread->vetting.verdict == MP_VERDICT_BARRED)
+		if (unlikely(READ_ONCE(seating->grants)))
+			reader |= seating->owner ? MP_READER_UNPRIVILEGED : MP_READER;
+		if (!mp_target_started(seating) || thread->waiting || verdict == MP_VERDICT_BARRED)
 			continue;
-		*link = mp_target_seat(thread);
-		(*link)->thread = thread;
-		(*link)->unvetted = thread->vetting.verdict != MP_VERDICT_ALLOWED;
-		link = &(*link)->next;
+		seat = this_cpu_ptr(seating->seats);
+		seat->thread = thread;
+		seat->unvetted = verdict != MP_VERDICT_ALLOWED;
+		*link = seat;
+		link = &seat->next;
 	}
 	*link = NULL;
-	unprivileged = reader && reader->owner;
 	raw_spin_unlock(&bucket->lock);
 
 	if (unlikely(reader))
-		mp_target_seat_reader(core, unprivileged, *core->thread_seats);
+		mp_target_seat_reader(core, reader);
 	else if (*core->thread_seats)
 		mp_sched_in(core, *core->thread_seats);
 }
@@ -420,14 +443,12 @@ static __always_inline bool mp_target_hand_over(struct mp_core *core, struct tas
 	return !thread && !seat && !core->userenr;
 }
 
-static noinline void mp_target_switch_to(struct mp_core *core, struct task_struct *next,
-					 struct mp_bucket *bucket)
+static noinline void mp_target_switch_between(struct mp_core *core, struct task_struct *next,
+					      struct mp_bucket *bucket)
 {
-	if (core->followed) {
-		if (mp_target_hand_over(core, next, bucket))
-			return;
-		mp_sched_out(core);
-	}
+	if (mp_target_hand_over(core, next, bucket))
+		return;
+	mp_sched_out(core);
 	mp_target_seat_task(core, next, bucket);
 }
 
@@ -440,10 +461,14 @@ void mp_target_switch(struct task_struct *next)
 	struct mp_bucket *bucket = mp_target_bucket(next);
 	struct mp_core *core = this_cpu_ptr(&mp_cores);
 
-	if (!hlist_empty(&bucket->threads))
-		mp_target_switch_to(core, next, bucket);
-	else if (core->followed)
-		mp_sched_out(core);
+	if (hlist_empty(&bucket->threads)) {
+		if (core->followed)
+			mp_sched_out(core);
+	} else if (core->followed) {
+		mp_target_switch_between(core, next, bucket);
+	} else {
+		mp_target_seat_task(core, next, bucket);
+	}
 }
 
 static void mp_target_inherit(struct task_struct *child)
@@ -487,6 +512,9 @@ static void mp_thread_exec(struct mp_thread *thread, bool creds_are_final)
 		mp_thread_retire(thread);
 		return;
 	}
+	raw_spin_lock(&mp_target_of(thread)->lock);
+	mp_thread_add_usage(thread);
+	raw_spin_unlock(&mp_target_of(thread)->lock);
 	thread->waiting = false;
 	if (owner)
 		mp_seat_heed(mp_target_seat(thread),

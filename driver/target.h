@@ -13,11 +13,12 @@
  * @serial: higher for newer meters
  * @closing: it takes no more threads
  * @cpu_node: in the list of CPU meters
- * @lock: covers the pool, and the seats while the meter is stopped
+ * @lock: covers the pool and @usage, and the seats while the meter is stopped
  * @pool: room for every thread, as a fork hook cannot allocate
  * @pool_used: entries ever handed out
  * @free_threads: those that came back
  * @nr_threads: those that have not
+ * @usage: of all that it has followed
  * @on_empty: queued when the last thread goes
  */
 struct mp_target {
@@ -30,6 +31,7 @@ struct mp_target {
 	u32 pool_used;
 	struct hlist_head free_threads;
 	u32 nr_threads;
+	struct minipmu_usage usage;
 	struct irq_work *on_empty;
 };
 
@@ -37,6 +39,7 @@ void mp_target_init_tables(void);
 void mp_target_init(struct mp_target *target, struct irq_work *on_empty);
 int mp_target_add_task(struct mp_target *target, struct task_struct *task, bool waiting);
 int mp_target_add_cpus(struct mp_target *target);
+void mp_target_usage(struct mp_target *target, struct minipmu_usage *usage);
 void mp_target_reset(struct mp_target *target);
 bool mp_target_is_on(const struct mp_target *target, unsigned int cpu);
 void mp_target_close(struct mp_target *target);

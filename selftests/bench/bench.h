@@ -149,21 +149,33 @@ static inline __attribute__((__format__(__printf__, 1, 2))) double ask(const cha
 	return pclose(output) ? NAN : value;
 }
 
-/* A module's parameter since it was last taken, or NAN if there is none. */
-static inline double take_parameter(const char *module, const char *name)
+static inline FILE *open_parameter(const char *module, const char *name, const char *mode)
 {
-	double value = NAN;
 	char path[128];
 	FILE *file;
 
 	snprintf(path, sizeof(path), "/sys/module/%s/parameters/%s", module, name);
-	file = fopen(path, "r+");
+	file = fopen(path, mode);
 	if (!file)
-		return NAN;
-	if (fscanf(file, "%lf", &value) == 1) {
-		rewind(file);
-		fputs("0", file);
-	}
+		err(1, "cannot open %s", path);
+	return file;
+}
+
+static inline void zero_parameter(const char *module, const char *name)
+{
+	FILE *file = open_parameter(module, name, "w");
+
+	fputs("0", file);
+	fclose(file);
+}
+
+static inline double parameter(const char *module, const char *name)
+{
+	FILE *file = open_parameter(module, name, "r");
+	double value;
+
+	if (fscanf(file, "%lf", &value) != 1)
+		value = NAN;
 	fclose(file);
 	return value;
 }

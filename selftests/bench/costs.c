@@ -143,9 +143,9 @@ static void measure_floor(void)
 	if (isnan(ask("insmod \"$MODULES/bare_sampler.ko\" by_timer=%d brackets=%d && echo 0",
 		      !!strstr(side, "timer"), !!strstr(side, "bracketed"))))
 		return;
-	take_parameter("bare_sampler", "samples");
+	zero_parameter("bare_sampler", "samples");
 	sampled = cost_of_work();
-	report("floor", (sampled - alone) / take_parameter("bare_sampler", "samples"));
+	report("floor", (sampled - alone) / parameter("bare_sampler", "samples"));
 	ask("rmmod bare_sampler");
 }
 
@@ -155,15 +155,15 @@ static void measure_accesses(void)
 	uint64_t count;
 
 	OPEN(.direct = true);
-	take_parameter("minipmu", "accesses");
+	zero_parameter("minipmu", "accesses");
 	for (int call = 0; call < CALLS * CALLS; call++)
 		ioctl_1(our_file(), &count);
-	report("call-accesses", take_parameter("minipmu", "accesses") / (CALLS * CALLS));
+	report("call-accesses", parameter("minipmu", "accesses") / (CALLS * CALLS));
 	close_all();
 	OPEN(.period = PERIOD);
-	take_parameter("minipmu", "accesses");
+	zero_parameter("minipmu", "accesses");
 	cost_of_work();
-	report("sample-accesses", take_parameter("minipmu", "accesses") / count_samples(0));
+	report("sample-accesses", parameter("minipmu", "accesses") / count_samples(0));
 }
 
 static void measure_trip(void)
@@ -267,7 +267,7 @@ static double open_and_close(void)
 {
 	double began = now();
 
-	OPEN(.direct = !is_perf);
+	OPEN(.direct = true);
 	close_all();
 	return now() - began;
 }
@@ -284,32 +284,38 @@ static void measure_opening(void)
 	report("reopen", median_of(open_and_close) / 1e3);
 }
 
-static double watch_fork(void)
+static double longest_stall_in(double (*work)(void))
 {
-	take_parameter("irq_watch", "longest_ns");
+	zero_parameter("irq_watch", "longest_ns");
+	work();
+	return parameter("irq_watch", "longest_ns") * cycles_per_ns;
+}
+
+static double fork_and_exit(void)
+{
 	if (!fork())
 		_exit(0);
-	wait(NULL);
-	return take_parameter("irq_watch", "longest_ns") * cycles_per_ns;
+	return wait(NULL);
 }
 
-static double watch_work(void)
+/* In a new process, all the events begin their periods together. */
+static double fork_and_work(void)
 {
-	take_parameter("irq_watch", "longest_ns");
-	spin(2 * PERIOD);
-	return take_parameter("irq_watch", "longest_ns") * cycles_per_ns;
+	if (!fork()) {
+		spin(3 * PERIOD);
+		_exit(0);
+	}
+	return wait(NULL);
 }
 
-static double watch_opening(void)
-{
-	take_parameter("irq_watch", "longest_ns");
-	open_and_close();
-	return take_parameter("irq_watch", "longest_ns") * cycles_per_ns;
-}
+static double watch_fork(void) { return longest_stall_in(fork_and_exit); }
+static double watch_work(void) { return longest_stall_in(fork_and_work); }
+static double watch_opening(void) { return longest_stall_in(open_and_close); }
 
 /* These two need irq_watch.ko. */
 static void measure_stalls(void)
 {
+	open_and_close();
 	report("stall-open", median_of(watch_opening));
 	for (int i = 0; i < MANY_METERS; i++)
 		OPEN(.inherit = true);
@@ -322,7 +328,7 @@ static __attribute__((__noinline__)) void measure_stack_stalls(void)
 
 	memset((char *)deep, 0, sizeof(deep));
 	for (int i = 0; i < 4; i++)
-		OPEN(.period = PERIOD, .stack_bytes = 8192);
+		OPEN(.inherit = true, .period = PERIOD, .stack_bytes = 8192);
 	report("stall-stacks", median_of(watch_work));
 	deep[0] = 0;
 }

@@ -47,13 +47,11 @@ costs()
 	load
 	measure minipmu trip bystanders
 	measure perf period frequency
+	load irq_watch
 	for side in minipmu perf; do
-		measure $side reads chains switches stat record opening
-		load irq_watch
-		measure $side stalls stack-stalls
-		rmmod irq_watch
+		measure $side reads chains switches stat record opening stalls stack-stalls
 	done
-	rmmod minipmu
+	rmmod irq_watch minipmu
 }
 
 cores()

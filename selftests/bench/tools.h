@@ -25,6 +25,7 @@ struct request {
 static bool is_perf;
 static struct minipmu *meters[MAX_OPEN];
 static struct perf_event_mmap_page *perf_page;
+static size_t perf_bytes;
 static int perf_fds[MAX_OPEN], nr_open;
 
 static inline void open_ours(const struct request *request)
@@ -73,16 +74,15 @@ static inline void open_perf(const struct request *request)
 	for (unsigned int i = 0; i <= request->more_events; i++) {
 		attr.type = i ? PERF_TYPE_RAW : PERF_TYPE_HARDWARE;
 		attr.config = i ? MINIPMU_CODE_INSTRUCTIONS : PERF_COUNT_HW_CPU_CYCLES;
-		perf_fds[nr_open] = syscall(SYS_perf_event_open, &attr, 0, -1,
+		perf_fds[nr_open] = syscall(SYS_perf_event_open, &attr, 0, request->period ? 0 : -1,
 					    i ? perf_fds[first] : -1, 0);
 		if (perf_fds[nr_open++] < 0)
 			err(1, "perf has no counter");
 	}
 	if (!request->period && !request->direct)
 		return;
-	/* A mapping keeps its event, so these steps each have a process to themselves. */
-	perf_page = mmap(NULL, getpagesize() + (request->period ? RING_BYTES : 0),
-			 PROT_READ | PROT_WRITE, MAP_SHARED, perf_fds[first], 0);
+	perf_bytes = getpagesize() + (request->period ? RING_BYTES : 0);
+	perf_page = mmap(NULL, perf_bytes, PROT_READ | PROT_WRITE, MAP_SHARED, perf_fds[first], 0);
 	if (perf_page == MAP_FAILED)
 		err(1, "cannot map perf's page");
 }
@@ -91,6 +91,9 @@ static inline void open_perf(const struct request *request)
 
 static inline void close_all(void)
 {
+	if (perf_bytes)
+		munmap(perf_page, perf_bytes);
+	perf_bytes = 0;
 	while (nr_open)
 		if (is_perf)
 			close(perf_fds[--nr_open]);

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * How long interrupts stay off on the core that loads this, to within WATCH_NS: a timer
- * notes how late it is. The parameter @longest_ns has the most since it was last zeroed.
+ * How long interrupts stay off, to within WATCH_NS: a timer notes how late it is. Writing
+ * the parameter @longest_ns starts it on that core, and reading stops it and gives the most.
  */
 #include <linux/module.h>
 
@@ -10,8 +10,6 @@
 #define WATCH_NS (3 * NSEC_PER_USEC)
 
 static unsigned int longest_ns;
-module_param(longest_ns, uint, 0644);
-
 static struct hrtimer watch_timer;
 
 static enum hrtimer_restart watch_look(struct hrtimer *timer)
@@ -23,10 +21,25 @@ static enum hrtimer_restart watch_look(struct hrtimer *timer)
 	return HRTIMER_RESTART;
 }
 
+static int watch_start(const char *text, const struct kernel_param *param)
+{
+	longest_ns = 0;
+	hrtimer_start(&watch_timer, WATCH_NS, HRTIMER_MODE_REL_PINNED_HARD);
+	return 0;
+}
+
+static int watch_stop(char *page, const struct kernel_param *param)
+{
+	hrtimer_cancel(&watch_timer);
+	return param_get_uint(page, param);
+}
+
+static const struct kernel_param_ops watch_ops = { .set = watch_start, .get = watch_stop };
+module_param_cb(longest_ns, &watch_ops, &longest_ns, 0644);
+
 static int __init watch_init(void)
 {
 	hrtimer_setup(&watch_timer, watch_look, CLOCK_MONOTONIC, HRTIMER_MODE_REL_PINNED_HARD);
-	hrtimer_start(&watch_timer, WATCH_NS, HRTIMER_MODE_REL_PINNED_HARD);
 	return 0;
 }
 module_init(watch_init);

@@ -384,6 +384,23 @@ struct minipmu_result {
 	__aligned_u64 counts[MINIPMU_MAX_EVENTS];
 };
 
+/**
+ * struct minipmu_usage - what the kernel has counted for a meter's threads
+ * @context_switches: times that one left a CPU
+ * @cpu_migrations: times that one was moved to another
+ * @page_faults: minor and major
+ * @reserved: zero
+ *
+ * Each thread counts from when it was added, or from the exec that it waited for.
+ * Starting, stopping and resetting the meter make no difference.
+ */
+struct minipmu_usage {
+	__aligned_u64 context_switches;
+	__aligned_u64 cpu_migrations;
+	__aligned_u64 page_faults;
+	__aligned_u64 reserved[5];
+};
+
 /* In &minipmu_counter.index: the cycle counter. */
 #define MINIPMU_INDEX_CYCLES		31
 
@@ -612,5 +629,8 @@ __extension__ struct minipmu_sample {
 
 /* ENXIO: no such CPU, or not one of the meter's. ENODATA: it does not sample. */
 #define MINIPMU_IOC_RING	_IOWR(MINIPMU_IOC_MAGIC, 0x4a, struct minipmu_ring_info)
+
+/* All zero for a meter on CPUs. */
+#define MINIPMU_IOC_USAGE	_IOR(MINIPMU_IOC_MAGIC, 0x4b, struct minipmu_usage)
 
 #endif /* _UAPI_LINUX_MINIPMU_H */
