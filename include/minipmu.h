@@ -88,6 +88,9 @@ struct minipmu *minipmu_create(const struct minipmu_config *config);
 int minipmu_add_thread(struct minipmu *meter, pid_t tid, unsigned int flags);
 int minipmu_add_cpu(struct minipmu *meter, unsigned int cpu);
 
+/* Add all of a running process's threads to a meter that inherits. ESRCH if it has none. */
+int minipmu_add_process(struct minipmu *meter, pid_t pid);
+
 int minipmu_start(struct minipmu *meter);
 int minipmu_stop(struct minipmu *meter);
 int minipmu_reset(struct minipmu *meter);
@@ -98,6 +101,9 @@ int minipmu_fd(const struct minipmu *meter);
 
 /* Counts, times, status and accounts, of one CPU or of MINIPMU_ALL_CPUS. */
 int minipmu_get_result(struct minipmu *meter, unsigned int cpu, struct minipmu_result *result);
+
+/* Context switches, migrations and page faults of the meter's threads. */
+int minipmu_get_usage(struct minipmu *meter, struct minipmu_usage *usage);
 
 /* As minipmu_read(), but always through the driver. */
 int minipmu_read_ioctl(struct minipmu *meter, uint64_t *counts, unsigned int nr);

@@ -6,7 +6,7 @@
 
 released="add_cpu add_thread close create error fd get_core get_info get_result measure next_sample
 	open open_sampler parse_events read_ioctl reset start status_text stop why_not_direct"
-added_in_2="open_process open_profiler"
+added_in_2="add_process get_usage open_process open_profiler"
 
 library=$TMP/libminipmu.so.0
 check "the library builds" make -s -C "$TOP" BUILD="$TMP" CFLAGS=-O0 "$library"

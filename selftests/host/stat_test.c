@@ -30,7 +30,6 @@ static struct {
 	unsigned int status;
 	unsigned int silent_code;
 	bool untraced;
-	bool one_cpu;
 	bool second_offline;	/* at the start */
 	bool second_has_no_pmu;
 	bool crowded;		/* other meters take the counters for half the time */
@@ -54,7 +53,7 @@ struct minipmu {
 int minipmu_get_info(struct minipmu_info *info)
 {
 	*info = (struct minipmu_info){
-		.nr_cpus = 2 - model.one_cpu,
+		.nr_cpus = 2,
 		.flags = model.untraced ? 0 : MINIPMU_INFO_THREADS,
 	};
 	return 0;
@@ -116,6 +115,19 @@ int minipmu_add_thread(struct minipmu *meter, pid_t tid, unsigned int flags)
 int minipmu_add_cpu(struct minipmu *meter, unsigned int cpu)
 {
 	return meter->config.scope != MINIPMU_SCOPE_CPUS || cpu > 1;
+}
+
+int minipmu_add_process(struct minipmu *meter, pid_t pid)
+{
+	return minipmu_add_thread(meter, pid, 0);
+}
+
+int minipmu_get_usage(struct minipmu *meter, struct minipmu_usage *usage)
+{
+	*usage = (struct minipmu_usage){
+		.context_switches = 11, .cpu_migrations = 22, .page_faults = 33,
+	};
+	return meter->config.scope != MINIPMU_SCOPE_THREADS;
 }
 
 int minipmu_fd(const struct minipmu *meter __attribute__((__unused__)))
@@ -569,21 +581,19 @@ TEST(all_cpus_means_all)
 	EXPECT_SAID("partial");
 }
 
-/* Without perf events, only a machine with one CPU is known to have none. */
-TEST(migrations_go_by_the_drivers_number_of_cpus)
+TEST(threads_software_events_come_from_the_driver)
 {
-	EXPECT_EQ(0, STAT("-x,", "-e", "migrations", "true"));
-	EXPECT_SAID("<not supported>,,migrations");
-	model.one_cpu = true;
-	EXPECT_EQ(0, STAT("-x,", "-e", "migrations", "true"));
-	EXPECT_SAID("0,,migrations");
+	EXPECT_EQ(0, STAT("-x,", "--strict", "-e", "cs,migrations,faults", "true"));
+	EXPECT_SAID("11,,cs");
+	EXPECT_SAID("22,,migrations");
+	EXPECT_SAID("33,,faults");
 }
 
 TEST(strict_spares_a_default_that_the_kernel_lacks)
 {
-	EXPECT_EQ(0, STAT("--strict", "true"));
+	EXPECT_EQ(0, STAT("--strict", "-a", "true"));
 	EXPECT_SAID("<not supported>");
-	EXPECT_EQ(1, STAT("--strict", "-e", "migrations", "true"));
+	EXPECT_EQ(1, STAT("--strict", "-a", "-e", "migrations", "true"));
 }
 
 TEST(errata_are_footnotes)

@@ -155,7 +155,7 @@ TEST_F(machine, each_state_of_one_core)
 		{ COUNTS, 3, 6, MINIPMU_IRQ_NO_NODE, 0, "irq-no-node", "ACPI", true },
 		{ COUNTS, 1, 6, MINIPMU_IRQ_NONE, 0, "irq-none", "OMAP4430", true },
 		{ COUNTS, 1, 6, MINIPMU_IRQ_SHARED, 0, "irq-shared", "i.MX6", true },
-		{ COUNTS, 3, 6, MINIPMU_IRQ_UNAVAILABLE, 0, "irq-unavailable", "arm-pmu", true },
+		{ COUNTS, 3, 6, MINIPMU_IRQ_UNAVAILABLE, 0, "irq-unavailable", "overlay", true },
 		{ COUNTS, 3, 6, MINIPMU_IRQ_SILENT, 0, "irq-silent", "overlay", true },
 		{ COUNTS, 3, 6, MINIPMU_IRQ_STUCK, 0, "irq-stuck", "overlay", true },
 		{ COUNTS, 99, 6, 99, 99, "", "newer than this program", true },
@@ -273,18 +273,6 @@ TEST_F(machine, no_threads_and_no_privilege_are_only_limits)
 	render(self);
 	EXPECT_STREQ("no-threads unprivileged", ids(self->json));
 	EXPECT_STREQ("true", member(self->json, "ok"));
-}
-
-TEST_F(machine, perf_user_access_matters_only_to_a_borrowed_v3)
-{
-	self->survey.perf_user_access = true;
-	EXPECT_EQ(0, verdict_on_machine(&self->survey));
-
-	self->cpus[2].core.flags |= MINIPMU_CORE_BORROWED;
-	EXPECT_EQ(FOUND(FINDING_PERF_USER_ACCESS), verdict_on_machine(&self->survey));
-
-	self->cpus[2].core.pmu_version = 2;
-	EXPECT_EQ(0, verdict_on_machine(&self->survey));
 }
 
 TEST_F(machine, lines_fit_a_terminal)

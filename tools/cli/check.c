@@ -24,18 +24,6 @@ static const char help[] =
 	"  minipmu check >/dev/null && ./run-benchmarks\n"
 	"  minipmu check --json | jq -r '.cores[].interrupt'\n";
 
-static bool is_switched_on(const char *path)
-{
-	FILE *file = fopen(path, "re");
-	bool on;
-
-	if (!file)
-		return false;
-	on = fgetc(file) == '1';
-	fclose(file);
-	return on;
-}
-
 static int keep_error(struct survey *survey)
 {
 	int error = errno;
@@ -79,7 +67,6 @@ static void take_survey(struct survey *survey)
 	struct minipmu_info info;
 
 	survey->module_loaded = !access("/sys/module/minipmu", F_OK);
-	survey->perf_user_access = is_switched_on("/proc/sys/kernel/perf_user_access");
 	if (minipmu_get_info(&info)) {
 		survey->device_error = keep_error(survey);
 		return;

@@ -38,11 +38,10 @@ struct stat_file {
 	uint64_t missed_ns;		/* in which its CPU was online without one */
 };
 
-/* The kernel's count of a software event: a file for each CPU or thread. */
+/* The kernel's count of a software event: a file for each CPU. */
 struct stat_files {
 	struct stat_file *each;
 	unsigned int nr;
-	uint64_t usage_at_start;
 };
 
 /* An event's turns in one place. */

@@ -191,7 +191,8 @@ bool target_list_threads(pid_t pid, struct id_list *threads)
 	return true;
 }
 
-struct id_list target_threads(const struct target *target)
+/* The threads that -p and -t stand for now; free() the ids. */
+static struct id_list target_threads(const struct target *target)
 {
 	struct id_list threads = { };
 
@@ -202,17 +203,15 @@ struct id_list target_threads(const struct target *target)
 	return threads;
 }
 
-/* The default number, or twice the threads that there are already. */
+/* The default goes by memory, unless there are so many already that it may have been raised. */
 static unsigned int room_for_threads(const struct target *target)
 {
 	struct id_list threads = target_threads(target);
-	unsigned int room = 2 * threads.nr;
 	struct minipmu_info info;
 
 	free(threads.ids);
-	if (room <= MINIPMU_DEFAULT_THREADS || minipmu_get_info(&info))
-		return 0;
-	return room < info.max_threads ? room : info.max_threads;
+	return threads.nr <= MINIPMU_DEFAULT_THREADS || minipmu_get_info(&info) ? 0 :
+										   info.max_threads;
 }
 
 void target_configure(const struct target *target, struct minipmu_config *config)
@@ -226,35 +225,6 @@ void target_configure(const struct target *target, struct minipmu_config *config
 	config->max_threads = room_for_threads(target);
 }
 
-/*
- * A thread that is not followed yet can start another behind our back, so look
- * again until a pass finds nothing new.
- */
-static void attach_process(struct minipmu *meter, pid_t pid)
-{
-	bool alive = false, again;
-
-	do {
-		struct id_list threads = { };
-
-		again = false;
-		target_list_threads(pid, &threads);
-		for (unsigned int i = 0; i < threads.nr; i++) {
-			if (!minipmu_add_thread(meter, threads.ids[i], 0))
-				again = true;
-			else if (errno == ESRCH)
-				continue;
-			else if (errno != EEXIST)
-				library_error();
-			alive = true;
-		}
-		free(threads.ids);
-	} while (again);
-
-	if (!alive)
-		errx(EXIT_FAILURE, "process %d has exited", pid);
-}
-
 int target_attach(struct target *target, struct minipmu *meter)
 {
 	if (target->kind == TARGET_COMMAND &&
@@ -264,7 +234,8 @@ int target_attach(struct target *target, struct minipmu *meter)
 		if (minipmu_add_cpu(meter, target->cpus.ids[i]))
 			return -1;
 	for (unsigned int i = 0; i < target->pids.nr; i++)
-		attach_process(meter, target->pids.ids[i]);
+		if (minipmu_add_process(meter, target->pids.ids[i]))
+			return -1;
 	for (unsigned int i = 0; i < target->tids.nr; i++)
 		if (minipmu_add_thread(meter, target->tids.ids[i], 0) && errno != EEXIST)
 			return -1;

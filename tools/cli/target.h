@@ -104,7 +104,4 @@ int target_finish(struct target *target);
 /* Add the threads that process @pid has now. Returns false if it is gone. */
 bool target_list_threads(pid_t pid, struct id_list *threads);
 
-/* The threads that -p and -t stand for now; free() the ids. */
-struct id_list target_threads(const struct target *target);
-
 #endif

@@ -54,13 +54,6 @@ const struct finding findings[NR_FINDINGS] = {
 		"Use -a or -C, or build the kernel with CONFIG_FTRACE (Tracers, under Kernel "
 			"hacking), which is all that arm64's defconfig lacks.",
 	},
-	[FINDING_PERF_USER_ACCESS] = {
-		"perf-user-access", false,
-		"Results will be marked as disturbed.",
-		"With kernel.perf_user_access on, the kernel's driver may zero the borrowed "
-			"counters at any time.",
-		"Run 'sysctl kernel.perf_user_access=0', or " BOOT_TO_OWN,
-	},
 	[FINDING_UNPRIVILEGED] = {
 		"unprivileged", false,
 		"You can measure only programs that you start, and see no kernel addresses.",
@@ -145,10 +138,9 @@ const struct finding findings[NR_FINDINGS] = {
 	[FINDING_IRQ_UNAVAILABLE] = {
 		"irq-unavailable", false,
 		"The overflow interrupt cannot be had." TIMER_PACES,
-		"Another driver has the line (see /proc/interrupts), it cannot be routed to "
-			"these cores, or it is the kernel PMU driver's and the kernel has no "
-			"tracepoints.",
-		"Correct the PMU node by an overlay. If arm-pmu has the line, " BOOT_TO_OWN,
+		"Another driver has the line (see /proc/interrupts), or it cannot be routed "
+			"to these cores.",
+		"Correct the PMU node by an overlay.",
 	},
 	[FINDING_IRQ_SILENT] = {
 		"irq-silent", false,
@@ -170,13 +162,13 @@ const struct finding findings[NR_FINDINGS] = {
 		"reads-need-parameter", false,
 		"Each minipmu_read() in a program makes a system call.",
 		"ARMv7 cannot let a thread read the counters without letting it write them, "
-			"so that is off by default.",
-		"For direct reads, load the module with user_access=1.",
+			"so by default that takes CAP_PERFMON.",
+		"For direct reads, run with CAP_PERFMON, or load the module with user_access=1.",
 	},
 	[FINDING_READS_BORROWED] = {
 		"reads-borrowed", false,
 		"Each minipmu_read() in a program makes a system call.",
-		"The PMU is borrowed from the kernel's PMUv3 driver, which keeps taking "
+		"The PMU is borrowed from a 32-bit kernel's PMUv3 driver, which may take "
 			"user access away.",
 		"For direct reads, hand the PMU to minipmu by an overlay, or " BOOT_TO_OWN,
 	},
@@ -210,11 +202,6 @@ static unsigned int why_no_meter(const struct survey *survey)
 	}
 }
 
-static bool is_borrowed_v3(const struct minipmu_core *core)
-{
-	return (core->flags & MINIPMU_CORE_BORROWED) && core->pmu_version >= 3;
-}
-
 unsigned int verdict_on_machine(const struct survey *survey)
 {
 	unsigned int cpu, found;
@@ -228,14 +215,9 @@ unsigned int verdict_on_machine(const struct survey *survey)
 	if (!(survey->info.flags & MINIPMU_INFO_PRIVILEGED))
 		found |= FOUND(FINDING_UNPRIVILEGED);
 
-	for (cpu = 0; cpu < survey->info.nr_cpus; cpu++) {
-		const struct surveyed_cpu *it = &survey->cpus[cpu];
-
-		if (it->error == ENOENT)
+	for (cpu = 0; cpu < survey->info.nr_cpus; cpu++)
+		if (survey->cpus[cpu].error == ENOENT)
 			found |= FOUND(FINDING_NO_PMU);
-		if (!it->error && survey->perf_user_access && is_borrowed_v3(&it->core))
-			found |= FOUND(FINDING_PERF_USER_ACCESS);
-	}
 	return found;
 }
 

@@ -21,7 +21,6 @@ struct surveyed_cpu {
 /**
  * struct survey - all that the verdict rests on
  * @module_loaded: sysfs lists the module
- * @perf_user_access: the sysctl of that name is on
  * @device_error: the errno of minipmu_get_info(), or zero
  * @meter_error: the errno of opening a meter for cycles, or zero
  * @error_text: the library's sentence for either error
@@ -30,7 +29,6 @@ struct surveyed_cpu {
  */
 struct survey {
 	bool module_loaded;
-	bool perf_user_access;
 	int device_error;
 	int meter_error;
 	char error_text[384];
@@ -46,7 +44,6 @@ enum finding_id {
 	FINDING_PINNED,
 	FINDING_NO_PMU,
 	FINDING_NO_THREADS,
-	FINDING_PERF_USER_ACCESS,
 	FINDING_UNPRIVILEGED,
 	FINDING_UNTESTED,
 	FINDING_CYCLES_DEAD,

@@ -2,7 +2,6 @@
 /* Reaching the driver, and asking it about the machine. */
 #include <errno.h>
 #include <fcntl.h>
-#include <sched.h>
 #include <string.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
@@ -123,22 +122,4 @@ int minipmu_get_core(unsigned int cpu, struct minipmu_core *core)
 		return minipmu_fail(error, "cannot examine CPU %u (%s): see dmesg for the cause",
 				    cpu, strerror(error));
 	}
-}
-
-/*
- * With this sysctl on, the kernel's PMUv3 driver zeroes the counters that it
- * thinks unused, and the driver cannot always tell.
- */
-int minipmu_perf_may_zero_counters(void)
-{
-	int fd = open("/proc/sys/kernel/perf_user_access", O_RDONLY | O_CLOEXEC);
-	struct minipmu_core core;
-	char value = '0';
-	int on;
-
-	if (fd < 0)
-		return 0;
-	on = read(fd, &value, 1) == 1 && value != '0';
-	close(fd);
-	return on && !minipmu_get_core(sched_getcpu(), &core) && core.flags & MINIPMU_CORE_BORROWED;
 }

@@ -74,8 +74,7 @@ static const char *config_advice(int error, const struct minipmu_config *config)
 		       "drop :u and :k, or see 'minipmu list'";
 	case ENOPROTOOPT:
 		return "this kernel has no tracepoints, so threads cannot be followed: "
-		       "measure CPUs, or build it with CONFIG_FTRACE and "
-		       "CONFIG_ENABLE_DEFAULT_TRACERS";
+		       "measure CPUs, or build it with CONFIG_FTRACE";
 	case ERANGE:
 		return "a rate or size is beyond the driver's limits: "
 		       "minipmu_get_info() gives them";
@@ -148,7 +147,6 @@ struct minipmu *minipmu_create(const struct minipmu_config *config)
 	memcpy(meter->events, config->events, sizeof(meter->events));
 	meter->has_target = self;
 	meter->follows_opener = self;
-	meter->unguarded = minipmu_perf_may_zero_counters();
 
 	if (meter_configure(meter, config) || minipmu_examine_events(meter) ||
 	    (self && meter_map_page(meter)) || minipmu_owner_init(meter) ||

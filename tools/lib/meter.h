@@ -27,7 +27,6 @@ struct minipmu_mapping {
  * @fd: its file
  * @self: its scope is MINIPMU_SCOPE_SELF
  * @samples: its first event is sampled
- * @unguarded: perf may zero the counters unseen
  * @started: it is running now
  * @has_run: it has been, since it was opened or reset
  * @has_target: it has been given a thread or a CPU
@@ -48,7 +47,6 @@ struct minipmu {
 	int fd;
 	bool self;
 	bool samples;
-	bool unguarded;
 	bool started;
 	bool has_run;
 	bool has_target;
@@ -67,7 +65,6 @@ struct minipmu {
 
 /* device.c */
 int minipmu_open_device(void);
-int minipmu_perf_may_zero_counters(void);
 
 /* owner.c */
 int minipmu_owner_init(struct minipmu *meter);

@@ -16,50 +16,50 @@
 /* Where threads end all the time no pass is clean, but this many would catch a straggler. */
 #define FRUITLESS_PASSES 64
 
-/* From best to worst. */
-enum pass {
-	ALL_FOLLOWED,
-	SOME_GONE,	/* perhaps unfollowed, and after starting another */
-	SOME_ADDED,
-	FAILED,
-};
+/* What a pass over a process's threads has found. */
+#define SOME_FOLLOWED	0x1
+#define SOME_GONE	0x2	/* perhaps unfollowed, and after starting another */
+#define SOME_ADDED	0x4
+#define FAILED		0x8
 
 /* Most tries fail harmlessly, and minipmu_add_thread() would leave a sentence for each. */
-static enum pass add_thread(struct minipmu *meter, pid_t tid)
+static unsigned int add_thread(struct minipmu *meter, pid_t tid)
 {
 	struct minipmu_target target = { .id = tid };
 
 	if (!ioctl(meter->fd, MINIPMU_IOC_ADD_THREAD, &target))
 		return SOME_ADDED;
-	if (errno == EEXIST || errno == ESRCH)
-		return errno == EEXIST ? ALL_FOLLOWED : SOME_GONE;
-	minipmu_fail(errno, "cannot follow thread %d (%m): close some meters, or end some threads",
-		     tid);
-	return FAILED;
+	if (errno != EEXIST && errno != ESRCH && !minipmu_add_thread(meter, tid, 0))
+		return SOME_ADDED;
+	return errno == EEXIST ? SOME_FOLLOWED : errno == ESRCH ? SOME_GONE : FAILED;
 }
 
-static enum pass add_listed_threads(struct minipmu *meter)
+static unsigned int add_listed_threads(struct minipmu *meter, pid_t pid)
 {
-	enum pass worst = ALL_FOLLOWED;
 	struct dirent **entries;
-	int nr = scandir("/proc/self/task", &entries, NULL, NULL);
+	unsigned int found = 0;
+	char path[32];
+	int nr;
 
+	snprintf(path, sizeof(path), "/proc/%d/task", pid);
+	nr = scandir(path, &entries, NULL, NULL);
+	if (nr < 0 && (errno == ENOENT || errno == ESRCH))
+		return 0;
 	if (nr < 0) {
-		minipmu_fail(errno, "cannot list the threads of this process (%m): "
-			     "close some files, or free memory");
+		minipmu_fail(errno, "cannot list the threads of process %d (%m): "
+			     "close some files, or free memory", pid);
 		return FAILED;
 	}
 	/* The youngest first, as they are the likeliest to end. */
 	while (nr--) {
 		pid_t tid = atoi(entries[nr]->d_name);
-		enum pass found = tid && worst != FAILED ? add_thread(meter, tid) : worst;
 
-		if (found > worst)
-			worst = found;
+		if (tid && !(found & FAILED))
+			found |= add_thread(meter, tid);
 		free(entries[nr]);
 	}
 	free(entries);
-	return worst;
+	return found;
 }
 
 /* The /proc of another pid namespace would give numbers that mean other threads. */
@@ -78,18 +78,24 @@ static int check_proc(void)
  * The driver follows what a followed thread starts. One that is not followed yet
  * can start another behind our back, so look again until nothing is new.
  */
-static int add_own_threads(struct minipmu *meter)
+int minipmu_add_process(struct minipmu *meter, pid_t pid)
 {
-	unsigned int clean = 0, fruitless = 0;
+	unsigned int clean = 0, fruitless = 0, ever = 0;
 
+	if (minipmu_fd(meter) < 0)
+		return -1;
 	while (clean < CLEAN_PASSES && fruitless < FRUITLESS_PASSES) {
-		enum pass pass = add_listed_threads(meter);
+		unsigned int found = add_listed_threads(meter, pid);
 
-		if (pass == FAILED)
+		if (found & FAILED)
 			return -1;
-		clean = pass == ALL_FOLLOWED ? clean + 1 : 0;
-		fruitless = pass == SOME_ADDED ? 0 : fruitless + 1;
+		ever |= found;
+		clean = found & (SOME_GONE | SOME_ADDED) ? 0 : clean + 1;
+		fruitless = found & SOME_ADDED ? 0 : fruitless + 1;
 	}
+	if (!(ever & (SOME_ADDED | SOME_FOLLOWED)))
+		return minipmu_fail(ESRCH, "process %d has exited", pid);
+	shared_set(meter->has_target, true);
 	return 0;
 }
 
@@ -104,11 +110,10 @@ struct minipmu *minipmu_open_process(const char *events)
 	if (check_proc() || minipmu_parse_events(events, &config))
 		return NULL;
 	meter = minipmu_create(&config);
-	if (!meter || add_own_threads(meter)) {
+	if (minipmu_add_process(meter, getpid())) {
 		minipmu_close(meter);
 		return NULL;
 	}
-	meter->has_target = true;
 	meter->follows_opener = true;
 	return meter;
 }

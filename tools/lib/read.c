@@ -120,9 +120,16 @@ int minipmu_get_result(struct minipmu *meter, unsigned int cpu, struct minipmu_r
 	if (minipmu_fd(meter) < 0 || read_result(meter, cpu, result))
 		return -1;
 	result->status |= judge(meter, result, meter->nr_events);
-	if (meter->unguarded || minipmu_perf_may_zero_counters())
-		result->status |= MINIPMU_STATUS_DISTURBED;
 	return 0;
+}
+
+int minipmu_get_usage(struct minipmu *meter, struct minipmu_usage *usage)
+{
+	if (minipmu_fd(meter) < 0)
+		return -1;
+	if (!ioctl(meter->fd, MINIPMU_IOC_USAGE, usage))
+		return 0;
+	return minipmu_fail(errno, "cannot read the threads' usage (%m): reload the module");
 }
 
 /* Fails unless there is a meter, with at least @nr events. */
@@ -175,7 +182,7 @@ int minipmu_read_ioctl(struct minipmu *meter, uint64_t *counts, unsigned int nr)
 		return read_failed(meter, nr);
 	if (!needs_no_judging(meter, nr) || shared_get(meter->misused))
 		status |= question(meter, counts, nr);
-	return meter->unguarded ? status | MINIPMU_STATUS_DISTURBED : status;
+	return status;
 }
 
 const char *minipmu_why_not_direct(struct minipmu *meter)
@@ -189,10 +196,10 @@ const char *minipmu_why_not_direct(struct minipmu *meter)
 	case MINIPMU_DIRECT_ON:
 		break;
 	case MINIPMU_DIRECT_NEEDS_PARAMETER:
-		return "on ARMv7 direct reads also allow writes, so they need the module parameter "
-		       "user_access=1";
+		return "on ARMv7 direct reads also allow writes, so they need CAP_PERFMON, "
+		       "or the module parameter user_access=1";
 	case MINIPMU_DIRECT_BORROWED:
-		return "the kernel's PMUv3 driver keeps taking user access away: "
+		return "a 32-bit kernel's PMUv3 driver may take user access away: "
 		       "hand the PMU to minipmu";
 	case MINIPMU_DIRECT_TOO_MANY_EVENTS:
 		return "one kind of core has too few counters for it: ask for fewer events";
