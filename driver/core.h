@@ -220,16 +220,15 @@ static __always_inline bool mp_core_read_counter(const struct mp_core *core,
 	return mp_read(pmxevtyper) == counter->type;
 }
 
-/* The same alone, for a reader in a hurry. What else may be wrong, the next update finds. */
+/* The same with no verifying before. The rest of what can go wrong, the next update finds. */
 static __always_inline bool mp_core_read_running(const struct mp_core *core,
 						 const struct mp_counter *counter, u32 *value)
 {
-	if (mp_read(pmcr) != core->pmcr || mp_read(pmcntenset) != core->enabled)
-		return false;
 	if (counter->index != MINIPMU_INDEX_CYCLES)
-		return mp_core_read_counter(core, counter, value);
+		return mp_core_intact(core, core->userenr) &&
+		       mp_core_read_counter(core, counter, value);
 	*value = mp_read(pmccntr);
-	return true;
+	return mp_read(pmcr) == core->pmcr && mp_read(pmcntenset) == core->enabled;
 }
 
 static __always_inline u32 mp_core_counter_value(const struct mp_counter *counter)

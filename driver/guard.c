@@ -27,7 +27,7 @@ static bool mp_guard_must_yield(void)
 
 	rcu_read_lock();
 	for_each_process_thread(process, thread) {
-		context = rcu_dereference(mp_perf_context(thread));
+		context = READ_ONCE(mp_perf_context(thread));
 		if (context)
 			list_for_each_entry_rcu(event, &context->event_list, event_entry)
 				pinned |= mp_guard_would_end(event);

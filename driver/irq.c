@@ -129,7 +129,9 @@ irqreturn_t mp_irq_overflow(struct mp_core *core)
 /* A line that reaches the wrong core cannot be served there. */
 static irqreturn_t mp_irq_handle(int irq, void *core)
 {
-	return likely(core == this_cpu_ptr(&mp_cores)) ? mp_irq_overflow(core) : mp_irq_barren(core);
+	if (unlikely(core != this_cpu_ptr(&mp_cores)))
+		return mp_irq_barren(core);
+	return mp_irq_overflow(core);
 }
 
 /*

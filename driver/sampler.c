@@ -465,13 +465,14 @@ static __always_inline void mp_sampler_take(struct mp_core *core, struct mp_samp
 {
 	u16 flags = mp_sampler_judge(core, sampler, wake);
 	struct mp_pace *pace = &sampler->pace;
-	u32 widening = sampler->widening;
+	u32 widening = sampler->widening, cost_ns = sampler->cost_ns;
 	u64 span = pace->period, merged = 0;
 	bool adapting, dropped;
 
 	/* Samples that are a whole period late may be coming back to back, whatever they cost. */
-	mp_sampler_charge(core, sampler, wake->now,
-			  max(sampler->cost_ns, pace->at - pace->next >= span ? MP_BURST_NS / 4 : 0));
+	if (unlikely(pace->at - pace->next >= span))
+		cost_ns = max(cost_ns, MP_BURST_NS / 4);
+	mp_sampler_charge(core, sampler, wake->now, cost_ns);
 	adapting = !sampler->until_adapt--;
 	if (unlikely(adapting))
 		mp_sampler_adapt(core, sampler, wake->now);

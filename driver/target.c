@@ -496,11 +496,13 @@ void mp_target_fork(struct task_struct *child)
 	if (first > second)
 		swap(first, second);
 	raw_spin_lock_irqsave(&first->lock, flags);
-	if (first != second)
+	if (first == second) {
+		mp_target_inherit(child);
+	} else {
 		raw_spin_lock_nested(&second->lock, SINGLE_DEPTH_NESTING);
-	mp_target_inherit(child);
-	if (first != second)
+		mp_target_inherit(child);
 		raw_spin_unlock(&second->lock);
+	}
 	raw_spin_unlock_irqrestore(&first->lock, flags);
 }
 

@@ -5,9 +5,9 @@
 struct mp_usage mp_usage_of(const struct task_struct *task)
 {
 	return (struct mp_usage){
-		.switches = data_race(task->nvcsw + task->nivcsw),
-		.migrations = data_race(task->se.nr_migrations),
-		.faults = data_race(task->min_flt + task->maj_flt),
+		.switches = READ_ONCE(task->nvcsw) + READ_ONCE(task->nivcsw),
+		.migrations = READ_ONCE(task->se.nr_migrations),
+		.faults = READ_ONCE(task->min_flt) + READ_ONCE(task->maj_flt),
 	};
 }
 

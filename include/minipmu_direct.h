@@ -86,6 +86,17 @@ MINIPMU_INLINE int minipmu_direct_one(uint64_t *count, const struct minipmu_coun
 	return 1;
 }
 
+/* A thread that sets kernel.perf_user_access to 0 loses its own access, unknown to the driver. */
+MINIPMU_INLINE int minipmu_direct_allowed(void)
+{
+	unsigned long access = 1;
+
+#ifdef __aarch64__
+	minipmu_asm_get("mrs %0, pmuserenr_el0", access);
+#endif
+	return access != 0;
+}
+
 /*
  * The driver writes the page only on this thread's core, between two of its
  * instructions, so a second look at seq needs no memory barrier. An interrupted
@@ -102,6 +113,8 @@ MINIPMU_INLINE int minipmu_direct_read(const struct minipmu *meter, uint64_t *co
 
 	if (!reader ||
 	    reader->owner != *(unsigned long *)(minipmu_thread_pointer() + reader->token_offset))
+		return 0;
+	if (__builtin_expect(!minipmu_direct_allowed(), 0))
 		return 0;
 	page = reader->page;
 	seq = __atomic_load_n(&page->seq, __ATOMIC_RELAXED);

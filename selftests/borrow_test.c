@@ -217,28 +217,123 @@ TEST_F(borrowed, overflows_come_whatever_the_width)
 	EXPECT_GT(books.samples, 5U);
 }
 
-/* A task with a user-readable perf event makes the PMUv3 driver zero our counters. */
-TEST_F(borrowed, perf_user_access_cannot_inflate_a_count)
+/* A task with a user-readable perf event would have the PMUv3 driver zero our counters. */
+TEST_F(borrowed, perf_user_access_spoils_no_count)
 {
-	struct minipmu_result raw = { .cpu = MINIPMU_ALL_CPUS };
-	uint64_t count;
+	uint64_t counts[2];
 
 	NEED("user-sysctl", "that is what it turns on");
-	self->meter = started(counting(MINIPMU_SCOPE_SELF, CYCLES));
-	ASSERT_METER(self->meter);
+	self->meter = minipmu_open("instructions:u,cycles");
+	ASSERT_EQ(0, minipmu_start(self->meter));
 	ASSERT_TRUE(write_file(USER_ACCESS, "1"));
-	EXPECT_EQ((uint32_t)MINIPMU_STATUS_DISTURBED, result_of(self->meter).status);
-	EXPECT_EQ(MINIPMU_STATUS_DISTURBED, minipmu_read(minipmu_open("cycles"), &count, 1));
-
 	ASSERT_LE(0, perf_on_thread(PERF(.config1 = 2)));
-	for (int i = 0; i < 20; i++) {
-		spin(MILLION);
-		usleep(1000);
+	ASSERT_EQ(0, count_work(self->meter, counts));
+	EXPECT_INSTRUCTIONS(counts[0], 20 * MILLION, 20 * MILLION + 20 * 1000);
+}
+
+/* Read as fast as can be until @child has ended. Returns how many reads were direct. */
+static unsigned int read_beside(struct __test_metadata *_metadata, struct minipmu *meter,
+				pid_t child)
+{
+	uint64_t last = 0, count;
+	unsigned int direct = 0;
+	int status;
+
+	while (!waitpid(child, &status, WNOHANG))
+		for (int i = 0; i < 1000; i++, last = count) {
+			direct += minipmu_direct_read(meter, &count, 1);
+			ASSERT_EQ(0, minipmu_read(meter, &count, 1));
+			ASSERT_LE(last, count);
+		}
+	EXPECT_EQ(0, status);
+	return direct;
+}
+
+/* Writing 0 clears PMUSERENR on every core, and so does each of perf's restarts. */
+TEST_F_TIMEOUT(borrowed, a_direct_reader_outlives_whatever_perf_does, 120)
+{
+	uint64_t count;
+	pid_t child;
+
+	NEED_DIRECT();
+	self->meter = minipmu_open("cycles");
+	ASSERT_EQ(0, minipmu_start(self->meter));
+	child = fork();
+	if (!child) {
+		struct perf_event_attr attr = PERF();
+
+		move_to(0, 1);
+		for (int i = 0; i < 50; i++) {
+			close(syscall(SYS_perf_event_open, &attr, getppid(), -1, -1, 0));
+			write_file(USER_ACCESS, "%d", i % 2);
+			usleep(200);
+		}
+		_exit(0);
 	}
-	ASSERT_EQ(0, ioctl(minipmu_fd(self->meter), MINIPMU_IOC_READ, &raw));
-	EXPECT_EQ((uint32_t)MINIPMU_STATUS_DISTURBED, raw.status);
-	/* No core runs at 5 GHz, and one wrong difference would add about 2^32. */
-	EXPECT_LT(raw.counts[0], 5 * raw.running_ns);
+	EXPECT_LT(1000U, read_beside(_metadata, self->meter, child));
+
+	if (sizeof(long) == 8)
+		write_file(USER_ACCESS, "0");
+	EXPECT_EQ(0, minipmu_read(self->meter, &count, 1));
+}
+
+TEST_F(borrowed, a_direct_reader_learns_of_an_eviction_at_once)
+{
+	int fd = perf_on_cpu(PERF(.pinned = 1, .disabled = 1));
+	uint64_t count;
+
+	self->meter = minipmu_open("cycles");
+	ASSERT_EQ(0, minipmu_start(self->meter));
+	ASSERT_EQ(0, ioctl(fd, PERF_EVENT_IOC_ENABLE, 0));
+	EXPECT_TRUE(minipmu_read(self->meter, &count, 1) & MINIPMU_STATUS_DISTURBED);
+}
+
+/* Perf stops the PMU around each switch of a task that has events. */
+TEST_F(borrowed, a_busy_perf_costs_a_cpu_meter_no_cycles)
+{
+	struct minipmu_result result;
+
+	NEED("exact", "cycles are held against time");
+	ASSERT_LE(0, perf_on_thread(PERF()));
+	self->meter = started(counting(MINIPMU_SCOPE_CPUS, CYCLES));
+	ASSERT_METER(self->meter);
+	for (int i = 0; i < 500; i++)
+		usleep(10);
+	result = result_of(self->meter);
+	EXPECT_EQ(0U, result.status);
+	EXPECT_WITHIN(result.counts[0], result.running_ns * 9997 / 10000, result.running_ns + 1000);
+}
+
+static long perfs_rate_limit(void)
+{
+	FILE *file = fopen("/proc/sys/kernel/perf_event_max_sample_rate", "r");
+	long rate;
+
+	if (!file || fscanf(file, "%ld", &rate) != 1)
+		abort();
+	fclose(file);
+	return rate;
+}
+
+/* Perf lowers it for good if its handler takes more than 2.5 microseconds. */
+TEST_F(borrowed, slow_samples_leave_perfs_rate_limit_alone)
+{
+	struct minipmu_config config = sampling(CYCLES, MILLION / 4, 0);
+	long before = perfs_rate_limit();
+	struct books books = {};
+	char deep[65536];
+
+	NEED("irq", "there is none to borrow");
+	memset(deep, 0, sizeof(deep));
+	asm volatile("" : : "r" (deep) : "memory");
+	config.sampling.stack_bytes = 60000;
+	self->meter = started(config);
+	ASSERT_METER(self->meter);
+	while (books.samples < 400) {
+		spin(MILLION / 2);
+		drain(self->meter, &books);
+	}
+	EXPECT_EQ(before, perfs_rate_limit());
 }
 
 TEST_F(borrowed, a_dummy_event_still_reports_mappings)

@@ -116,22 +116,22 @@ test_verdict()
 
 test_reads()
 {
-	case $(either pmuv3 PMUv3 older)/$(either borrow borrowed owned) in
-	PMUv3/owned)
-		check_equal "reads are direct" "$(value direct_reads)" true
-		;;
-	PMUv3/borrowed)
+	if has arm && has pmuv3 && has borrow; then
 		check_equal "reads are not direct" "$(value direct_reads)" false
 		found "because of borrowing" "$verdict" reads-borrowed initcall_blacklist=
-		;;
-	*)
-		check_equal "reads are not direct" "$(value direct_reads)" false
-		found "for want of the parameter" "$verdict" reads-need-parameter user_access=1
-		load_module user_access=1
-		survey
-		check_equal "that remedy works" "$(value direct_reads)" true
-		;;
-	esac
+		return
+	fi
+	check_equal "reads are direct" "$(value direct_reads)" true
+	chmod 666 /dev/minipmu
+	survey as_user
+	check_equal "and without privilege" "$(value direct_reads)" "$(either pmuv3 true false)"
+	has pmuv3 && return
+
+	found "for want of the parameter" "$verdict" reads-need-parameter user_access=1
+	load_module user_access=1
+	chmod 666 /dev/minipmu
+	survey as_user
+	check_equal "that remedy works" "$(value direct_reads)" true
 }
 
 # count EVENT: over the workload.
@@ -202,17 +202,6 @@ test_pinned()
 	check_equal "until perf lets go" "$status $(value cycles_count)" "$verdict true"
 }
 
-test_perf_user_access()
-{
-	sysctl=/proc/sys/kernel/perf_user_access
-	[ -e $sysctl ] && has borrow || return 0
-	before=$(cat $sysctl)
-	echo 1 >$sysctl
-	survey
-	echo "$before" >$sysctl
-	found "perf_user_access is on" "$verdict" perf-user-access "kernel.perf_user_access=0"
-}
-
 test_offline()
 {
 	has hotplug || { skip "an offline CPU" hotplug "none can go offline"; return; }
@@ -243,7 +232,6 @@ test_measuring
 test_reads
 test_access
 test_pinned
-test_perf_user_access
 test_offline
 survey
 test_identity "$@"

@@ -2,6 +2,7 @@
 /* Counts of known workloads, through each scope and each way of steering a meter. */
 #include <poll.h>
 #include <pthread.h>
+#include <sys/mman.h>
 
 #include "test.h"
 
@@ -250,6 +251,45 @@ TEST(a_cpu_meter_sees_other_processes)
 	ASSERT_EQ(0, reap(child));
 	/* A real board has other things to run, but not a wrap's worth. */
 	EXPECT_INSTRUCTIONS(count_of(meter), 10 * MILLION, (has("exact") ? 10.1 : 1000) * MILLION);
+}
+
+#define NAPS	50
+#define PAGES	200
+
+static void nap_and_touch_pages(void)
+{
+	char *pages = mmap(NULL, PAGES * getpagesize(), PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS,
+			   -1, 0);
+
+	madvise(pages, PAGES * getpagesize(), MADV_NOHUGEPAGE);
+	for (int i = 0; i < PAGES; i++)
+		pages[i * getpagesize()] = 1;
+	for (int i = 0; i < NAPS; i++)
+		usleep(1000);
+}
+
+TEST(usage_has_live_threads_and_dead_ones_from_when_they_were_added)
+{
+	struct minipmu_config config = counting(MINIPMU_SCOPE_THREADS, CYCLES);
+	struct minipmu_usage usage;
+	struct minipmu *meter;
+	pid_t child;
+
+	nap_and_touch_pages();
+	config.flags = MINIPMU_CONFIG_INHERIT;
+	meter = started(config);
+	ASSERT_METER(meter);
+	child = fork();
+	nap_and_touch_pages();
+	if (!child)
+		_exit(0);
+	ASSERT_EQ(0, reap(child));
+
+	for (int again = 0; again < 2; again++) {
+		ASSERT_EQ(0, minipmu_get_usage(meter, &usage));
+		EXPECT_WITHIN(usage.context_switches, 2 * NAPS, 3 * NAPS - 1);
+		EXPECT_WITHIN(usage.page_faults, 2 * PAGES, 3 * PAGES - 1);
+	}
 }
 
 TEST_HARNESS_MAIN

@@ -97,12 +97,12 @@ perf_runs()
 	has borrow && perf version >/dev/null 2>&1
 }
 
-# Documentation/boards.md has the three cases in which a good interrupt cannot be borrowed.
+# Documentation/boards.md has the two cases in which a good interrupt cannot be borrowed.
 irq_can_arrive()
 {
 	[ "$(irq_wiring)" = wired ] || return
 	has borrow || return 0
-	has tracepoints && ! { has arm && has pmuv3; } &&
+	! { has arm && has pmuv3; } &&
 		! { grep -q -E 'gicv3_pseudo_nmi=(1|y|on)' "$PROC/cmdline" &&
 		    grep -q GICv3 "$PROC/interrupts"; }
 }
@@ -149,6 +149,7 @@ feature cpu-pm built_with CPU_PM cpu_pm_enter
 feature compat built_with COMPAT __arm64_compat_sys_execve
 feature user-sysctl test -e "$PROC/sys/kernel/perf_user_access"
 feature namespaces test -e "$PROC/self/ns/user" -a -e "$PROC/self/ns/pid"
+feature apparmor grep -q -s Y "$SYS/module/apparmor/parameters/enabled"
 feature debug test -e "$SYS/kernel/debug/failslab"
 feature rt grep -q PREEMPT_RT "$PROC/version"
 feature kvm runs_guests

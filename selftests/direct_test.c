@@ -3,19 +3,13 @@
 #include <pthread.h>
 #include <setjmp.h>
 #include <signal.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 
 #include "books.h"
 
 #define READERS		3
 #define READS_PER_CHECK	1000
-
-/* The kernel's PMUv3 driver does not allow it. */
-#define NEED_DIRECT() do {							\
-	ASSERT_TRUE(write_file(PARAMETERS "user_access", "1"));			\
-	if (has("pmuv3"))							\
-		NEED("own", "a borrowed PMUv3 has no direct reads");		\
-} while (0)
 
 /* Cycles twice: once on the cycle counter, and once behind PMSELR. */
 static struct minipmu_config direct_config(void)
@@ -137,20 +131,27 @@ TEST(a_new_thread_is_not_taken_for_a_dead_one)
 	EXPECT_EQ(meter, result);
 }
 
-TEST(with_the_parameter_off)
+TEST(only_armv7_needs_privilege_or_the_parameter)
 {
-	struct minipmu *meter;
-
 	NEED("kernel-events", "one of the reads is of an event counter");
-	ASSERT_TRUE(write_file(PARAMETERS "user_access", "0"));
-	meter = started(direct_config());
-	ASSERT_METER(meter);
-	if (has("pmuv3") && has("own")) {
-		EXPECT_TRUE(reads_directly(meter) && read_is_right(meter));
-		return;
+	NEED_DIRECT();
+	ASSERT_EQ(0, chmod(MINIPMU_DEVICE, 0666));
+	for (int allowed = 0; allowed < 2; allowed++) {
+		struct minipmu *meter;
+		pid_t child;
+
+		ASSERT_TRUE(write_file(PARAMETERS "user_access", "%d", allowed));
+		child = fork();
+		if (!child) {
+			meter = setuid(1000) ? NULL : started(direct_config());
+			if (allowed || has("pmuv3"))
+				_exit(!reads_directly(meter) || !read_is_right(meter));
+			_exit(!falls_back(meter, "user_access=1") || has_access());
+		}
+		EXPECT_EQ(0, reap(child));
 	}
-	EXPECT_TRUE(falls_back(meter, has("pmuv3") ? "PMUv3 driver" : "user_access=1"));
-	EXPECT_FALSE(has_access());
+	EXPECT_TRUE(write_file(PARAMETERS "user_access", "0"));
+	EXPECT_EQ(0, chmod(MINIPMU_DEVICE, 0600));
 }
 
 TEST(an_unprivileged_reader_sees_nothing_of_the_past)
@@ -163,6 +164,7 @@ TEST(an_unprivileged_reader_sees_nothing_of_the_past)
 
 	NEED("kernel-events", "the reader's own event needs a counter");
 	NEED_DIRECT();
+	ASSERT_TRUE(write_file(PARAMETERS "user_access", "1"));
 	ASSERT_TRUE(move_to(0, 0));
 	cpus = started(counting(MINIPMU_SCOPE_CPUS, CYCLES));
 	ASSERT_METER(cpus);

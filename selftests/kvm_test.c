@@ -100,7 +100,6 @@ TEST(a_direct_reader_takes_turns_with_a_guest)
 	struct minipmu *meter;
 
 	NEED("kvm", "it runs a guest");
-	NEED("own", "a borrowed PMUv3 has no direct reads");
 	meter = direct_cycles();
 	ASSERT_EQ(NULL, minipmu_why_not_direct(meter));
 	ASSERT_TRUE(start_guest(false));
@@ -118,7 +117,6 @@ TEST(a_direct_reader_runs_a_guest_beside_another)
 	int vcpu;
 
 	NEED("kvm", "it runs two guests");
-	NEED("own", "a borrowed PMUv3 has no direct reads");
 	meter = direct_cycles();
 	vcpu = new_vcpu(spin_and_leave, sizeof(spin_and_leave));
 	ASSERT_TRUE(start_guest(false));
@@ -134,7 +132,6 @@ TEST(a_guests_thread_leaves_its_access_to_nobody)
 	uint64_t access;
 
 	NEED("kvm", "it runs a guest");
-	NEED("own", "a borrowed PMUv3 has no direct reads");
 	ASSERT_TRUE(start_guest(true));
 	while (turns_taken() < end) {
 		__asm__ __volatile__("mrs %0, pmuserenr_el0" : "=r" (access));

@@ -36,6 +36,7 @@ TEST(requests)
 	IS(MINIPMU_IOC_COUNTS(1), 0x8008bd49);
 	IS(MINIPMU_IOC_COUNTS(32), 0x8100bd49);
 	IS(MINIPMU_IOC_RING, 0xc020bd4a);
+	IS(MINIPMU_IOC_USAGE, 0x8040bd4b);
 	EXPECT_STREQ("/dev/minipmu", MINIPMU_DEVICE);
 }
 
@@ -277,6 +278,16 @@ TEST(struct_ring_info)
 	FIELD(cpu, 0, 4);
 	FIELD(mmap_bytes, 4, 4);
 	FIELD(mmap_offset, 8, 8);
+}
+
+TEST(struct_usage)
+{
+	struct minipmu_usage layout;
+
+	SIZE(64, 8);
+	FIELD(context_switches, 0, 8);
+	FIELD(cpu_migrations, 8, 8);
+	FIELD(page_faults, 16, 8);
 }
 
 TEST(struct_record)

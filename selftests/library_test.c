@@ -24,11 +24,6 @@ static struct minipmu *open_instructions(void)
 	return minipmu_open(has("filter") ? "r08:u" : "r08");
 }
 
-/* Silicon may count too many: a Cortex-A53 does, by its erratum 855827. */
-#define EXPECT_INSTRUCTIONS(value, low, high) \
-	EXPECT_WITHIN(value, has("exact") ? (low) : (low) * 3 / 4, \
-		      has("exact") ? (high) : (high) * 3 / 2)
-
 TEST(the_helper_is_exact)
 {
 	struct minipmu_spread spread;
@@ -132,18 +127,12 @@ static void expect_status(struct __test_metadata *_metadata, struct minipmu *met
 	EXPECT_EQ(status, (int)result_of(meter).status);
 }
 
-static bool allow_direct_reads(void)
-{
-	return write_file(PARAMETERS "user_access", "1") &&
-	       (this_core().pmu_version < 3 || has("own"));
-}
-
 /* QEMU's Cortex-A9 lacks the real one's event, and its other cores may lack theirs. */
 TEST(zero_instructions_are_no_count)
 {
 	bool silent = has("emulated") && (is_cortex_a9() || !has("instructions"));
 	int status = silent ? MINIPMU_STATUS_NOT_COUNTED : 0;
-	bool direct = allow_direct_reads();
+	bool direct = allows_direct_reads();
 	struct minipmu_spread spreads[2];
 	struct minipmu *meter;
 	uint64_t counts[2];
@@ -176,7 +165,6 @@ TEST(a_number_that_the_core_lacks_is_no_count)
 	struct minipmu *meter;
 
 	NEED("events", "dead counters are refused at once");
-	allow_direct_reads();
 	meter = minipmu_open("rfd");
 	ASSERT_EQ(0, minipmu_start(meter));
 	spin(MILLION);
@@ -192,7 +180,6 @@ TEST(an_event_that_did_not_happen_counts_zero)
 	struct minipmu *meter;
 
 	NEED("events", "dead counters are refused at once");
-	allow_direct_reads();
 	meter = minipmu_open("r00");
 	ASSERT_EQ(0, minipmu_start(meter));
 	spin(MILLION);
@@ -204,7 +191,6 @@ TEST(a_meter_that_never_ran_has_no_count)
 {
 	struct minipmu *meter;
 
-	allow_direct_reads();
 	meter = minipmu_open("cycles");
 	expect_status(_metadata, meter, 1, MINIPMU_STATUS_NOT_STARTED);
 	minipmu_start(meter);
@@ -288,7 +274,6 @@ TEST(another_thread_can_only_watch)
 	struct minipmu *meter;
 	pid_t child;
 
-	allow_direct_reads();
 	meter = minipmu_open("cycles");
 	ASSERT_EQ(0, minipmu_start(meter));
 	spin(MILLION);
@@ -330,8 +315,7 @@ TEST(a_robust_mutex_does_not_stop_direct_reads)
 	unsigned int direct = 0;
 	uint64_t count;
 
-	if (!allow_direct_reads())
-		NEED("own", "a borrowed PMUv3 has no direct reads");
+	NEED_DIRECT();
 	meter = minipmu_open("cycles");
 	ASSERT_EQ(0, minipmu_start(meter));
 	pthread_mutexattr_init(&robust);

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The limits that follow the machine's memory. */
 #include <pthread.h>
-#include <sys/sysinfo.h>
+#include <semaphore.h>
 
 #include "device.h"
 
@@ -22,7 +22,7 @@ static uint64_t available_bytes(void)
 	return kib << 10;
 }
 
-/* A child that uses all the memory but @spare bytes, and is the OOM killer's first choice. */
+/* A child that uses memory until @spare bytes are left, if it can. It would be killed first. */
 static pid_t bystander(uint64_t spare)
 {
 	int ready[2];
@@ -34,10 +34,10 @@ static pid_t bystander(uint64_t spare)
 	child = fork();
 	if (!child) {
 		write_file("/proc/self/oom_score_adj", "1000");
-		while (available_bytes() > spare)
-			if (mmap(NULL, 4 * MIB, PROT_WRITE,
-				 MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0) == MAP_FAILED)
-				_exit(1);
+		while (available_bytes() > spare &&
+		       mmap(NULL, 4 * MIB, PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_LOCKED, -1,
+			    0) != MAP_FAILED)
+			;
 		if (write(ready[1], "", 1) == 1)
 			pause();
 		_exit(1);
@@ -48,7 +48,8 @@ static pid_t bystander(uint64_t spare)
 
 FIXTURE(memory) {
 	struct minipmu *meter;
-	pid_t child;
+	pid_t children[16];
+	unsigned int nr_children;
 };
 
 FIXTURE_SETUP(memory)
@@ -58,7 +59,8 @@ FIXTURE_SETUP(memory)
 FIXTURE_TEARDOWN(memory)
 {
 	minipmu_close(self->meter);
-	end_child(self->child);
+	while (self->nr_children)
+		end_child(self->children[--self->nr_children]);
 }
 
 TEST_F_TIMEOUT(memory, a_ring_that_does_not_fit_kills_nobody, 300)
@@ -67,27 +69,25 @@ TEST_F_TIMEOUT(memory, a_ring_that_does_not_fit_kills_nobody, 300)
 	struct minipmu_config on_cpus = sampling_cycles(MINIPMU_SCOPE_CPUS, 0);
 	int fd;
 
-	if (sizeof(long) == 4 && available_bytes() > 2048 * MIB)
-		SKIP(return, "needs arm64: one 32-bit process cannot fill this memory");
-	self->child = bystander(30 * MIB);
-	ASSERT_LT(0, self->child);
+	while (available_bytes() > 40 * MIB && self->nr_children < ARRAY_SIZE(self->children))
+		self->children[self->nr_children++] = bystander(30 * MIB);
 	on_threads.sampling.ring_bytes = 64 * MIB;
 	on_cpus.sampling.ring_bytes = 64 * MIB;
 	EXPECT_EQ(ENOMEM, verdict_on(on_threads));
 	fd = configured(on_cpus);
 	EXPECT_EQ(ENOMEM, add_cpu(fd, 0));
 	EXPECT_EQ(0, verdict_on(sampling_cycles(MINIPMU_SCOPE_THREADS, 0)));
-	ASSERT_EQ(0, waitpid(self->child, NULL, WNOHANG));
+	ASSERT_EQ(0, waitpid(-1, NULL, WNOHANG));
 
-	end_child(self->child);
-	self->child = 0;
+	while (self->nr_children)
+		end_child(self->children[--self->nr_children]);
 	EXPECT_EQ(0, add_cpu(fd, 0));
 }
 
-static void *work_and_stay(void *barrier)
+static void *work_and_stay(void *done)
 {
 	spin(THREAD_WORK);
-	pthread_barrier_wait(barrier);
+	sem_post(done);
 	while (pause())
 		;
 	return NULL;
@@ -97,29 +97,28 @@ TEST_F_TIMEOUT(memory, six_thousand_live_threads_are_all_followed, 300)
 {
 	struct minipmu_config config = counting(MINIPMU_SCOPE_THREADS, CYCLES);
 	struct minipmu_result result;
-	pthread_barrier_t barrier;
-	struct sysinfo system;
+	unsigned int threads = 0;
 	pthread_attr_t small;
 	pthread_t thread;
+	sem_t done;
 
-	ASSERT_EQ(0, sysinfo(&system));
-	/* The kernel lets threads' stacks, of 16 KiB at most, have an eighth. */
-	if ((uint64_t)system.totalram * system.mem_unit < 8 * 16384ULL * (MANY_THREADS + 500))
-		SKIP(return, "needs memory: the kernel itself allows fewer threads");
 	config.flags = MINIPMU_CONFIG_INHERIT;
 	self->meter = started(config);
 	ASSERT_METER(self->meter);
 
-	pthread_barrier_init(&barrier, NULL, MANY_THREADS + 1);
+	sem_init(&done, 0, 0);
 	pthread_attr_init(&small);
 	pthread_attr_setstacksize(&small, 128 << 10);
-	for (int i = 0; i < MANY_THREADS; i++)
-		ASSERT_EQ(0, pthread_create(&thread, &small, work_and_stay, &barrier));
-	pthread_barrier_wait(&barrier);
+	/* On a small board the kernel allows fewer. */
+	for (; threads < MANY_THREADS && !pthread_create(&thread, &small, work_and_stay, &done);
+	     threads++)
+		sem_wait(&done);
+	if (has("rig"))
+		ASSERT_EQ(MANY_THREADS, (int)threads);
 
 	result = result_of(self->meter);
 	EXPECT_EQ(0U, result.status);
-	EXPECT_EQ(MANY_THREADS + 1U, result.nr_threads);
+	EXPECT_EQ(threads + 1, result.nr_threads);
 }
 
 TEST_HARNESS_MAIN

@@ -276,6 +276,32 @@ TEST_F(access, a_user_follows_own_threads_and_children_only)
 	end_child(sibling);
 }
 
+/* A policy namespace has a label of its own, and needs no profile to be compiled. */
+TEST_F(access, but_no_child_with_another_label)
+{
+	const char *namespace = SECURITYFS "/apparmor/policy/namespaces/minipmu";
+
+	NEED("apparmor", "that gives the label");
+	mount("none", SECURITYFS, "securityfs", 0, NULL);
+	ASSERT_EQ(0, mkdir(namespace, 0755));
+	IN_CHILD {
+		pid_t child;
+		int status;
+
+		ASSERT_TRUE(become(NOT_ROOT, 0));
+		child = fork();
+		if (!child)
+			_exit(!write_file("/proc/self/attr/apparmor/current",
+					  "changeprofile :minipmu:unconfined") || raise(SIGSTOP));
+		ASSERT_EQ(child, waitpid(child, &status, WUNTRACED));
+		ASSERT_TRUE(WIFSTOPPED(status));
+		EXPECT_EQ(EACCES,
+			  add_thread(configured(counting(MINIPMU_SCOPE_THREADS, CYCLES)), child));
+		end_child(child);
+	}
+	EXPECT_EQ(0, rmdir(namespace));
+}
+
 TEST_F(access, but_no_child_with_more_rights)
 {
 	const pid_t children[] = {

@@ -54,7 +54,6 @@ TEST_F_TIMEOUT(power, hotplug_loses_nothing, 850)
 	uint64_t made = 0;
 	pthread_t thread;
 
-	write_file(PARAMETERS "user_access", "1");
 	self->cpus = started(counting(MINIPMU_SCOPE_CPUS, INCREMENTS));
 	ASSERT_METER(self->cpus);
 	ASSERT_EQ(0, pthread_create(&thread, NULL, work_on_cpu_1, &worker));
@@ -146,7 +145,7 @@ TEST_F(power, two_kinds_of_core)
 	struct minipmu_core big, little;
 	struct minipmu *wide, *absent;
 
-	ASSERT_EQ(0, system(RELOAD " little_cpus=2 user_access=1"));
+	ASSERT_EQ(0, system(RELOAD " little_cpus=2"));
 	ASSERT_EQ(0, minipmu_get_core(0, &big) | minipmu_get_core(1, &little));
 	ASSERT_NE(big.kind, little.kind);
 	ASSERT_LT(little.nr_counters, big.nr_counters);

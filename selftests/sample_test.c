@@ -403,4 +403,27 @@ TEST(a_kernel_chain_starts_at_the_sample)
 	EXPECT_GT(deep, 0U);
 }
 
+TEST(a_thread_that_exits_keeps_its_user_address)
+{
+	struct minipmu *meter = started(sampling(CYCLES, 5000, MINIPMU_SAMPLING_FREQUENCY |
+						 MINIPMU_SAMPLING_USER_IP |
+						 MINIPMU_SAMPLING_USER_CHAIN));
+	unsigned int samples = 0, nowhere = 0;
+	const struct minipmu_sample *sample;
+
+	ASSERT_METER(meter);
+	/* A process that does nothing spends a good part of its life giving up its memory. */
+	while (samples < 500) {
+		pid_t child = fork();
+
+		if (!child)
+			_exit(0);
+		ASSERT_EQ(0, reap(child));
+		for (; (sample = minipmu_next_sample(meter)); samples++)
+			nowhere += !sample->ip || !(sample->record.flags & MINIPMU_SAMPLE_USER_IP);
+	}
+	EXPECT_EQ(0U, nowhere);
+	minipmu_close(meter);
+}
+
 TEST_HARNESS_MAIN

@@ -225,6 +225,8 @@ test_unprivileged()
 }
 
 # Of the lines on standard input. A borrowed interrupt needs irq_handler_entry for counting too.
+LIVES='task_newtask|sched_process_exec|sched_process_exit'
+
 handler_hooks()
 {
 	grep -x -E 'irq_handler_exit|hrtimer_expire_(entry|exit)' | sort | xargs
@@ -239,7 +241,9 @@ test_hooks()
 	others=$(cat $HOOKED)
 	load_module
 
-	check_equal "an idle driver hooks nothing" "$(cat $HOOKED)" "$others"
+	idle=$(cat $HOOKED)
+	check_equal "an idle driver hooks only forks, execs and exits" \
+		"$(echo "$idle" | grep -v -x -F -e "$others" | grep -v -x -E "$LIVES")" ""
 	check_equal "counting hooks no handlers" \
 		"$(minipmu stat -e cycles cat $HOOKED 2>/dev/null | handler_hooks)" \
 		"$(echo "$others" | handler_hooks)"
@@ -249,7 +253,11 @@ test_hooks()
 	check_equal "and lets go of them, though counting goes on" "$(minipmu stat -e cycles \
 		sh -c 'minipmu record -o "$0" true; cat "$1"' "$DATA" $HOOKED 2>/dev/null | handler_hooks)" \
 		"$(echo "$others" | handler_hooks)"
-	check_equal "afterwards nothing is hooked" "$(cat $HOOKED)" "$others"
+	sleep 2
+	check_equal "soon afterwards it is idle again" "$(cat $HOOKED)" "$idle"
+	unload_module
+	check_equal "and unloading leaves nothing" "$(cat $HOOKED)" "$others"
+	load_module
 	rmmod list_hooks
 }
 

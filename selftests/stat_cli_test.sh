@@ -86,10 +86,7 @@ check_match "with no counter left, it is not counted" "$said" '<not counted> +cy
 
 if [ -e /proc/sys/kernel/perf_user_access ] && has borrow; then
 	echo 1 >/proc/sys/kernel/perf_user_access
-	for form in '' '-x,' --json; do
-		exits "perf_user_access fails --strict $form" 1 --strict $form true
-		check_match "as disturbed" "$said" 'cycles.*disturbed'
-	done
+	exits "perf_user_access disturbs nothing" 0 --strict -e cycles true
 	echo 0 >/proc/sys/kernel/perf_user_access
 fi
 

@@ -93,6 +93,17 @@ static inline uint64_t stretched(uint64_t cycles)
 		SKIP(return, "needs %s: %s", needed, why);			\
 } while (0)
 
+/* Whether the driver gives root direct reads. */
+static inline bool allows_direct_reads(void)
+{
+	return !(has("arm") && has("pmuv3") && has("borrow"));
+}
+
+#define NEED_DIRECT() do {							\
+	if (!allows_direct_reads())						\
+		NEED("own", "a 32-bit kernel's PMUv3 driver allows no direct reads"); \
+} while (0)
+
 #define EXPECT_WITHIN(value, low, high) do {					\
 	int64_t got = (value), least = (low), most = (high);			\
 										\

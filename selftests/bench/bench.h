@@ -80,7 +80,9 @@ static inline double net_cost_of(int (*step)(void *, uint64_t *), void *data)
 
 static inline int by_value(const void *a, const void *b)
 {
-	return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+	const double *first = a, *second = b;
+
+	return (*first > *second) - (*first < *second);
 }
 
 static inline double median_of(double (*measure)(void))

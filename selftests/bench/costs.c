@@ -115,7 +115,7 @@ static void measure_samples(const char *figure, struct request request)
 {
 	double alone = cost_of_work(), sampled;
 
-	(is_perf ? open_perf : open_ours)(&request);
+	open_either(&request);
 	sampled = cost_of_work();
 	report(figure, (sampled - alone) / count_samples(request.chain ? FRAMES : 0));
 }
@@ -227,7 +227,7 @@ static void measure_ping_pong(void)
 static void measure_stat(void)
 {
 	double alone = ask("./costs - ping-pong");
-	double counted = ask("%s stat ./costs - ping-pong 2>/dev/null", is_perf ? "perf" : "minipmu");
+	double counted = ask("%s stat ./costs - ping-pong 2>/dev/null", side);
 
 	report("stat", 100 * (counted - alone) / alone);
 }
@@ -257,8 +257,7 @@ static void measure_record(void)
 	double kib, plain = cost_of_command("", &kib);
 	char tool[64];
 
-	snprintf(tool, sizeof(tool), "%s record -e cycles -F 1000 -o /tmp/bench.data",
-		 is_perf ? "perf" : "minipmu");
+	snprintf(tool, sizeof(tool), "%s record -e cycles -F 1000 -o /tmp/bench.data", side);
 	report("record", (cost_of_command(tool, &kib) - plain) / 1e6);
 	report("record-kib", kib);
 }

@@ -87,7 +87,15 @@ static inline void open_perf(const struct request *request)
 		err(1, "cannot map perf's page");
 }
 
-#define OPEN(...) (is_perf ? open_perf : open_ours)(&(struct request){ __VA_ARGS__ })
+static inline void open_either(const struct request *request)
+{
+	if (is_perf)
+		open_perf(request);
+	else
+		open_ours(request);
+}
+
+#define OPEN(...) open_either(&(struct request){ __VA_ARGS__ })
 
 static inline void close_all(void)
 {

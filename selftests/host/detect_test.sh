@@ -92,7 +92,7 @@ expect "one core has that line to itself" "irq"
 board bcm2836-rpi-2-b c07 0-3
 expect "Raspberry Pi 2" "irq -spi filter -pmuv3"
 put proc/kallsyms 'c0100000 T cpu_pm_enter'
-expect "a borrowed interrupt needs tracepoints" "-tracepoints -stacktrace cpu-pm -irq"
+expect "a kernel without tracepoints" "-tracepoints -stacktrace cpu-pm irq"
 rm -r "$root/sys/bus"
 expect "an owned one does not" "own -borrow irq"
 put "${tree#"$root"}/arm-pmu/status" disabled

@@ -24,14 +24,18 @@ module_param(brackets, bool, 0444);
 static unsigned int samples;
 module_param(samples, uint, 0644);
 
-static struct minipmu_sample __used bare_ring[64];
+static struct bare_sample {
+	u64 time_ns, ip;
+	u32 pid, tid;
+} bare_ring[64] __used;
+
 static DEFINE_PER_CPU(int, bare_device);
 static struct hrtimer bare_timer;
 static int bare_irq;
 
 static __always_inline void bare_store(void)
 {
-	struct minipmu_sample *sample = &bare_ring[samples++ % ARRAY_SIZE(bare_ring)];
+	struct bare_sample *sample = &bare_ring[samples++ % ARRAY_SIZE(bare_ring)];
 
 	sample->time_ns = ktime_get_mono_fast_ns();
 	sample->ip = instruction_pointer(get_irq_regs());

@@ -70,7 +70,8 @@ mutate little-randomness 'mul_u64_u32_shr(period, mp_pace_random' \
 mutate weight-since-last-sample 'u64 span = pace->period,' \
 	'u64 span = pace->at - sampler->accounts.delivered_weight,' \
 	'shares_test.sh jitter' 'a loop of one period'
-mutate weight-of-widened '.weight = weight,' '.weight = weight >> sampler->widening,' \
+mutate weight-of-widened '.weight = mp_sampler_weigh(sampler, span),' \
+	'.weight = mp_sampler_weigh(sampler, span) >> sampler->widening,' \
 	'shares_test.sh rate_limit' 'a busy phase keeps its cycles'
 mutate weight-of-merged 'span += merged * pace->period;' ';' \
 	'shares_test.sh irqs_off' 'sections of four periods have their whole weight'
