@@ -89,8 +89,7 @@ struct minipmu_info {
  * @MINIPMU_IRQ_NO_NODE: no device-tree node describes the PMU, as under ACPI
  * @MINIPMU_IRQ_NONE: the node names no interrupt for this core
  * @MINIPMU_IRQ_SHARED: one line serves several cores, so it is never enabled
- * @MINIPMU_IRQ_UNAVAILABLE: it is taken, cannot be routed to this core, or is
- *			     the kernel driver's and there are no tracepoints
+ * @MINIPMU_IRQ_UNAVAILABLE: it is taken, or cannot be routed to this core
  * @MINIPMU_IRQ_SILENT: a forced overflow was not delivered
  * @MINIPMU_IRQ_STUCK: it kept firing with no overflow and was turned off
  */
@@ -108,9 +107,10 @@ enum minipmu_irq {
 /**
  * enum minipmu_direct - whether a thread may read counters itself
  * @MINIPMU_DIRECT_ON: it may
- * @MINIPMU_DIRECT_NEEDS_PARAMETER: ARMv7 cannot allow reads without writes,
- *				    and the user_access parameter is off
- * @MINIPMU_DIRECT_BORROWED: the kernel's PMUv3 driver keeps taking access away
+ * @MINIPMU_DIRECT_NEEDS_PARAMETER: ARMv7 cannot allow reads without writes; the
+ *				    caller has no privilege, and the user_access
+ *				    parameter is off
+ * @MINIPMU_DIRECT_BORROWED: a 32-bit kernel's PMUv3 driver may take access away
  * @MINIPMU_DIRECT_NOT_ASKED: the meter lacks MINIPMU_CONFIG_DIRECT
  * @MINIPMU_DIRECT_TOO_MANY_EVENTS: some kind of core has too few counters for it
  */
