@@ -303,10 +303,18 @@ static struct miscdevice mp_chardev_device = {
 
 int mp_chardev_init(void)
 {
-	return misc_register(&mp_chardev_device);
+	int err = mp_meter_init();
+
+	if (err)
+		return err;
+	err = misc_register(&mp_chardev_device);
+	if (err)
+		mp_meter_exit();
+	return err;
 }
 
 void mp_chardev_exit(void)
 {
 	misc_deregister(&mp_chardev_device);
+	mp_meter_exit();
 }

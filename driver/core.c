@@ -78,7 +78,10 @@ void mp_core_claim(struct mp_core *core, struct perf_event *guard)
 
 	core->reserved = borrowed ? MP_GUARD_COUNTER : 0;
 	core->found_pmcr = mp_read(pmcr);
+	/* Access that was only the interrupted thread's, or its guest's, is not to be given back. */
 	core->found_userenr = mp_read(pmuserenr);
+	if (core->userenr || mp_core_has_guest() || !(core->found_userenr & MP_USERENR_ALL))
+		core->found_userenr = 0;
 	core->pmcr = borrowed ? core->found_pmcr : MP_PMCR_RUN;
 	mp_core_program(core);
 	core->pmcr = mp_read(pmcr);
@@ -112,14 +115,17 @@ void mp_core_zero_counters(const struct mp_core *core)
  * KVM and the kernel's driver write PMUSERENR when it suits them. Undo that, unless
  * writes are allowed: then either a guest is loaded, or it is a disturbance.
  */
-void mp_core_restore_access(const struct mp_core *core)
+void mp_core_restore_access(struct mp_core *core)
 {
-	if ((core->usable || core->userenr) && !(mp_read(pmuserenr) & MP_USERENR_ALL))
-		mp_write(pmuserenr, core->userenr);
+	if (!(core->usable || core->userenr || core->kvm_has_grant) ||
+	    mp_read(pmuserenr) & MP_USERENR_ALL)
+		return;
+	mp_write(pmuserenr, core->userenr);
+	core->kvm_has_grant = false;
 }
 
 /* Whether all that differs is PMUSERENR, in a way that cannot have spoilt a count. */
-bool mp_core_excuse_access(const struct mp_core *core)
+bool mp_core_excuse_access(struct mp_core *core)
 {
 	u32 userenr = mp_read(pmuserenr);
 

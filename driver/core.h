@@ -44,6 +44,7 @@ struct mp_handler {
  * @pmcr: what PMCR should hold
  * @userenr: what PMUSERENR should hold
  * @userenr_on: and what it takes to allow direct reads; 0 if they cannot be
+ * @kvm_has_grant: KVM will put back a value of that which has been revoked
  * @guard: the perf event that keeps perf off a borrowed PMU
  * @timer_ns: when @timer is wanted; U64_MAX if it is not
  * @update_ns: and when the totals want it, which is no sooner
@@ -79,6 +80,7 @@ struct mp_core {
 	u32 pmcr;
 	u32 userenr;
 	u32 userenr_on;
+	bool kvm_has_grant;
 	struct perf_event *guard;
 	u64 timer_ns;
 	u64 update_ns;
@@ -122,8 +124,8 @@ void mp_core_give_back(struct mp_core *core);
 void mp_core_clear(struct mp_core *core);
 void mp_core_program(struct mp_core *core);
 void mp_core_zero_counters(const struct mp_core *core);
-void mp_core_restore_access(const struct mp_core *core);
-bool mp_core_excuse_access(const struct mp_core *core);
+void mp_core_restore_access(struct mp_core *core);
+bool mp_core_excuse_access(struct mp_core *core);
 void mp_core_start_timer(struct mp_core *core, u64 when_ns);
 enum hrtimer_restart mp_core_restart_timer(struct mp_core *core);
 
@@ -338,6 +340,8 @@ static inline u32 mp_core_overflow_flags(void)
 static inline void mp_core_clear_overflow_flags(u32 flags)
 {
 	mp_write(pmovsclr, flags);
+	/* The line must fall before the interrupt ends. */
+	isb();
 }
 
 /*
@@ -358,6 +362,8 @@ static inline void mp_core_revoke_access(struct mp_core *core)
 	if (!core->userenr)
 		return;
 	core->userenr = 0;
+	if (unlikely(mp_core_has_guest()))
+		core->kvm_has_grant = true;
 	mp_write(pmuserenr, 0);
 }
 

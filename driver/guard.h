@@ -19,6 +19,12 @@ static __always_inline bool mp_guard_holds(const struct perf_event *guard)
 {
 	return guard->state == PERF_EVENT_STATE_ACTIVE;
 }
+
+/* It holds, or perf has taken it off only to put it on again. */
+static inline bool mp_guard_is_wanted(const struct perf_event *guard)
+{
+	return guard->state >= PERF_EVENT_STATE_INACTIVE;
+}
 #else
 static inline struct perf_event *mp_guard_create(unsigned int cpu) { return ERR_PTR(-ENOENT); }
 static inline bool mp_guard_holds(const struct perf_event *guard) { return true; }

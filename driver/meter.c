@@ -14,6 +14,19 @@
 /* The least that a meter is charged, which limits their number too. */
 #define MP_MIN_CHARGE_BYTES (32 << 10)
 
+static struct workqueue_struct *mp_meter_endings;
+
+int mp_meter_init(void)
+{
+	mp_meter_endings = alloc_workqueue(KBUILD_MODNAME, WQ_UNBOUND, 0);
+	return mp_meter_endings ? 0 : -ENOMEM;
+}
+
+void mp_meter_exit(void)
+{
+	destroy_workqueue(mp_meter_endings);
+}
+
 static size_t mp_meter_seat_bytes(const struct mp_meter *meter)
 {
 	return sizeof(struct mp_seat) + meter->config.nr_events * sizeof(struct mp_counter);
@@ -154,13 +167,21 @@ static int mp_meter_attach(struct mp_meter *meter, struct task_struct *caller,
 	return err;
 }
 
+/* On PREEMPT_RT a wake-up is left to a thread of its core, which a close must not wait for. */
+static void mp_meter_end(struct work_struct *work)
+{
+	struct mp_meter *meter = container_of(work, struct mp_meter, ending);
+
+	mp_record_exit(&meter->recorder);
+	kfree(meter);
+}
+
 /* Takes a meter in any state of construction that no CPU knows of. */
 static void mp_meter_free(struct mp_meter *meter)
 {
 	struct mp_seating *seating = &meter->target.seating;
 	unsigned int cpu;
 
-	mp_record_exit(&meter->recorder);
 	if (seating->seats)
 		for_each_possible_cpu(cpu)
 			mp_ring_free(mp_meter_ring(meter, cpu));
@@ -169,7 +190,8 @@ static void mp_meter_free(struct mp_meter *meter)
 	kvfree(meter->target.pool);
 	mp_access_uncharge(&meter->charge);
 	put_cred(seating->owner);
-	kfree(meter);
+	INIT_WORK(&meter->ending, mp_meter_end);
+	queue_work(mp_meter_endings, &meter->ending);
 }
 
 struct mp_meter *mp_meter_create(struct minipmu_config *config, const struct mp_caller *caller)

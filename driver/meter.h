@@ -7,6 +7,7 @@
 #define MP_METER_H
 
 #include <linux/mutex.h>
+#include <linux/workqueue.h>
 
 #include "access.h"
 #include "record.h"
@@ -19,6 +20,7 @@
  * @self: the thread of MINIPMU_SCOPE_SELF, only to compare with
  * @charge: its memory, if it is unprivileged
  * @lock: orders starting, stopping, resetting and adding
+ * @ending: frees what is left of it
  * @config: as validated
  */
 struct mp_meter {
@@ -27,9 +29,12 @@ struct mp_meter {
 	struct task_struct *self;
 	struct mp_charge charge;
 	struct mutex lock;	/* see above */
+	struct work_struct ending;
 	struct minipmu_config config;
 };
 
+int mp_meter_init(void);
+void mp_meter_exit(void);
 struct mp_meter *mp_meter_create(struct minipmu_config *config, const struct mp_caller *caller);
 void mp_meter_destroy(struct mp_meter *meter);
 int mp_meter_add_thread(struct mp_meter *meter, const struct minipmu_target *thread);

@@ -29,9 +29,12 @@ static bool mp_standin_acts(const struct mp_core *core)
 	return core->guard && mp_guard_holds(core->guard);
 }
 
+/* Before 6.2, a second kind of core is stopped with the guard off, and started with it on. */
 static void mp_standin_stop(struct arm_pmu *pmu)
 {
-	if (mp_standin_acts(this_cpu_ptr(&mp_cores)))
+	const struct perf_event *guard = __this_cpu_read(mp_cores.guard);
+
+	if (guard && mp_guard_is_wanted(guard))
 		return;
 	/* Pairs with the cmpxchg() that led here, in mp_standin_swap(). */
 	smp_rmb();

@@ -433,14 +433,15 @@ static __always_inline bool mp_target_hand_over(struct mp_core *core, struct tas
 				break;
 			continue;
 		}
-		if (!seat->portable || seat->unvetted || thread->waiting ||
-		    thread->vetting.verdict != MP_VERDICT_ALLOWED)
+		/* Whoever stops the meter may be looking for the seat's last thread. */
+		if (!READ_ONCE(seating->started) || !seat->portable || seat->unvetted ||
+		    thread->waiting || thread->vetting.verdict != MP_VERDICT_ALLOWED)
 			break;
 		mp_seat_hand_over(seat, thread);
 		seat = seat->next;
 	}
 	raw_spin_unlock(&bucket->lock);
-	return !thread && !seat && !core->userenr;
+	return !thread && !seat && !core->userenr && core->online;
 }
 
 static noinline void mp_target_switch_between(struct mp_core *core, struct task_struct *next,

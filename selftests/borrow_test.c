@@ -288,12 +288,26 @@ TEST_F(borrowed, a_direct_reader_learns_of_an_eviction_at_once)
 	EXPECT_TRUE(minipmu_read(self->meter, &count, 1) & MINIPMU_STATUS_DISTURBED);
 }
 
+/* The second meter's opening finds this thread with access, which must not become everybody's. */
+TEST_F(borrowed, taking_a_core_back_leaves_nobody_access)
+{
+	int fd = perf_on_cpu(PERF(.pinned = 1, .disabled = 1));
+	struct minipmu *first = minipmu_open("cycles");
+	int device = open(MINIPMU_DEVICE, O_RDWR);
+
+	NEED("test-build", "only that shows the registers");
+	ASSERT_METER(first);
+	ASSERT_EQ(0, ioctl(fd, PERF_EVENT_IOC_ENABLE, 0) | ioctl(fd, PERF_EVENT_IOC_DISABLE, 0));
+	minipmu_close(minipmu_open("cycles"));
+	minipmu_close(first);
+	EXPECT_EQ(0, ioctl(device, MP_TEST_IOC_REGISTER, MP_TEST_USERENR));
+}
+
 /* Perf stops the PMU around each switch of a task that has events. */
 TEST_F(borrowed, a_busy_perf_costs_a_cpu_meter_no_cycles)
 {
 	struct minipmu_result result;
 
-	NEED("exact", "cycles are held against time");
 	ASSERT_LE(0, perf_on_thread(PERF()));
 	self->meter = started(counting(MINIPMU_SCOPE_CPUS, CYCLES));
 	ASSERT_METER(self->meter);
@@ -301,7 +315,10 @@ TEST_F(borrowed, a_busy_perf_costs_a_cpu_meter_no_cycles)
 		usleep(10);
 	result = result_of(self->meter);
 	EXPECT_EQ(0U, result.status);
-	EXPECT_WITHIN(result.counts[0], result.running_ns * 9997 / 10000, result.running_ns + 1000);
+	/* On silicon, cycles are not time. */
+	if (has("exact"))
+		EXPECT_WITHIN(result.counts[0], result.running_ns * 9997 / 10000,
+			      result.running_ns + 1000);
 }
 
 static long perfs_rate_limit(void)

@@ -176,6 +176,7 @@ test_dead_events()
 test_access()
 {
 	chown 0:0 /dev/minipmu
+	chmod 600 /dev/minipmu
 	survey as_user
 	found "the device is not permitted" 1 not-permitted "not permitted.*group"
 	chmod 666 /dev/minipmu

@@ -66,6 +66,11 @@ check_prerequisites()
 		refuse "minipmu is in use, and the tests have to unload it"
 }
 
+can_follow_threads()
+{
+	case " $MINIPMU_FEATURES " in *' arm '* | *' tracepoints '*) true ;; *) false ;; esac
+}
+
 # A file system of its own, as /tmp may forbid programs and devices, or be on a slow card.
 make_scratch()
 {
@@ -246,6 +251,8 @@ if [ -z "${MINIPMU_FEATURES+set}" ] || [ -n "$stated" ]; then
 	MINIPMU_FEATURES=$(./detect.sh $stated) || exit 2
 fi
 export MINIPMU_FEATURES
+[ -z "$report" ] || can_follow_threads ||
+	refuse "this arm64 kernel cannot follow threads, as most tests do: build it with CONFIG_FTRACE"
 tell 'The board should have: %s\n\n' "$MINIPMU_FEATURES"
 
 ! on_board || save_state

@@ -102,7 +102,7 @@ TEST(the_interrupt_sets_the_pace_where_there_is_one)
 
 	NEED_PUNCTUALITY();
 	ASSERT_METER(meter);
-	while (count_of(meter) < 50 * MILLION)
+	while (count_of(meter) < 50 * MILLION + MILLION / 2)
 		spin(MILLION / 100);
 	result = close_exact_books(_metadata, meter, &books);
 	EXPECT_WITHIN(books.samples, 50 - leeway(50), 50 + leeway(0));

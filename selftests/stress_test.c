@@ -64,7 +64,8 @@ static void act(size_t actor)
 static bool takes_part(const struct actor *actor, enum phase phase)
 {
 	return actor->phases & phase && has(actor->needs) &&
-	       (actor->bout != bout_of_counting || (has("kernel-events") && counts_can_be_judged()));
+	       (actor->bout != bout_of_counting ||
+		(has("kernel-events") && counts_can_be_judged()));
 }
 
 static void begin_phase(enum phase phase)

@@ -17,7 +17,7 @@ static const char *const recorders[] = {
 };
 
 /* A folder for the tool's files, which is this process's own. */
-static char folder[32];
+static char folder[96];
 
 /* Start a command of plain words, in a process group of its own, with its output to @log. */
 static __attribute__((__format__(__printf__, 2, 3))) pid_t launch(int log, const char *format, ...)
@@ -49,7 +49,7 @@ static int begin_tools(void)
 {
 	/* Orphans come here, so that none outlives the bout. */
 	CHECK(!prctl(PR_SET_CHILD_SUBREAPER, 1));
-	strcpy(folder, "/tmp/stress.XXXXXX");
+	snprintf(folder, sizeof(folder), "%s/stress.XXXXXX", getenv("TMPDIR") ?: "/tmp");
 	CHECK(mkdtemp(folder));
 	return memfd_create("log", MFD_CLOEXEC);
 }
@@ -93,7 +93,7 @@ static void check_ending(struct ending *ending, bool as_expected)
 static void check_exit(struct ending *ending, bool nothing_to_measure)
 {
 	struct stat results;
-	char path[64];
+	char path[128];
 
 	snprintf(path, sizeof(path), "%s/data", folder);
 	check_ending(ending, ending->status == W_EXITCODE(nothing_to_measure, 0));
