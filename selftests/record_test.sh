@@ -25,8 +25,9 @@ test_following()
 test_replaced()
 {
 	cp "$SHAPES" "$TMP/program"
+	# It must run for longer than a file's time can lag, which is two ticks.
 	# shellcheck disable=SC2016
-	record -e cycles:u sh -c '"$0" loop 5e6; cat "$1" >"$0"' "$TMP/program" "$NOPLOOP"
+	record -e cycles:u sh -c '"$0" loop 1e8; cat "$1" >"$0"' "$TMP/program" "$NOPLOOP"
 	check_equal "a program replaced during the run does not get the newcomer's names" \
 		"$(share ip,sym,dso ' (noploop|main|leave) .*program')" 0
 	check_match "and the reader says why" "$(cat "$TMP/reader-said")" 'program.*(build|changed)'
