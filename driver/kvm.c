@@ -16,9 +16,13 @@ static void mp_kvm_unloaded(struct preempt_notifier *notifier, struct task_struc
 }
 
 static struct preempt_ops mp_kvm_ops = { .sched_out = mp_kvm_unloaded };
-static DEFINE_PER_CPU(struct preempt_notifier, mp_kvm_notifier) = { .ops = &mp_kvm_ops };
+static DEFINE_PER_CPU(struct preempt_notifier, mp_kvm_notifier);
 
 void mp_kvm_follow_unload(void)
 {
-	hlist_add_behind(&this_cpu_ptr(&mp_kvm_notifier)->link, current->preempt_notifiers.first);
+	struct preempt_notifier *notifier = this_cpu_ptr(&mp_kvm_notifier);
+
+	/* Not once for all: the loader does not relocate pointers in a module's per-CPU data. */
+	preempt_notifier_init(notifier, &mp_kvm_ops);
+	hlist_add_behind(&notifier->link, current->preempt_notifiers.first);
 }
