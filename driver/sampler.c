@@ -553,7 +553,7 @@ static u32 mp_sampler_punctual(const struct mp_core *core, const struct mp_sampl
 
 /*
  * The counter has just been updated. To keep interrupts off only briefly, each copies
- * one stack at most: another such sample stays owed, for the one that follows at once.
+ * one stack at most: another such sample stays owed until this interrupt has ended.
  */
 void mp_sampler_service(struct mp_core *core, struct mp_sampler *sampler, struct mp_wake *wake)
 {
@@ -561,10 +561,11 @@ void mp_sampler_service(struct mp_core *core, struct mp_sampler *sampler, struct
 	bool by_timer = wake->cause == MP_WAKE_TIMER;
 	bool woken = armed ? mp_core_has_overflowed(sampler->counter->last) : by_timer;
 	bool copies = sampler->recorder->sampling.stack_bytes && !wake->handler;
+	bool waits = copies && wake->copied;
 
 	if (wake->cause == MP_WAKE_OVERFLOW)
 		sampler->irq_awaited_ns = 0;
-	if (likely(woken && mp_pace_reached(&sampler->pace) && !(copies && wake->copied))) {
+	if (likely(woken && mp_pace_reached(&sampler->pace) && !waits)) {
 		mp_sampler_take(core, sampler, wake);
 		wake->copied |= copies;
 		sampler->pause_ns = 0;
@@ -580,6 +581,9 @@ void mp_sampler_service(struct mp_core *core, struct mp_sampler *sampler, struct
 		mp_core_aim(core, sampler->counter, mp_pace_distance(&sampler->pace));
 	else
 		mp_sampler_plan(core, sampler, wake);
+	if (unlikely(waits) && sampler->mode == MP_SAMPLER_OVERFLOW &&
+	    mp_pace_reached(&sampler->pace))
+		mp_core_aim(core, sampler->counter, 1 + MP_ENTRIES_PER_IRQ * sampler->skid.value);
 	sampler->punctual = mp_sampler_punctual(core, sampler);
 }
 

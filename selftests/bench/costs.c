@@ -143,6 +143,7 @@ static void measure_floor(void)
 	if (isnan(ask("insmod \"$MODULES/bare_sampler.ko\" by_timer=%d brackets=%d && echo 0",
 		      !!strstr(side, "timer"), !!strstr(side, "bracketed"))))
 		return;
+	settle();
 	zero_parameter("bare_sampler", "samples");
 	sampled = cost_of_work();
 	report("floor", (sampled - alone) / parameter("bare_sampler", "samples"));
