@@ -50,7 +50,7 @@ static noinline irqreturn_t mp_irq_barren(struct mp_core *core)
 static noinline void mp_irq_wake(struct mp_core *core, enum mp_wake_cause cause,
 				 unsigned long handler, u64 now)
 {
-	struct mp_wake wake = { now, core->timer_ns, get_irq_regs(), handler, cause };
+	const struct mp_wake wake = { now, core->timer_ns, get_irq_regs(), handler, cause };
 
 	if (cause == MP_WAKE_TIMER)
 		mp_core_expire_timer(core);

@@ -551,23 +551,18 @@ static u32 mp_sampler_punctual(const struct mp_core *core, const struct mp_sampl
 	return min(slack, sampler->next_period / 2);
 }
 
-/*
- * The counter has just been updated. To keep interrupts off only briefly, each copies
- * one stack at most: another such sample stays owed until this interrupt has ended.
- */
-void mp_sampler_service(struct mp_core *core, struct mp_sampler *sampler, struct mp_wake *wake)
+/* The counter has just been updated. */
+void mp_sampler_service(struct mp_core *core, struct mp_sampler *sampler,
+			const struct mp_wake *wake)
 {
 	bool armed = sampler->mode == MP_SAMPLER_OVERFLOW;
 	bool by_timer = wake->cause == MP_WAKE_TIMER;
 	bool woken = armed ? mp_core_has_overflowed(sampler->counter->last) : by_timer;
-	bool copies = sampler->recorder->sampling.stack_bytes && !wake->handler;
-	bool waits = copies && wake->copied;
 
 	if (wake->cause == MP_WAKE_OVERFLOW)
 		sampler->irq_awaited_ns = 0;
-	if (likely(woken && mp_pace_reached(&sampler->pace) && !waits)) {
+	if (likely(woken && mp_pace_reached(&sampler->pace))) {
 		mp_sampler_take(core, sampler, wake);
-		wake->copied |= copies;
 		sampler->pause_ns = 0;
 	} else if (by_timer) {
 		/* The workload must get its turn, if the events are to come. */
@@ -581,9 +576,6 @@ void mp_sampler_service(struct mp_core *core, struct mp_sampler *sampler, struct
 		mp_core_aim(core, sampler->counter, mp_pace_distance(&sampler->pace));
 	else
 		mp_sampler_plan(core, sampler, wake);
-	if (unlikely(waits) && sampler->mode == MP_SAMPLER_OVERFLOW &&
-	    mp_pace_reached(&sampler->pace))
-		mp_core_aim(core, sampler->counter, 1 + MP_ENTRIES_PER_IRQ * sampler->skid.value);
 	sampler->punctual = mp_sampler_punctual(core, sampler);
 }
 

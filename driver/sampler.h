@@ -23,7 +23,6 @@ enum mp_wake_cause {
  * @regs: what was interrupted
  * @handler: if not zero, whatever is due fell due inside this function
  * @cause: the reason
- * @copied: a sample has copied the user stack
  */
 struct mp_wake {
 	u64 now;
@@ -31,7 +30,6 @@ struct mp_wake {
 	struct pt_regs *regs;
 	unsigned long handler;
 	enum mp_wake_cause cause;
-	bool copied;
 };
 
 enum mp_sampler_mode {
@@ -125,7 +123,8 @@ void mp_sampler_init(struct mp_sampler *sampler, struct mp_counter *counter,
 void mp_sampler_reset(struct mp_sampler *sampler);
 void mp_sampler_sched_in(struct mp_core *core, struct mp_sampler *sampler, u64 now);
 void mp_sampler_arm(struct mp_core *core, struct mp_sampler *sampler);
-void mp_sampler_service(struct mp_core *core, struct mp_sampler *sampler, struct mp_wake *wake);
+void mp_sampler_service(struct mp_core *core, struct mp_sampler *sampler,
+			const struct mp_wake *wake);
 void mp_sampler_throttle(struct mp_core *core, struct mp_sampler *sampler, u64 now);
 void mp_sampler_retire(struct mp_sampler *sampler, const struct mp_stride *stride);
 void mp_sampler_add_to(const struct mp_sampler *sampler, struct minipmu_result *result);

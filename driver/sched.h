@@ -7,7 +7,7 @@
 void mp_sched_program(struct mp_core *core);
 void mp_sched_check(struct mp_core *core);
 void mp_sched_update(struct mp_core *core);
-void mp_sched_service(struct mp_core *core, struct mp_wake *wake);
+void mp_sched_service(struct mp_core *core, const struct mp_wake *wake);
 void mp_sched_wipe(struct mp_core *core);
 void mp_sched_in(struct mp_core *core, struct mp_seat *seat);
 void mp_sched_out(struct mp_core *core);
