@@ -148,6 +148,8 @@ static inline __attribute__((__format__(__printf__, 1, 2))) double ask(const cha
 		err(1, "cannot run %s", command);
 	if (fscanf(output, "%lf", &value) != 1)
 		value = NAN;
+	while (fgetc(output) != EOF)
+		;
 	return pclose(output) ? NAN : value;
 }
 
