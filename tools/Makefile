@@ -34,7 +34,7 @@ products = $(patsubst %,$(BUILD)/%$(2),$(basename $(wildcard $(1))))
 
 SONAME := libminipmu.so.0
 LIB_OBJECTS := $(call products,tools/lib/*.c,.o)
-CLI_OBJECTS := $(call products,tools/cli/*.c,.o)
+CLI_OBJECTS := $(call products,tools/cli/*/*.c tools/cli/cmd/*/*.c,.o)
 CLI_LIBS := -ldw -lelf -ljansson -lm -pthread
 STATIC_LIB := $(BUILD)/libminipmu.a
 SHARED_LIB := $(if $(wildcard tools/lib/*.map),$(BUILD)/$(SONAME))
@@ -47,7 +47,7 @@ tools: $(STATIC_LIB) $(SHARED_LIB) $(CLI)
 examples: $(EXAMPLES)
 
 $(LIB_OBJECTS): private FLAGS += -fPIC
-$(CLI_OBJECTS): private FLAGS += -DPACKAGE_VERSION='"$(VERSION)"'
+$(CLI_OBJECTS): private FLAGS += -Itools/cli -DPACKAGE_VERSION='"$(VERSION)"'
 
 $(CLI_OBJECTS): | $(BUILD)/libraries-found
 

@@ -8,7 +8,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "../../tools/cli/cli.h"
+#include "util/cli.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

@@ -4,7 +4,7 @@
 
 #include "kselftest_harness.h"
 
-#include "../../tools/cli/number.h"
+#include "util/number.h"
 
 TEST(spellings_of_one_number)
 {

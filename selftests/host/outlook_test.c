@@ -8,7 +8,7 @@
 
 #include <kselftest_harness.h>
 
-#include "../../tools/cli/frame.h"
+#include "unwind/frame.h"
 
 struct score {
 	unsigned int instructions;

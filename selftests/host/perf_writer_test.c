@@ -7,7 +7,7 @@
 
 #include "kselftest_harness.h"
 
-#include "../../tools/cli/perf_writer.h"
+#include "perfdata/perf_writer.h"
 
 #define SAMPLE_BYTES 48
 

@@ -9,7 +9,7 @@
 #include <kselftest_harness.h>
 
 #undef ARRAY_SIZE
-#include "../../tools/cli/cli.h"
+#include "util/cli.h"
 #include "recording.h"
 
 #define USER	PERF_RECORD_MISC_USER

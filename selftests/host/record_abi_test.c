@@ -7,7 +7,7 @@
 
 #include "kselftest_harness.h"
 
-#include "../../tools/cli/record.h"
+#include "cmd/record/record.h"
 
 /* These two stand in for the C library's, and for the module. */
 int open(const char *path, int flags, ...)

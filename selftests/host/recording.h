@@ -8,7 +8,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "../../tools/cli/perf_file.h"
+#include "perfdata/perf_file.h"
 
 #define RECORDING_EVENTS	2
 #define RECORDING_FIELDS	(PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP | PERF_SAMPLE_TID | \

@@ -4,9 +4,9 @@
 #include <math.h>
 
 #undef ARRAY_SIZE
-#include "../../tools/cli/cli.h"
-#include "../../tools/cli/stat_margin.h"
-#include "../../tools/cli/stat_rotation.h"
+#include "util/cli.h"
+#include "cmd/stat/stat_margin.h"
+#include "cmd/stat/stat_rotation.h"
 
 #define MS	NSEC_PER_MSEC
 #define SEED	0x2545f4914f6c

@@ -12,9 +12,9 @@
 #include <minipmu.h>
 
 #undef ARRAY_SIZE
-#include "../../tools/cli/cli.h"
-#include "../../tools/cli/hotplug.h"
-#include "../../tools/cli/text.h"
+#include "util/cli.h"
+#include "capture/hotplug.h"
+#include "util/text.h"
 
 #define A7	0x410fc075
 #define A9	0x412fc09a

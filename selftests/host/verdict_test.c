@@ -5,7 +5,7 @@
 
 #include <kselftest_harness.h>
 
-#include "../../tools/cli/verdict.h"
+#include "cmd/check/verdict.h"
 
 #define CPUS		6
 #define CYCLES_ONLY	(MINIPMU_CORE_TESTED | MINIPMU_CORE_CYCLES_COUNT)

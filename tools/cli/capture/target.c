@@ -1,0 +1,247 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Choosing the CPUs, tasks or command to measure, and adding them to a meter. */
+#include <ctype.h>
+#include <dirent.h>
+#include <err.h>
+#include <errno.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "capture/target.h"
+#include "cmd/check/verdict.h"
+#include "util/cli.h"
+#include "util/text.h"
+
+/* The most CPUs that Linux supports. */
+#define MAX_CPUS 8192
+
+void id_list_add(struct id_list *list, unsigned int id)
+{
+	unsigned int at = list->nr;
+
+	while (at && list->ids[at - 1] > id)
+		at--;
+	if (at && list->ids[at - 1] == id)
+		return;
+	list->ids = xreallocarray(list->ids, list->nr + 1, sizeof(id));
+	memmove(&list->ids[at + 1], &list->ids[at], (list->nr++ - at) * sizeof(id));
+	list->ids[at] = id;
+}
+
+int id_list_find(const struct id_list *list, unsigned int id)
+{
+	for (unsigned int at = 0; at < list->nr; at++)
+		if (list->ids[at] == id)
+			return at;
+	return -1;
+}
+
+void id_list_remove(struct id_list *list, unsigned int id)
+{
+	int at = id_list_find(list, id);
+
+	if (at >= 0)
+		memmove(&list->ids[at], &list->ids[at + 1], (--list->nr - at) * sizeof(id));
+}
+
+static bool parse_id(const char **text, unsigned long limit, unsigned long *id)
+{
+	char *end;
+
+	if (!isdigit((unsigned char)**text))
+		return false;
+	*id = strtoul(*text, &end, 10);
+	*text = end;
+	return *id <= limit;
+}
+
+/* White space separates too, as in the output of pidof and pgrep. */
+static bool parse_ids(struct id_list *list, const char *text, bool cpus)
+{
+	unsigned long first, last, limit = cpus ? MAX_CPUS - 1 : INT_MAX;
+	bool found = false;
+
+	while (*(text += strspn(text, ", \t\r\n"))) {
+		if (!parse_id(&text, limit, &first) || (!cpus && !first))
+			return false;
+		last = first;
+		if (cpus && *text == '-') {
+			text++;
+			if (!parse_id(&text, limit, &last) || last < first)
+				return false;
+		}
+		while (first <= last)
+			id_list_add(list, first++);
+		found = true;
+	}
+	return found;
+}
+
+bool target_option(struct target *target, int option, const char *argument)
+{
+	switch (option) {
+	case 'a':
+		target->all_cpus = true;
+		return true;
+	case 'C':
+		if (!parse_ids(&target->cpus, argument, true))
+			usage_error("'%s' is not a list of CPUs, such as 0,2-3",
+				    text_safe(argument));
+		return true;
+	case 'p':
+	case 't':
+		if (!parse_ids(option == 'p' ? &target->pids : &target->tids, argument, false))
+			usage_error("'%s' is not a list of %s ids, such as 120,135",
+				    text_safe(argument), option == 'p' ? "process" : "thread");
+		return true;
+	default:
+		return false;
+	}
+}
+
+/* -a takes the offline ones too, which the driver counts once they are online. */
+static void find_cpus(struct target *target)
+{
+	struct minipmu_core core;
+
+	for (unsigned int cpu = 0; cpu < target->nr_cpus; cpu++) {
+		int error = minipmu_get_core(cpu, &core) ? errno : 0;
+
+		if (error == ENODEV || error == ENXIO)
+			id_list_add(&target->offline, cpu);
+		else if (error && error != ENOENT)
+			library_error();
+		if (target->all_cpus && error != ENXIO)
+			id_list_add(&target->cpus, cpu);
+	}
+}
+
+static void check_cpu(unsigned int cpu)
+{
+	struct minipmu_core core;
+
+	if (!minipmu_get_core(cpu, &core))
+		return;
+	if (errno == ENODEV)
+		errx(EXIT_FAILURE, "CPU %u is offline; leave it out, or use -a", cpu);
+	if (errno == ENXIO)
+		errx(EXIT_FAILURE, "there is no CPU %u", cpu);
+	library_error();
+}
+
+static void check_task(unsigned int id, const char *noun)
+{
+	char path[32];
+
+	snprintf(path, sizeof(path), "/proc/%u", id);
+	if (access(path, F_OK))
+		errx(EXIT_FAILURE, "there is no %s %u", noun, id);
+}
+
+static void check_threads(const struct minipmu_info *info)
+{
+	const struct finding *finding = &findings[FINDING_NO_THREADS];
+
+	if (!(info->flags & MINIPMU_INFO_THREADS))
+		errx(EXIT_FAILURE, "%s %s", finding->cause, finding->remedy);
+}
+
+void target_set_command(struct target *target, char **words)
+{
+	bool cpus = target->all_cpus || target->cpus.nr;
+	bool tasks = target->pids.nr || target->tids.nr;
+	struct minipmu_info info;
+
+	if (cpus && tasks)
+		usage_error("choose either CPUs (-a, -C) or tasks (-p, -t)");
+	target->command = *words ? words : NULL;
+	target->kind = tasks ? TARGET_TASKS : cpus || !*words ? TARGET_CPUS : TARGET_COMMAND;
+	target->all_cpus = target->kind == TARGET_CPUS && !target->cpus.nr;
+
+	if (minipmu_get_info(&info))
+		library_error();
+	if (target->kind != TARGET_CPUS)
+		check_threads(&info);
+	for (unsigned int i = 0; i < target->cpus.nr; i++)
+		check_cpu(target->cpus.ids[i]);
+	for (unsigned int i = 0; i < target->pids.nr; i++)
+		check_task(target->pids.ids[i], "process");
+	for (unsigned int i = 0; i < target->tids.nr; i++)
+		check_task(target->tids.ids[i], "thread");
+	target->nr_cpus = info.nr_cpus;
+	find_cpus(target);
+}
+
+bool target_list_threads(pid_t pid, struct id_list *threads)
+{
+	struct dirent *entry;
+	char path[32];
+	DIR *tasks;
+
+	snprintf(path, sizeof(path), "/proc/%d/task", pid);
+	tasks = opendir(path);
+	if (!tasks)
+		return false;
+	while ((entry = readdir(tasks)))
+		parse_ids(threads, entry->d_name, false);
+	closedir(tasks);
+	return true;
+}
+
+/* The threads that -p and -t stand for now; free() the ids. */
+static struct id_list target_threads(const struct target *target)
+{
+	struct id_list threads = { };
+
+	for (unsigned int i = 0; i < target->pids.nr; i++)
+		target_list_threads(target->pids.ids[i], &threads);
+	for (unsigned int i = 0; i < target->tids.nr; i++)
+		id_list_add(&threads, target->tids.ids[i]);
+	return threads;
+}
+
+/* The default goes by memory, unless there are so many already that it may have been raised. */
+static unsigned int room_for_threads(const struct target *target)
+{
+	struct id_list threads = target_threads(target);
+	struct minipmu_info info;
+
+	free(threads.ids);
+	return threads.nr <= MINIPMU_DEFAULT_THREADS || minipmu_get_info(&info) ? 0 :
+										   info.max_threads;
+}
+
+void target_configure(const struct target *target, struct minipmu_config *config)
+{
+	if (target->kind == TARGET_CPUS) {
+		config->scope = MINIPMU_SCOPE_CPUS;
+		return;
+	}
+	config->scope = MINIPMU_SCOPE_THREADS;
+	config->flags |= MINIPMU_CONFIG_INHERIT;
+	config->max_threads = room_for_threads(target);
+}
+
+int target_attach(struct target *target, struct minipmu *meter)
+{
+	if (target->kind == TARGET_COMMAND &&
+	    minipmu_add_thread(meter, target->child, MINIPMU_TARGET_ON_EXEC))
+		return -1;
+	for (unsigned int i = 0; i < target->cpus.nr; i++)
+		if (minipmu_add_cpu(meter, target->cpus.ids[i]))
+			return -1;
+	for (unsigned int i = 0; i < target->pids.nr; i++)
+		if (minipmu_add_process(meter, target->pids.ids[i]))
+			return -1;
+	for (unsigned int i = 0; i < target->tids.nr; i++)
+		if (minipmu_add_thread(meter, target->tids.ids[i], 0) && errno != EEXIST)
+			return -1;
+
+	/* It hangs up when its last thread has gone. */
+	if (target->kind == TARGET_TASKS && !target->command)
+		target->meter_fd = minipmu_fd(meter);
+	return 0;
+}

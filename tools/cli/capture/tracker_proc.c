@@ -1,0 +1,252 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Mappings and names from /proc: for what runs already, and where perf cannot help. */
+#include <dirent.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+
+#include "capture/tracker.h"
+#include "util/cli.h"
+
+#define COMM_BYTES 16
+
+/* What has just changed is soon read again; what stays the same, ever more rarely. */
+#define FIRST_WAIT_NS	(10 * NSEC_PER_MSEC)
+#define LONGEST_WAIT_NS	(320 * NSEC_PER_MSEC)
+
+/* Ids share these slots, so memory is bounded. To forget one costs only a repeat. */
+#define SLOTS 1024
+
+struct schedule {
+	uint32_t id;
+	uint32_t wait_ns;
+	uint64_t read_ns;
+};
+
+struct known_process {
+	struct schedule schedule;
+	struct tracker_mapping *mappings;
+	unsigned int nr_mappings;
+};
+
+struct known_thread {
+	struct schedule schedule;
+	char comm[COMM_BYTES];
+};
+
+struct tracker_memory {
+	struct known_process processes[SLOTS];
+	struct known_thread threads[SLOTS];
+};
+
+static FILE *open_proc(uint32_t id, const char *file)
+{
+	char path[32];
+
+	snprintf(path, sizeof(path), "/proc/%u/%s", id, file);
+	return fopen(path, "re");
+}
+
+/* Returns the name of the mapping on a line of /proc/PID/maps, if it holds code. */
+static const char *parse_mapping(char *line, struct tracker_mapping *mapping)
+{
+	const char *rights = strchr(line, ' ');
+	uint64_t end;
+	int name;
+
+	if (!rights || strlen(rights) < 5 || rights[3] != 'x' ||
+	    sscanf(line, "%" SCNx64 "-%" SCNx64 " %*s %" SCNx64 " %*s %" SCNu64 " %n",
+		   &mapping->start, &end, &mapping->pgoff, &mapping->inode, &name) != 4)
+		return NULL;
+	mapping->len = end - mapping->start;
+	mapping->prot = PROT_EXEC | (rights[1] == 'r' ? PROT_READ : 0) |
+			(rights[2] == 'w' ? PROT_WRITE : 0);
+	mapping->flags = rights[4] == 's' ? MAP_SHARED : MAP_PRIVATE;
+	line += name;
+	line[strcspn(line, "\n")] = '\0';
+	return *line ? line : "//anon";
+}
+
+static const struct tracker_mapping *find_mapping(const struct known_process *process,
+						  uint64_t address)
+{
+	for (unsigned int i = 0; i < process->nr_mappings; i++)
+		if (address - process->mappings[i].start < process->mappings[i].len)
+			return &process->mappings[i];
+	return NULL;
+}
+
+/* Write the mappings that @process lacks, and return whether there were any. */
+static bool update_process(struct writer *writer, struct known_process *process,
+			   const struct writer_stamp *stamp)
+{
+	/* By thread, as the first may have exited while the others go on. */
+	FILE *maps = open_proc(stamp->tid, "maps");
+	struct tracker_mapping mapping, *mappings = NULL;
+	bool changed = false;
+	unsigned int nr = 0;
+	char *line = NULL;
+	size_t size;
+
+	if (!maps)
+		return false;
+	while (getline(&line, &size, maps) > 0) {
+		const char *name = parse_mapping(line, &mapping);
+		const struct tracker_mapping *known;
+
+		if (!name)
+			continue;
+		mappings = xreallocarray(mappings, nr + 1, sizeof(mapping));
+		mappings[nr++] = mapping;
+		known = find_mapping(process, mapping.start);
+		if (known && !memcmp(known, &mapping, sizeof(mapping)))
+			continue;
+		tracker_add_mapping(writer, &mapping, name, stamp);
+		changed = true;
+	}
+	free(line);
+	fclose(maps);
+
+	free(process->mappings);
+	process->mappings = mappings;
+	process->nr_mappings = nr;
+	return changed;
+}
+
+/* Write the thread's name if @thread has another, and return whether it had. */
+static bool update_thread(struct writer *writer, struct known_thread *thread,
+			  const struct writer_stamp *stamp)
+{
+	struct perf_file_comm record = {
+		.header = { .type = PERF_RECORD_COMM, .size = sizeof(record) },
+		.pid = stamp->pid,
+		.tid = stamp->tid,
+	};
+	FILE *file = open_proc(stamp->tid, "comm");
+	char comm[COMM_BYTES] = { };
+	size_t length;
+
+	if (!file)
+		return false;
+	length = fread(comm, 1, sizeof(comm), file);
+	fclose(file);
+	if (!length)
+		return false;
+
+	/* This drops the newline, or cuts a kernel thread's longer name. */
+	comm[length - 1] = '\0';
+	if (!strcmp(comm, thread->comm))
+		return false;
+	memcpy(thread->comm, comm, sizeof(comm));
+	writer_add(writer, &record.header, comm, stamp);
+	return true;
+}
+
+/* A reading from after the sample is as good as another would be. */
+static bool is_due(const struct schedule *schedule, uint64_t time_ns, bool urgent)
+{
+	return time_ns >= schedule->read_ns + (urgent ? 0 : schedule->wait_ns);
+}
+
+static void reschedule(struct schedule *schedule, bool changed)
+{
+	schedule->read_ns = monotonic_ns();
+	if (changed || !schedule->wait_ns)
+		schedule->wait_ns = FIRST_WAIT_NS;
+	else if (schedule->wait_ns < LONGEST_WAIT_NS)
+		schedule->wait_ns *= 2;
+}
+
+static bool is_stray(const struct known_process *process, const struct minipmu_sample *sample)
+{
+	return sample->record.flags & MINIPMU_SAMPLE_USER_IP && !find_mapping(process, sample->ip);
+}
+
+bool tracker_look_up(struct tracker *tracker, const struct minipmu_sample *sample)
+{
+	struct writer_stamp stamp = {
+		sample->pid, sample->tid, sample->time_ns - 1, .cpu = sample->cpu,
+	};
+	bool remapped = false;
+	struct known_process *process;
+	struct known_thread *thread;
+
+	if (!sample->pid)
+		return true;
+	if (!tracker->memory)
+		tracker->memory = xcalloc(1, sizeof(*tracker->memory));
+
+	process = &tracker->memory->processes[sample->pid % SLOTS];
+	if (process->schedule.id != sample->pid) {
+		process->schedule = (struct schedule){ .id = sample->pid };
+		process->nr_mappings = 0;
+	}
+	thread = &tracker->memory->threads[sample->tid % SLOTS];
+	if (thread->schedule.id != sample->tid)
+		*thread = (struct known_thread){ .schedule.id = sample->tid };
+
+	if (is_due(&process->schedule, sample->time_ns, is_stray(process, sample))) {
+		remapped = update_process(tracker->writer, process, &stamp);
+		reschedule(&process->schedule, remapped);
+	}
+	/* New mappings may mean an exec, and so a new name. */
+	if (remapped || is_due(&thread->schedule, sample->time_ns, false))
+		reschedule(&thread->schedule, update_thread(tracker->writer, thread, &stamp));
+	return !is_stray(process, sample);
+}
+
+static void add_process(struct writer *writer, uint32_t pid, uint64_t time_ns)
+{
+	struct known_process process = { };
+	struct id_list threads = { };
+
+	target_list_threads(pid, &threads);
+	for (unsigned int i = 0; i < threads.nr; i++) {
+		struct writer_stamp stamp = { pid, threads.ids[i], .time_ns = time_ns };
+
+		update_thread(writer, &(struct known_thread){ }, &stamp);
+		if (!process.nr_mappings)
+			update_process(writer, &process, &stamp);
+	}
+	free(process.mappings);
+	free(threads.ids);
+}
+
+static void add_process_of(struct writer *writer, uint32_t tid, uint64_t time_ns)
+{
+	FILE *status = open_proc(tid, "status");
+	unsigned int pid = 0;
+	char line[128];
+
+	if (!status)
+		return;
+	while (!pid && fgets(line, sizeof(line), status))
+		if (sscanf(line, "Tgid: %u", &pid) == 1)
+			add_process(writer, pid, time_ns);
+	fclose(status);
+}
+
+static void add_all_processes(struct writer *writer, uint64_t time_ns)
+{
+	DIR *proc = opendir("/proc");
+	struct dirent *entry;
+
+	if (!proc)
+		return;
+	while ((entry = readdir(proc)))
+		if (atoi(entry->d_name))
+			add_process(writer, atoi(entry->d_name), time_ns);
+	closedir(proc);
+}
+
+void tracker_add_running(struct tracker *tracker, const struct target *target, uint64_t time_ns)
+{
+	if (target->kind == TARGET_CPUS)
+		add_all_processes(tracker->writer, time_ns);
+	for (unsigned int i = 0; i < target->pids.nr; i++)
+		add_process_of(tracker->writer, target->pids.ids[i], time_ns);
+	for (unsigned int i = 0; i < target->tids.nr; i++)
+		add_process_of(tracker->writer, target->tids.ids[i], time_ns);
+}

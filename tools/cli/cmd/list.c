@@ -1,0 +1,410 @@
+// SPDX-License-Identifier: GPL-2.0
+/* minipmu list: the events of this machine's cores, of a named core, or of all cores. */
+#include <ctype.h>
+#include <err.h>
+#include <fnmatch.h>
+#include <getopt.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "../lib/events_table.h"
+#include "util/cli.h"
+#include "util/text.h"
+
+#define MAX_CORES	32
+#define NAME_COLUMNS	28
+
+static const char help[] =
+	"Usage: minipmu list [--core NAME] [--json] [PATTERN...]\n"
+	"Show the events of this machine, or without the driver, of every known core.\n"
+	"A PATTERN is part of a name, a wildcard, a number, or else part of a description.\n\n"
+	"  -c, --core NAME   show that core's events: cortex-a53 or a53, or for the\n"
+	"                    common ones armv7 or armv8\n"
+	"  -j, --json        write a JSON array\n"
+	"  -h, --help        show this help\n\n"
+	"Examples:\n"
+	"  minipmu list\n"
+	"  minipmu list --core cortex-a9 stall\n"
+	"  minipmu list --core a53 --json 'bus_*'\n";
+
+static const struct option options[] = {
+	{ "core", required_argument, NULL, 'c' },
+	{ "json", no_argument, NULL, 'j' },
+	{ "help", no_argument, NULL, 'h' },
+	{ }
+};
+
+enum type {
+	SOFTWARE,
+	GENERIC,
+	HARDWARE,
+};
+
+static const struct {
+	const char *word;
+	const char *heading;
+} types[] = {
+	[SOFTWARE] = { "software", "Counted by the kernel, for stat" },
+	[GENERIC] = { "generic", "perf's names" },
+	[HARDWARE] = { "hardware", "Hardware events" },
+};
+
+/* A name, and what it means on the cores that agree about that. */
+struct item {
+	char name[MINIPMU_NAME_BYTES];
+	const char *description;
+	enum type type;
+	unsigned int order;
+	unsigned int code;
+	bool ours;
+	struct minipmu_resolved_event resolved;
+	uint32_t cores;		/* bits that index &listing.cores */
+};
+
+struct listing {
+	struct minipmu_core cores[MAX_CORES];
+	unsigned int nr_cores;
+	bool this_machine;
+	struct item *items;
+	unsigned int nr;
+};
+
+static void add_model(struct listing *listing, const struct minipmu_model *model)
+{
+	listing->cores[listing->nr_cores++] = (struct minipmu_core){
+		.midr = model->midr,
+		.pmu_version = model->pmu_version,
+	};
+}
+
+/* "Cortex-A53", "cortex a53", "arm,cortex-a53" and "A53" all become "a53". */
+static void fold_core_name(const char *name, char folded[MINIPMU_NAME_BYTES])
+{
+	size_t length = 0;
+
+	if (strcasestr(name, "cortex"))
+		name = strcasestr(name, "cortex") + strlen("cortex");
+	for (; *name && length < MINIPMU_NAME_BYTES - 1; name++)
+		if (!strchr("-_ ", *name))
+			folded[length++] = tolower((unsigned char)*name);
+	folded[length] = '\0';
+}
+
+static void choose_core(struct listing *listing, const char *name)
+{
+	char wanted[MINIPMU_NAME_BYTES], folded[MINIPMU_NAME_BYTES];
+	char known[MAX_CORES * 16], *end = known;
+
+	fold_core_name(name, wanted);
+	for (const struct minipmu_model *model = minipmu_models; model->name; model++) {
+		fold_core_name(model->name, folded);
+		if (!strcmp(folded, wanted)) {
+			listing->nr_cores = 0;
+			add_model(listing, model);
+			return;
+		}
+		end += sprintf(end, "%s%s", end == known ? "" : ", ", model->name);
+	}
+	usage_error("unknown core '%s'; there are tables for %s", text_safe(name), known);
+}
+
+static void find_cores(struct listing *listing)
+{
+	struct minipmu_machine machine;
+
+	listing->this_machine = !minipmu_get_machine(&machine);
+	if (!listing->this_machine) {
+		for (const struct minipmu_model *model = minipmu_models; model->name; model++)
+			add_model(listing, model);
+		return;
+	}
+	for (unsigned int kind = 0; kind < MINIPMU_MAX_KINDS; kind++)
+		if (machine.kinds[kind].midr)
+			listing->cores[listing->nr_cores++] = machine.kinds[kind];
+}
+
+static void add_item(struct listing *listing, struct item *item)
+{
+	for (struct item *same = listing->items; same < listing->items + listing->nr; same++) {
+		if (!strcmp(same->name, item->name) && same->code == item->code &&
+		    same->ours == item->ours &&
+		    !memcmp(same->resolved.errata, item->resolved.errata,
+			    sizeof(item->resolved.errata))) {
+			same->cores |= item->cores;
+			return;
+		}
+	}
+	listing->items = xreallocarray(listing->items, listing->nr + 1, sizeof(*item));
+	listing->items[listing->nr++] = *item;
+}
+
+/* Fill in what @name means on a core, just as stat would find it. */
+static bool resolve(const struct listing *listing, unsigned int core, const char *name,
+		    struct item *item)
+{
+	struct minipmu_machine machine = { .kinds[0] = listing->cores[core] };
+	struct minipmu_named_event named = { .canonical = name };
+
+	minipmu_event_resolve(&machine, &named, &item->resolved);
+	strcpy(item->name, name);
+	item->code = item->resolved.code;
+	item->cores = 1U << core;
+	return item->resolved.entry;
+}
+
+static void add_generic_events(struct listing *listing, unsigned int core)
+{
+	const struct minipmu_generic_event *generic;
+
+	for (generic = minipmu_generic_events; generic->name; generic++) {
+		struct item item = {
+			.description = generic->description,
+			.type = generic->software ? SOFTWARE : GENERIC,
+			.order = generic - minipmu_generic_events,
+		};
+
+		if (resolve(listing, core, generic->name, &item) ||
+		    (generic->software && listing->this_machine))
+			add_item(listing, &item);
+	}
+}
+
+static void spell_ld_st(char *name)
+{
+	char *suffix = strrchr(name, '_');
+
+	if (suffix && !strcmp(suffix, "_RD"))
+		strcpy(suffix, "_LD");
+	else if (suffix && !strcmp(suffix, "_WR"))
+		strcpy(suffix, "_ST");
+}
+
+static void add_hardware_events(struct listing *listing, unsigned int core)
+{
+	unsigned int model = minipmu_model_of(&listing->cores[core])->set;
+	const struct minipmu_table_event *event = NULL;
+
+	while ((event = minipmu_next_event(event))) {
+		struct item item = {
+			.description = event->description,
+			.type = HARDWARE,
+			.order = event->code,
+			.ours = minipmu_is_own_event(event) && !(model & NAMED_BY_ARM),
+		};
+
+		if (!resolve(listing, core, event->name, &item) || item.resolved.entry != event)
+			continue;
+		if (model & SPELT_LD_ST)
+			spell_ld_st(item.name);
+		add_item(listing, &item);
+	}
+}
+
+static int compare_items(const void *left, const void *right)
+{
+	const struct item *a = left, *b = right;
+
+	return (int)a->type - (int)b->type ?: (int)a->order - (int)b->order ?:
+	       __builtin_ctz(a->cores) - __builtin_ctz(b->cores);
+}
+
+static bool is_number_of(const struct item *item, const char *pattern)
+{
+	struct minipmu_event_list list = { };
+	bool same = !minipmu_event_list_parse(&list, pattern) && !list.events->canonical &&
+		    item->type != SOFTWARE && list.events->raw_code == item->code;
+
+	free(list.events);
+	return same;
+}
+
+static bool matches_name(const struct item *item, const char *pattern)
+{
+	char name[MINIPMU_NAME_BYTES], part[MINIPMU_NAME_BYTES];
+
+	minipmu_fold_name(item->name, name);
+	minipmu_fold_name(pattern, part);
+	return strcasestr(item->name, pattern) || strstr(name, part) || !fnmatch(part, name, 0) ||
+	       !fnmatch(pattern, item->name, FNM_CASEFOLD);
+}
+
+/* For a pattern that is in no name: it may be an alias, a number or a word. */
+static bool matches_meaning(const struct item *item, const char *pattern)
+{
+	const char *canonical = minipmu_canonical_name(pattern);
+
+	if (canonical)
+		return !strcmp(canonical, minipmu_canonical_name(item->name));
+	return is_number_of(item, pattern) || strcasestr(item->description, pattern);
+}
+
+static bool mark(const struct listing *listing, bool *wanted, const char *pattern,
+		 bool (*matches)(const struct item *, const char *))
+{
+	bool found = false;
+
+	for (unsigned int i = 0; i < listing->nr; i++) {
+		if (matches(&listing->items[i], pattern)) {
+			wanted[i] = true;
+			found = true;
+		}
+	}
+	return found;
+}
+
+/* Keep what matches any pattern. Returns false if one of them matched nothing. */
+static bool filter(struct listing *listing, char **patterns)
+{
+	bool *wanted = xcalloc(listing->nr, sizeof(*wanted));
+	unsigned int kept = 0;
+	bool found = true;
+
+	for (; *patterns; patterns++) {
+		if (!mark(listing, wanted, *patterns, matches_name) &&
+		    !mark(listing, wanted, *patterns, matches_meaning)) {
+			warnx("no event here matches '%s'", text_safe(*patterns));
+			found = false;
+		}
+	}
+	for (unsigned int i = 0; i < listing->nr; i++)
+		if (wanted[i])
+			listing->items[kept++] = listing->items[i];
+	listing->nr = kept;
+	free(wanted);
+	return found;
+}
+
+static json_t *item_json(const struct listing *listing, const struct item *item)
+{
+	json_t *errata = json_array(), *cores = json_array();
+
+	for (const char * const *erratum = item->resolved.errata; *erratum; erratum++)
+		json_array_append_new(errata, json_string(*erratum));
+	for (unsigned int core = 0; core < listing->nr_cores; core++) {
+		const char *name = minipmu_core_name(listing->cores[core].midr);
+
+		if (item->cores >> core & 1)
+			json_array_append_new(cores, json_string(name));
+	}
+
+	return json_pack("{s:s, s:i, s:s, s:s, s:b, s:i, s:o, s:o}", "name", item->name,
+			 "code", item->type == SOFTWARE ? -1 : (int)item->code,
+			 "description", item->description, "type", types[item->type].word,
+			 "named_by_minipmu", item->ours, "min_period", item->resolved.min_period,
+			 "errata", errata, "cores", cores);
+}
+
+static void print_json(const struct listing *listing)
+{
+	putchar('[');
+	for (unsigned int i = 0; i < listing->nr; i++) {
+		json_t *object = item_json(listing, &listing->items[i]);
+
+		fputs(i ? ",\n  " : "\n  ", stdout);
+		json_dumpf(object, stdout, 0);
+		json_decref(object);
+	}
+	puts("\n]");
+}
+
+static void print_cores(const struct listing *listing, uint32_t cores)
+{
+	const char *joint = "";
+
+	for (unsigned int core = 0; core < listing->nr_cores; core++) {
+		const char *name = minipmu_core_name(listing->cores[core].midr);
+
+		if (!(cores >> core & 1))
+			continue;
+		/* "Cortex-" once is enough. */
+		printf("%s%s", joint, *joint && strchr(name, '-') ? strchr(name, '-') + 1 : name);
+		joint = ", ";
+	}
+}
+
+static void print_item(const struct listing *listing, const struct item *item)
+{
+	const int indent = NAME_COLUMNS + strlen("   * 0x00  10000  ");
+
+	printf("  %-*s %c ", NAME_COLUMNS, item->name, item->ours ? '*' : ' ');
+	if (item->type == SOFTWARE)
+		printf("%13s", "");
+	else
+		printf("0x%02x %6u  ", item->code, item->resolved.min_period);
+	puts(item->description);
+
+	if (item->cores != (1U << listing->nr_cores) - 1) {
+		printf("%*son ", indent, "");
+		print_cores(listing, item->cores);
+		putchar('\n');
+	}
+	for (const char * const *erratum = item->resolved.errata; *erratum; erratum++)
+		printf("%*s! %s\n", indent, "", *erratum);
+}
+
+static void print_table(const struct listing *listing)
+{
+	bool any_ours = false;
+
+	if (!listing->nr)
+		return;
+	if (listing->this_machine || listing->nr_cores == 1) {
+		fputs("Events of ", stdout);
+		print_cores(listing, ~0U);
+		puts(".");
+	} else {
+		puts("Events of every known core, as no driver answers; --core picks one.");
+	}
+	puts("After each name: its number, and the smallest sensible sampling period.");
+
+	for (unsigned int i = 0; i < listing->nr; i++) {
+		const struct item *item = &listing->items[i];
+
+		if (!i || item[-1].type != item->type)
+			printf("\n%s:\n", types[item->type].heading);
+		print_item(listing, item);
+		any_ours |= item->ours;
+	}
+	if (any_ours)
+		puts("\n* Named by minipmu: the core's manual gives only a number.");
+}
+
+int cmd_list(int argc, char **argv)
+{
+	struct listing listing = { };
+	bool json = false, found;
+	int option;
+
+	while ((option = getopt_long(argc, argv, "c:jh", options, NULL)) != -1) {
+		switch (option) {
+		case 'c':
+			choose_core(&listing, optarg);
+			break;
+		case 'j':
+			json = true;
+			break;
+		case 'h':
+			fputs(help, stdout);
+			return EXIT_SUCCESS;
+		default:
+			usage_error(NULL);
+		}
+	}
+	if (!listing.nr_cores)
+		find_cores(&listing);
+
+	for (unsigned int core = 0; core < listing.nr_cores; core++) {
+		add_generic_events(&listing, core);
+		add_hardware_events(&listing, core);
+	}
+	qsort(listing.items, listing.nr, sizeof(*listing.items), compare_items);
+	found = !argv[optind] || filter(&listing, &argv[optind]);
+
+	if (json)
+		print_json(&listing);
+	else
+		print_table(&listing);
+	free(listing.items);
+	return found ? EXIT_SUCCESS : EXIT_FAILURE;
+}

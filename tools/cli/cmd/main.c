@@ -1,0 +1,88 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Find the command and run it. */
+#include <err.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include <minipmu.h>
+
+#include "util/cli.h"
+#include "util/text.h"
+
+static const struct command {
+	const char *name;
+	int (*run)(int argc, char **argv);
+	const char *summary;
+} commands[] = {
+	{ "stat", cmd_stat, "Count events in a command, running tasks or CPUs" },
+	{ "record", cmd_record, "Sample a command, running tasks or CPUs into perf.data" },
+	{ "report", cmd_report, "Show where the events of a recording fell" },
+	{ "script", cmd_script, "Print every sample of a recording" },
+	{ "list", cmd_list, "Show the events that a core has" },
+	{ "check", cmd_check, "Say what works on this machine, and how to mend the rest" },
+	{ }
+};
+
+static void print_help(FILE *out)
+{
+	fputs("Usage: minipmu COMMAND [OPTION...]\n"
+	      "Count and sample ARM performance events.\n\n", out);
+	for (const struct command *command = commands; command->name; command++)
+		fprintf(out, "  %-8s %s\n", command->name, command->summary);
+	fputs("\nExamples:\n"
+	      "  minipmu check\n"
+	      "  minipmu stat gzip -k file\n"
+	      "  minipmu record gzip -k file && minipmu report\n\n"
+	      "'minipmu COMMAND --help' gives a command's options.\n", out);
+}
+
+static int run_command(int argc, char **argv)
+{
+	static char full_name[32];
+
+	for (const struct command *command = commands; command->name; command++) {
+		if (strcmp(command->name, argv[0]))
+			continue;
+		snprintf(full_name, sizeof(full_name), "minipmu %s", command->name);
+		command_name = full_name;
+		argv[0] = full_name;
+		return command->run(argc, argv);
+	}
+	usage_error("'%s' is not a command", text_safe(argv[0]));
+}
+
+static bool is_help(const char *word)
+{
+	return !strcmp(word, "--help") || !strcmp(word, "-h") || !strcmp(word, "help");
+}
+
+static int run(int argc, char **argv)
+{
+	if (!argc) {
+		print_help(stderr);
+		return EXIT_USAGE;
+	}
+	if (!strcmp(argv[0], "--version") || !strcmp(argv[0], "version")) {
+		printf("minipmu %s (ABI %d)\n", PACKAGE_VERSION, MINIPMU_ABI_VERSION);
+		return EXIT_SUCCESS;
+	}
+	if (!is_help(argv[0]))
+		return run_command(argc, argv);
+	if (argc > 1)
+		return run_command(2, (char *[]){ argv[1], "--help", NULL });
+	print_help(stdout);
+	return EXIT_SUCCESS;
+}
+
+int main(int argc, char **argv)
+{
+	int status = run(argc - 1, argv + 1);
+
+	if (fflush(stdout) || ferror(stdout)) {
+		warn("cannot write the output");
+		return status ?: EXIT_FAILURE;
+	}
+	return status;
+}

@@ -1,0 +1,303 @@
+// SPDX-License-Identifier: GPL-2.0
+/* From what was asked for to meters, refusing what this machine cannot do. */
+#include <err.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "cmd/record/record.h"
+#include "util/cli.h"
+#include "util/text.h"
+
+#define DEFAULT_FREQUENCY	4000
+/* The first that samples at random, and drops what is excluded. */
+#define LEAST_ABI_VERSION	2
+
+/* For sizing rings: a guess at the rate that a period gives, and at a call chain's length. */
+#define USUAL_PERIOD_RATE	8000
+#define USUAL_CALLERS		16
+#define MAX_REGISTERS		(PERF_FILE_ARM64_PC + 1)
+
+#define DEFAULT_RING_MIN	(64 << 10)
+#define DEFAULT_RING_MAX	(4 << 20)
+
+static void examine_driver(struct recording *recording)
+{
+	if (minipmu_get_info(&recording->info))
+		library_error();
+	if (recording->info.abi_version < LEAST_ABI_VERSION)
+		errx(EXIT_FAILURE, "the loaded module has ABI version %u, and sampling needs %d: "
+		     "run 'rmmod minipmu' and load the module of this release",
+		     recording->info.abi_version, LEAST_ABI_VERSION);
+	if (minipmu_get_machine(&recording->machine))
+		library_error();
+}
+
+static void settle_rate(struct record_options *options, const struct minipmu_info *info)
+{
+	unsigned int limit = info->max_sample_rate_hz;
+
+	if (options->frequency == HIGHEST_FREQUENCY)
+		options->frequency = limit;
+	else if (options->frequency > limit)
+		errx(EXIT_FAILURE, "-F %" PRIu64 " is above the limit of %u samples a second",
+		     options->frequency, limit);
+	else if (!options->frequency && !options->period)
+		options->frequency = limit < DEFAULT_FREQUENCY ? limit : DEFAULT_FREQUENCY;
+}
+
+static void settle_stack(struct record_options *options, const struct minipmu_info *info)
+{
+	if (options->stack_bytes > info->max_stack_bytes)
+		errx(EXIT_FAILURE, "a stack copy of %" PRIu64 " bytes is above the limit of %u",
+		     options->stack_bytes, info->max_stack_bytes);
+	options->stack_bytes = (options->stack_bytes + 7) & ~7;
+}
+
+static uint64_t sample_bytes(const struct record_options *options, unsigned int callers)
+{
+	unsigned int words = options->call_graph == CALL_GRAPH_NONE ? 0 :
+			     options->call_graph == CALL_GRAPH_FP ? 2 * callers :
+								    callers + MAX_REGISTERS;
+
+	return sizeof(struct minipmu_sample) + words * sizeof(uint64_t) + options->stack_bytes;
+}
+
+static uint64_t round_ring(uint64_t bytes)
+{
+	uint64_t ring = getpagesize();
+
+	while (ring < bytes)
+		ring *= 2;
+	return ring;
+}
+
+/*
+ * A second's worth of samples, as a write to an SD card can take that long; but
+ * in all, no more than half of what an ordinary user may have.
+ */
+static uint64_t default_ring(const struct record_options *options, const struct minipmu_info *info)
+{
+	uint64_t rate = options->frequency ?: USUAL_PERIOD_RATE;
+	uint64_t bytes = round_ring(rate * sample_bytes(options, USUAL_CALLERS));
+
+	while (bytes > DEFAULT_RING_MAX || bytes > info->max_ring_bytes ||
+	       bytes * info->nr_cpus * options->events.nr > info->max_user_bytes / 2)
+		bytes /= 2;
+	return bytes > DEFAULT_RING_MIN ? bytes : DEFAULT_RING_MIN;
+}
+
+static uint64_t least_ring(const struct record_options *options)
+{
+	return round_ring(2 * sample_bytes(options, MINIPMU_MAX_CALLERS));
+}
+
+static void settle_ring(struct record_options *options, const struct minipmu_info *info)
+{
+	uint64_t least = least_ring(options);
+
+	if (!options->ring_bytes) {
+		options->ring_bytes = default_ring(options, info);
+		if (options->ring_bytes < least)
+			options->ring_bytes = least;
+	}
+	if (options->ring_bytes > info->max_ring_bytes)
+		errx(EXIT_FAILURE, "-m is above the limit of %uK", info->max_ring_bytes >> 10);
+	options->ring_bytes = round_ring(options->ring_bytes);
+	if (options->ring_bytes < least)
+		errx(EXIT_FAILURE, "-m must be at least %" PRIu64 "K to hold two such samples",
+		     least >> 10);
+}
+
+static struct minipmu_resolved_event resolve(const struct recording *recording,
+					     const struct minipmu_named_event *named)
+{
+	uint64_t period = recording->options.period;
+	const char *name = text_safe(named->name);
+	struct minipmu_resolved_event resolved;
+
+	minipmu_event_resolve(&recording->machine, named, &resolved);
+	if (resolved.support == MINIPMU_UNFILTERED && named->flags & MINIPMU_EVENT_USER_ONLY)
+		resolved.event.flags &= ~MINIPMU_EVENT_USER_ONLY;
+	else if (resolved.support != MINIPMU_SUPPORTED)
+		errx(EXIT_FAILURE, "cannot sample %s: %s", name, resolved.reason);
+
+	if (period && period < resolved.min_period)
+		warnx("a period below %u is too short for %s; samples may be throttled",
+		      resolved.min_period, name);
+	for (const char *const *erratum = resolved.errata; *erratum; erratum++)
+		warnx("%s: %s", name, *erratum);
+	return resolved;
+}
+
+/* Meters that cannot all be on a core would starve one another; one with every event shows it. */
+static void check_room(const struct minipmu_config *all)
+{
+	struct minipmu *meter;
+
+	if (all->nr_events == 1)
+		return;
+	meter = minipmu_create(all);
+	if (!meter)
+		library_error();
+	minipmu_close(meter);
+}
+
+static struct minipmu_sampling choose_sampling(const struct record_options *options, bool user_ip)
+{
+	struct minipmu_sampling sampling = {
+		.period = options->frequency ?: options->period,
+		.ring_bytes = options->ring_bytes,
+		.stack_bytes = options->stack_bytes,
+	};
+
+	if (options->frequency)
+		sampling.flags |= MINIPMU_SAMPLING_FREQUENCY;
+	if (options->frequency || options->jitter)
+		sampling.flags |= MINIPMU_SAMPLING_JITTER;
+	if (options->call_graph == CALL_GRAPH_FP)
+		sampling.flags |= MINIPMU_SAMPLING_USER_CHAIN;
+	if (user_ip)
+		sampling.flags |= MINIPMU_SAMPLING_USER_IP;
+	else if (options->call_graph != CALL_GRAPH_NONE)
+		sampling.flags |= MINIPMU_SAMPLING_KERNEL_CHAIN;
+	return sampling;
+}
+
+/* perf.data has room for one @code, even where the kinds of core differ. */
+static void describe_event(struct writer_event *described, const struct minipmu_config *config,
+			   unsigned int code)
+{
+	const struct minipmu_event *event = &config->events[0];
+	bool user_ip = config->sampling.flags & MINIPMU_SAMPLING_USER_IP;
+	bool kernel_only = event->flags & MINIPMU_EVENT_KERNEL_ONLY;
+	bool user_only = event->flags & MINIPMU_EVENT_USER_ONLY ||
+			 config->sampling.flags & MINIPMU_SAMPLING_DROP_KERNEL;
+
+	described->attr = (struct perf_event_attr){
+		.type = PERF_TYPE_RAW,
+		.config = code,
+		.sample_period = config->sampling.period,
+		.freq = !!(config->sampling.flags & MINIPMU_SAMPLING_FREQUENCY),
+		.inherit = !!(config->flags & MINIPMU_CONFIG_INHERIT),
+		.exclude_kernel = user_ip,
+		.exclude_user = !user_ip && kernel_only,
+		.sample_stack_user = config->sampling.stack_bytes,
+	};
+	if (code == MINIPMU_CODE_CYCLES) {
+		described->attr.type = PERF_TYPE_HARDWARE;
+		described->attr.config = PERF_COUNT_HW_CPU_CYCLES;
+		described->totals.flags |= PERF_FILE_EVENT_CYCLES;
+	}
+	if (user_ip && !user_only)
+		described->totals.flags |= PERF_FILE_EVENT_KERNEL_IN_PERIOD;
+	if (config->sampling.flags & MINIPMU_SAMPLING_JITTER)
+		described->totals.flags |= PERF_FILE_EVENT_JITTER;
+	if (config->scope == MINIPMU_SCOPE_CPUS && !user_only && !kernel_only)
+		described->totals.flags |= PERF_FILE_EVENT_DROPS_IDLE;
+}
+
+/* Fails as the library does. */
+static int create_meter(struct recording *recording, unsigned int index,
+			const struct minipmu_resolved_event *resolved)
+{
+	struct record_options *options = &recording->options;
+	const struct minipmu_named_event *named = &options->events.events[index];
+	bool user_ip = named->flags & MINIPMU_EVENT_USER_ONLY ||
+		       !(recording->info.flags & MINIPMU_INFO_KERNEL_ADDRESSES);
+	struct minipmu_config config = {
+		.nr_events = 1,
+		.events = { resolved->event },
+		.sampling = choose_sampling(options, user_ip),
+	};
+
+	if (resolved->support == MINIPMU_UNFILTERED)
+		config.sampling.flags |= MINIPMU_SAMPLING_DROP_KERNEL;
+	target_configure(&options->target, &config);
+	recording->meters[index] = minipmu_create(&config);
+	if (!recording->meters[index] || target_attach(&options->target, recording->meters[index]))
+		return -1;
+
+	recording->writer.events[index].name = named->name;
+	describe_event(&recording->writer.events[index], &config, resolved->code);
+	return 0;
+}
+
+/* Makes all or none. Returns 0, or the errno of the library call that failed. */
+static int create_meters(struct recording *recording, const struct minipmu_resolved_event *resolved)
+{
+	for (unsigned int i = 0; i < recording->writer.nr_events; i++) {
+		int error = create_meter(recording, i, &resolved[i]) ? errno : 0;
+
+		if (!error)
+			continue;
+		for (unsigned int made = 0; made <= i; made++)
+			minipmu_close(recording->meters[made]);
+		return error;
+	}
+	return 0;
+}
+
+static const char *format_size(char *text, uint64_t bytes)
+{
+	bool whole_mib = !(bytes % (1 << 20));
+
+	sprintf(text, "%" PRIu64 "%c", bytes >> (whole_mib ? 20 : 10), whole_mib ? 'M' : 'K');
+	return text;
+}
+
+static _Noreturn void refuse_rings(const struct record_options *options, int error)
+{
+	const struct target *target = &options->target;
+	unsigned int nr_cpus = target->kind == TARGET_CPUS ? target->cpus.nr : target->nr_cpus;
+	char each[24], all[24];
+
+	errx(EXIT_FAILURE, "%s for rings of %s in all, which is %s for each CPU and event: %s",
+	     error == ENOMEM ? "there is not enough memory" :
+			       "an ordinary user's meters are not allowed the memory",
+	     format_size(all, options->ring_bytes * nr_cpus * options->events.nr),
+	     format_size(each, options->ring_bytes),
+	     options->ring_bytes > least_ring(options) ? "give a smaller -m" :
+							 "-m can be no smaller, so free some");
+}
+
+/* Rings whose size was left to us shrink to the memory that there is. */
+static void create_fitting_meters(struct recording *recording,
+				  const struct minipmu_resolved_event *resolved, bool may_shrink)
+{
+	struct record_options *options = &recording->options;
+	int error;
+
+	while ((error = create_meters(recording, resolved))) {
+		if (error != ENOMEM && error != EDQUOT)
+			library_error();
+		if (!may_shrink || options->ring_bytes <= least_ring(options))
+			refuse_rings(options, error);
+		options->ring_bytes /= 2;
+	}
+}
+
+void record_create_meters(struct recording *recording)
+{
+	struct record_options *options = &recording->options;
+	struct minipmu_config all = { .nr_events = options->events.nr };
+	struct minipmu_resolved_event resolved[MINIPMU_MAX_EVENTS];
+	bool ring_is_default = !options->ring_bytes;
+
+	examine_driver(recording);
+	settle_rate(options, &recording->info);
+	settle_stack(options, &recording->info);
+	settle_ring(options, &recording->info);
+
+	for (unsigned int i = 0; i < all.nr_events; i++) {
+		resolved[i] = resolve(recording, &options->events.events[i]);
+		all.events[i] = resolved[i].event;
+	}
+	target_configure(&options->target, &all);
+	check_room(&all);
+
+	recording->writer.nr_events = all.nr_events;
+	recording->writer.events = xcalloc(all.nr_events, sizeof(struct writer_event));
+	create_fitting_meters(recording, resolved, ring_is_default);
+}

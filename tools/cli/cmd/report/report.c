@@ -1,0 +1,253 @@
+// SPDX-License-Identifier: GPL-2.0
+/* minipmu report: its options, and adding up the samples. */
+#include <getopt.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cmd/report/report.h"
+#include "util/cli.h"
+#include "util/number.h"
+#include "util/text.h"
+
+#define DEFAULT_QUANTUM_NS (100 * NSEC_PER_MSEC)
+
+enum {
+	OPTION_FOLDED = OPTION_PROFILE_END,
+	OPTION_JSON,
+	OPTION_PERCENT_LIMIT,
+	OPTION_STDIO,
+	OPTION_TIME_QUANTUM,
+};
+
+static void print_help(void)
+{
+	fputs("Usage: minipmu report [OPTION...] [FILE]\n"
+	      "Show where the events of a recording fell.\n\n"
+	      PROFILE_HELP
+	      "  -s, --sort LIST        a row for each combination of these keys (default:\n"
+	      "                         comm,dso,sym): " KEY_NAMES "\n"
+	      "  -e, --event NAME       only this one of the recorded events\n"
+	      "      --folded           a line for each stack, as flame graphs take them\n"
+	      "      --json             print JSON\n"
+	      "      --percent-limit N  leave out rows with a smaller share\n"
+	      "      --time-quantum T   the step of the time key, such as 1s (default: 100ms)\n\n"
+	      "Examples:\n"
+	      "  minipmu report --sort sym,srcline --percent-limit 1\n"
+	      "  minipmu report --folded | flamegraph.pl > flames.svg\n"
+	      "  minipmu report -i board.data --symfs rootfs --kallsyms kallsyms\n", stdout);
+}
+
+static void take_option(struct report *report, int option, char *argument)
+{
+	if (option == 's')
+		report_parse_keys(report, argument);
+	else if (option == 'e')
+		report->event_name = argument;
+	else if (option == OPTION_FOLDED)
+		report->folded = true;
+	else if (option == OPTION_JSON)
+		report->json = true;
+	else if (option == OPTION_PERCENT_LIMIT)
+		report->percent_limit = number_percent_option(argument,
+							      "a percentage from 0 to 100");
+	else if (option == OPTION_TIME_QUANTUM)
+		report->quantum_ns = number_option(argument, NUMBER_NANOSECONDS, 1000, INT64_MAX,
+						   "a time of 1us or more, such as 10ms");
+	else if (option != OPTION_STDIO && !profile_option(&report->profile, option, argument))
+		usage_error(NULL);
+}
+
+/* Returns false if there is nothing more to do. */
+static bool parse_options(struct report *report, int argc, char **argv)
+{
+	static const struct option options[] = {
+		{ "input", required_argument, NULL, 'i' },
+		{ "symfs", required_argument, NULL, OPTION_SYMFS },
+		{ "kallsyms", required_argument, NULL, OPTION_KALLSYMS },
+		{ "sort", required_argument, NULL, 's' },
+		{ "event", required_argument, NULL, 'e' },
+		{ "folded", no_argument, NULL, OPTION_FOLDED },
+		{ "json", no_argument, NULL, OPTION_JSON },
+		{ "percent-limit", required_argument, NULL, OPTION_PERCENT_LIMIT },
+		{ "time-quantum", required_argument, NULL, OPTION_TIME_QUANTUM },
+		{ "stdio", no_argument, NULL, OPTION_STDIO },	/* perf's word for what we do */
+		{ "help", no_argument, NULL, 'h' },
+		{ }
+	};
+	int option;
+
+	while ((option = getopt_long(argc, argv, PROFILE_OPTIONS "s:e:h", options, NULL)) != -1) {
+		if (option == 'h')
+			return false;
+		take_option(report, option, optarg);
+	}
+	report_complete_keys(report);
+	return true;
+}
+
+/* "cycles" also selects "cycles:u". */
+static bool is_selected(const struct report *report, const struct reader_event *event)
+{
+	size_t length = report->event_name ? strlen(report->event_name) : 0;
+
+	return !report->event_name || (!strncasecmp(event->name, report->event_name, length) &&
+				       (!event->name[length] || event->name[length] == ':'));
+}
+
+static bool make_sections(struct report *report)
+{
+	const struct reader *reader = &report->profile.reader;
+	bool found = false;
+
+	report->sections = xcalloc(reader->nr_events, sizeof(*report->sections));
+	for (size_t i = 0; i < reader->nr_events; i++) {
+		if (!is_selected(report, &reader->events[i]))
+			continue;
+		report->sections[i].event = &reader->events[i];
+		found = true;
+	}
+	for (size_t i = 0; !found && i < reader->nr_events; i++)
+		reader_warn(reader, "has the event '%s', not '%s'",
+			    text_safe(reader->events[i].name), text_safe(report->event_name));
+	return found;
+}
+
+static void add_to_row(struct report *report, struct section *section, const struct sample *sample,
+		       struct tally one)
+{
+	union key_value values[NR_KEYS + MAX_FRAMES * (NR_KEYS - KEY_DSO)];
+	size_t nr = 0;
+
+	for (size_t depth = 0; depth < (report->folded ? report->stack.nr : 1); depth++) {
+		for (unsigned int i = 0; i < report->nr_keys; i++) {
+			if (!depth || key_is_of_frame(report->keys[i]))
+				values[nr++] = key_value(report, report->keys[i], sample,
+							 &report->stack.frames[depth]);
+		}
+	}
+	tally_add(table_get(&section->rows, values, nr * sizeof(*values), sizeof(one)), one);
+}
+
+static void add_sample(struct report *report, struct section *section, const struct sample *sample)
+{
+	struct tally one = { 1, sample->weight };
+	struct stack *stack = &report->stack;
+
+	profile_stack(&report->profile, sample, true, stack);
+	add_to_row(report, section, sample, one);
+	tally_add(&section->total, one);
+	section->squared_weights += (double)one.weight * one.weight;
+	section->unmapped += stack->frames[0].place->image == report->profile.unknown;
+	if (stack->cut) {
+		struct cut_cause cause = { stack->cut_by, stack->cut };
+
+		tally_add(table_get(&section->cuts, &cause, sizeof(cause), sizeof(one)), one);
+		section->cut_short++;
+	}
+}
+
+static bool add_samples(struct report *report)
+{
+	const struct reader *reader = &report->profile.reader;
+	const struct sample *sample;
+	bool added = false;
+
+	while ((sample = profile_next(&report->profile))) {
+		struct section *section = &report->sections[sample->event - reader->events];
+
+		if (!section->event)
+			continue;
+		if (!section->total.samples && !report_check_keys(report, section->event))
+			return false;
+		add_sample(report, section, sample);
+		added = true;
+	}
+	if (!added && report->profile.nr_samples)
+		reader_warn(reader, "there are no samples of '%s'", text_safe(report->event_name));
+	return added;
+}
+
+static void add_idle(struct report *report, struct section *section)
+{
+	static const struct symbol label = { .name = "[idle]" };
+	struct tally idle = { .weight = shares_idle_weight(&section->event->totals) };
+
+	section->idle_weight = idle.weight;
+	tally_add(&section->total, idle);
+	if (!idle.weight || !report_can_place_idle(report))
+		return;
+	report->stack.nr = 1;
+	report->stack.frames[0] = (struct frame){
+		.place = profile_kernel_place(&report->profile, 0),
+		.label = &label,
+	};
+	add_to_row(report, section, &(struct sample){ .event = section->event }, idle);
+}
+
+static int compare(uint64_t a, uint64_t b)
+{
+	return (a > b) - (a < b);
+}
+
+static int compare_cuts(const void *left, const void *right)
+{
+	const struct tally *a = *(void *const *)left, *b = *(void *const *)right;
+
+	return compare(b->samples, a->samples);
+}
+
+/* The heaviest first, but in order of time if that is a key. */
+static int compare_rows(const void *left, const void *right, void *report)
+{
+	const struct tally *a = *(void *const *)left, *b = *(void *const *)right;
+	const union key_value *a_values = table_key(a), *b_values = table_key(b);
+	int time = report_find_key(report, KEY_TIME);
+
+	if (time >= 0 && a_values[time].number != b_values[time].number)
+		return compare(a_values[time].number, b_values[time].number);
+	return compare(b->weight, a->weight);
+}
+
+static void sort_section(struct report *report, struct section *section)
+{
+	if (section->rows.nr)
+		qsort_r(section->rows.values, section->rows.nr, sizeof(void *), compare_rows,
+			report);
+	if (section->cuts.nr)
+		qsort(section->cuts.values, section->cuts.nr, sizeof(void *), compare_cuts);
+}
+
+static bool make_report(struct report *report)
+{
+	size_t nr_sections = report->profile.reader.nr_events;
+	bool made = make_sections(report) && add_samples(report);
+
+	for (size_t i = 0; i < nr_sections; i++) {
+		if (report->sections[i].total.samples)
+			add_idle(report, &report->sections[i]);
+		sort_section(report, &report->sections[i]);
+	}
+	if (made)
+		report_print(report);
+
+	for (size_t i = 0; i < nr_sections; i++) {
+		table_free(&report->sections[i].rows);
+		table_free(&report->sections[i].cuts);
+	}
+	free(report->sections);
+	return made;
+}
+
+int cmd_report(int argc, char **argv)
+{
+	struct report report = { .quantum_ns = DEFAULT_QUANTUM_NS };
+	bool made;
+
+	if (!parse_options(&report, argc, argv)) {
+		print_help();
+		return EXIT_SUCCESS;
+	}
+	made = profile_open(&report.profile, argv + optind) && make_report(&report);
+	return profile_close(&report.profile) ?: !made;
+}

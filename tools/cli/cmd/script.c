@@ -1,0 +1,277 @@
+// SPDX-License-Identifier: GPL-2.0
+/* minipmu script: every sample, in the layout of perf script. */
+#include <getopt.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "profile/profile.h"
+#include "util/cli.h"
+#include "util/text.h"
+
+enum field {
+	FIELD_COMM,
+	FIELD_PID,
+	FIELD_TID,
+	FIELD_CPU,
+	FIELD_TIME,
+	FIELD_PERIOD,
+	FIELD_EVENT,
+	FIELD_IP,
+	FIELD_SYM,
+	FIELD_SYMOFF,
+	FIELD_DSO,
+	FIELD_SRCLINE,
+	NR_FIELDS
+};
+
+static const struct {
+	const char *name;
+	uint64_t needs;		/* PERF_SAMPLE_* */
+	bool by_default;
+} fields[NR_FIELDS] = {
+	[FIELD_COMM]	= { "comm", PERF_SAMPLE_TID, true },
+	[FIELD_PID]	= { "pid", PERF_SAMPLE_TID, false },
+	[FIELD_TID]	= { "tid", PERF_SAMPLE_TID, true },
+	[FIELD_CPU]	= { "cpu", PERF_SAMPLE_CPU, true },
+	[FIELD_TIME]	= { "time", PERF_SAMPLE_TIME, true },
+	[FIELD_PERIOD]	= { "period", 0, true },
+	[FIELD_EVENT]	= { "event", 0, true },
+	[FIELD_IP]	= { "ip", PERF_SAMPLE_IP, true },
+	[FIELD_SYM]	= { "sym", PERF_SAMPLE_IP, true },
+	[FIELD_SYMOFF]	= { "symoff", PERF_SAMPLE_IP, true },
+	[FIELD_DSO]	= { "dso", PERF_SAMPLE_IP, true },
+	[FIELD_SRCLINE]	= { "srcline", PERF_SAMPLE_IP, false },
+};
+
+struct script {
+	struct profile profile;
+	bool shown[NR_FIELDS];
+	bool asked_for[NR_FIELDS];
+	bool hide_callers;
+	bool nanoseconds;
+	struct stack stack;
+};
+
+static void print_help(void)
+{
+	fputs("Usage: minipmu script [OPTION...] [FILE]\n"
+	      "Print every sample of a recording, in order of time.\n\n"
+	      PROFILE_HELP
+	      "  -F, --fields LIST      any of comm,pid,tid,cpu,time,period,event,ip,sym,symoff,\n"
+	      "                         dso,srcline; +NAME and -NAME change the default. Also -f\n"
+	      "  -G, --hide-call-graph  one line for each sample, without its callers\n"
+	      "      --ns               times in nanoseconds\n\n"
+	      "Examples:\n"
+	      "  minipmu script -F ip\n"
+	      "  minipmu script -G -F comm,tid,time,period,sym,dso\n"
+	      "  minipmu script -i board.data --symfs rootfs --kallsyms kallsyms\n", stdout);
+}
+
+static enum field find_field(const char *name)
+{
+	for (enum field field = 0; field < NR_FIELDS; field++) {
+		if (!strcasecmp(name, fields[field].name))
+			return field;
+	}
+	usage_error("'%s' is not a field; choose from "
+		    "comm,pid,tid,cpu,time,period,event,ip,sym,symoff,dso,srcline",
+		    text_safe(name));
+}
+
+static void parse_fields(struct script *script, char *list)
+{
+	char *name = strtok(list, ", ");
+
+	if (!name)
+		usage_error("the list of fields is empty");
+	if (!strchr("+-", *name)) {
+		memset(script->shown, 0, sizeof(script->shown));
+		memset(script->asked_for, 0, sizeof(script->asked_for));
+	}
+	for (; name; name = strtok(NULL, ", ")) {
+		enum field field = find_field(name + !!strchr("+-", *name));
+
+		script->shown[field] = *name != '-';
+		script->asked_for[field] = *name != '-';
+	}
+}
+
+/* Returns false if there is nothing more to do. */
+static bool parse_options(struct script *script, int argc, char **argv)
+{
+	enum { OPTION_NS = OPTION_PROFILE_END };
+	static const struct option options[] = {
+		{ "input", required_argument, NULL, 'i' },
+		{ "symfs", required_argument, NULL, OPTION_SYMFS },
+		{ "kallsyms", required_argument, NULL, OPTION_KALLSYMS },
+		{ "fields", required_argument, NULL, 'F' },
+		{ "hide-call-graph", no_argument, NULL, 'G' },
+		{ "ns", no_argument, NULL, OPTION_NS },
+		{ "help", no_argument, NULL, 'h' },
+		{ }
+	};
+	int option;
+
+	for (enum field field = 0; field < NR_FIELDS; field++)
+		script->shown[field] = fields[field].by_default;
+	while ((option = getopt_long(argc, argv, PROFILE_OPTIONS "F:f:Gh", options, NULL)) != -1) {
+		if (option == 'h')
+			return false;
+		if (option == 'F' || option == 'f')
+			parse_fields(script, optarg);
+		else if (option == 'G')
+			script->hide_callers = true;
+		else if (option == OPTION_NS)
+			script->nanoseconds = true;
+		else if (!profile_option(&script->profile, option, optarg))
+			usage_error(NULL);
+	}
+	return true;
+}
+
+/* A field that the samples lack is left out, or refused if it was asked for. */
+static bool check_fields(struct script *script, const struct reader_event *event)
+{
+	for (enum field field = 0; field < NR_FIELDS; field++) {
+		if (!(fields[field].needs & ~event->attr.sample_type))
+			continue;
+		if (script->asked_for[field]) {
+			reader_warn(&script->profile.reader, "its samples have no '%s' field",
+				    fields[field].name);
+			return false;
+		}
+		script->shown[field] = false;
+	}
+	return true;
+}
+
+static void print_time(const struct script *script, uint64_t time_ns)
+{
+	uint64_t fraction = time_ns % NSEC_PER_SEC;
+
+	printf("%5" PRIu64 ".%0*" PRIu64 ": ", (uint64_t)(time_ns / NSEC_PER_SEC),
+	       script->nanoseconds ? 9 : 6, script->nanoseconds ? fraction : fraction / 1000);
+}
+
+static void print_heading(struct script *script, const struct sample *sample, bool with_callers)
+{
+	const bool *shown = script->shown;
+
+	if (shown[FIELD_COMM])
+		printf("%*s ", with_callers ? 0 : 16,
+		       text_safe(tasks_name(&script->profile.tasks, sample->pid, sample->tid)));
+	if (shown[FIELD_PID] && shown[FIELD_TID])
+		printf("%5d/%-5d ", sample->pid, sample->tid);
+	else if (shown[FIELD_PID] || shown[FIELD_TID])
+		printf("%5d ", shown[FIELD_PID] ? sample->pid : sample->tid);
+	if (shown[FIELD_CPU])
+		printf("[%03u] ", sample->cpu);
+	if (shown[FIELD_TIME])
+		print_time(script, sample->time_ns);
+	if (shown[FIELD_PERIOD])
+		printf("%10" PRIu64 " ", sample->weight);
+	if (shown[FIELD_EVENT])
+		printf("%s: ", text_safe(sample->event->name));
+}
+
+static void print_symbol(const struct script *script, const struct frame *frame)
+{
+	const struct symbol *symbol = frame_symbol(frame);
+
+	fputs(text_safe(symbol->name), stdout);
+	if (script->shown[FIELD_SYMOFF] && symbol->raw_name)
+		printf("+0x%" PRIx64, frame->place->address + frame->is_caller - symbol->start);
+}
+
+/* @label is that of a leaf which has no line of its own. */
+static void print_frame(const struct script *script, const struct frame *frame, const char *start,
+			const struct symbol *label)
+{
+	const bool *shown = script->shown;
+
+	if (shown[FIELD_IP])
+		printf("%s%16" PRIx64, start, frame->ip);
+	if (shown[FIELD_SYM]) {
+		putchar(' ');
+		print_symbol(script, frame);
+		if (label)
+			printf(LABEL_SEPARATOR "%s", label->name);
+	}
+	if (shown[FIELD_DSO])
+		printf(" (%s)", text_safe(frame->place->image->path));
+	if (shown[FIELD_SRCLINE])
+		printf(" %s", text_safe(place_line(frame->place)));
+}
+
+static void print_stack(const struct script *script, bool with_callers)
+{
+	const struct stack *stack = &script->stack;
+	const struct symbol *label = stack->frames[0].label;
+
+	if (!with_callers) {
+		print_frame(script, &stack->frames[stack->nr - 1], " ", label);
+		return;
+	}
+	/* Without its name, a label would only repeat an address. */
+	for (size_t i = label && !script->shown[FIELD_SYM]; i < stack->nr; i++)
+		print_frame(script, &stack->frames[i], "\n\t", NULL);
+	putchar('\n');
+}
+
+static void print_sample(struct script *script, const struct sample *sample)
+{
+	const bool *shown = script->shown;
+	bool with_callers = shown[FIELD_IP] && !script->hide_callers &&
+			    event_has_callers(sample->event);
+
+	print_heading(script, sample, with_callers);
+	/* Bare addresses need no files, and so cause no warnings about them. */
+	if (with_callers || shown[FIELD_SYM] || shown[FIELD_DSO] || shown[FIELD_SRCLINE]) {
+		profile_stack(&script->profile, sample, with_callers, &script->stack);
+		print_stack(script, with_callers);
+	} else if (shown[FIELD_IP]) {
+		printf(" %16" PRIx64, sample->ip);
+	}
+	putchar('\n');
+}
+
+static void print_doubts(const struct profile *profile)
+{
+	const struct reader *reader = &profile->reader;
+
+	if (reader->lost && !profile_has_accounts(profile))
+		reader_warn(reader, "samples lost to a full ring: %" PRIu64, reader->lost);
+	for (size_t i = 0; i < reader->nr_events; i++)
+		doubts_warn(reader->events[i].name, profile_doubts(profile, &reader->events[i]));
+}
+
+static bool print_samples(struct script *script)
+{
+	const struct reader_event *checked = NULL;
+	const struct sample *sample;
+
+	while (!ferror(stdout) && (sample = profile_next(&script->profile))) {
+		if (sample->event != checked && !check_fields(script, sample->event))
+			return false;
+		checked = sample->event;
+		print_sample(script, sample);
+	}
+	if (!ferror(stdout))
+		print_doubts(&script->profile);
+	return true;
+}
+
+int cmd_script(int argc, char **argv)
+{
+	struct script script = {};
+	bool printed;
+
+	if (!parse_options(&script, argc, argv)) {
+		print_help();
+		return EXIT_SUCCESS;
+	}
+	printed = profile_open(&script.profile, argv + optind) && print_samples(&script);
+	return profile_close(&script.profile) ?: !printed;
+}

@@ -1,0 +1,347 @@
+// SPDX-License-Identifier: GPL-2.0
+/* minipmu stat: its options, and the course of a measurement. */
+#include <err.h>
+#include <getopt.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cmd/stat/stat.h"
+#include "cmd/stat/stat_output.h"
+#include "util/cli.h"
+#include "util/number.h"
+
+#define MAX_INTERVAL_MS	(24 * 60 * 60 * 1000)
+#define MAX_REPEATS	1000000
+
+#define NEVER UINT64_MAX
+
+static const char help[] =
+	"Usage: minipmu stat [OPTION...] [--] [COMMAND [ARGUMENT...]]\n"
+	"Count events in a command and all that it starts. The counts go to stderr.\n"
+	"With -a, -C, -p or -t, a command only sets how long to count.\n\n"
+	"  -e, --event LIST       events to count: names from 'minipmu list', r11 or 0x11,\n"
+	"                         with :u or :k for one mode, and {a,b} to keep some together\n"
+	TARGET_HELP
+	"  -A, --no-aggr          show each CPU's counts apart\n"
+	"  -I, --interval-print MS  show the counts of every MS milliseconds; 1s works too\n"
+	"  -r, --repeat N         run the command N times, and show the means\n"
+	"  -x, --field-separator SEP  write perf's columns, separated by SEP\n"
+	"      --margin           with -x, add a column for the 95% margin of error\n"
+	"  -j, --json             write a JSON object for each count, one to a line\n"
+	"  -o, --output FILE      write to FILE, or with - to stdout\n"
+	"      --append           add to FILE instead of replacing it\n"
+	"      --strict           fail if any count is missing, estimated or in doubt\n"
+	"  -h, --help             show this help\n\n"
+	"Exits with the command's status, or 128 + the signal that ended it.\n\n"
+	"Examples:\n"
+	"  minipmu stat gzip -k file\n"
+	"  minipmu stat -e cycles:u,instructions:u -r 5 ./bench\n"
+	"  minipmu stat -e '{cache-references,cache-misses}' -p \"$(pidof nginx)\" sleep 10\n"
+	"  minipmu stat -a -A -I 1000 -e cycles\n"
+	"  minipmu stat --strict --json -o counts.json -e instructions:u ./test\n";
+
+enum {
+	OPTION_APPEND = 256,
+	OPTION_MARGIN,
+	OPTION_STRICT,
+};
+
+static const char short_options[] = "+e:AI:r:x:jo:h" TARGET_OPTIONS;
+
+static const struct option options[] = {
+	{ "all-cpus", no_argument, NULL, 'a' },
+	{ "cpu", required_argument, NULL, 'C' },
+	{ "pid", required_argument, NULL, 'p' },
+	{ "tid", required_argument, NULL, 't' },
+	{ "event", required_argument, NULL, 'e' },
+	{ "no-aggr", no_argument, NULL, 'A' },
+	{ "interval-print", required_argument, NULL, 'I' },
+	{ "repeat", required_argument, NULL, 'r' },
+	{ "field-separator", required_argument, NULL, 'x' },
+	{ "margin", no_argument, NULL, OPTION_MARGIN },
+	{ "json", no_argument, NULL, 'j' },
+	{ "json-output", no_argument, NULL, 'j' },
+	{ "output", required_argument, NULL, 'o' },
+	{ "append", no_argument, NULL, OPTION_APPEND },
+	{ "strict", no_argument, NULL, OPTION_STRICT },
+	{ "help", no_argument, NULL, 'h' },
+	{ }
+};
+
+static void take_option(struct stat_session *stat, struct stat_output *file, int option,
+			char **argv)
+{
+	switch (option) {
+	case 'e':
+		event_option(&stat->list, argv);
+		break;
+	case 'A':
+		stat->per_cpu = true;
+		break;
+	case 'I':
+		stat->interval_ms = number_option(optarg, NUMBER_MILLISECONDS, 1, MAX_INTERVAL_MS,
+						  "an interval: give whole milliseconds "
+						  "from 1 to a day, such as 100 or 1s");
+		break;
+	case 'r':
+		stat->repeats = number_option(optarg, NUMBER_COUNT, 1, MAX_REPEATS,
+					      "a number of repeats from 1 to a million");
+		break;
+	case 'x':
+		stat->separator = strcmp(optarg, "\\t") ? optarg : "\t";
+		break;
+	case OPTION_MARGIN:
+		stat->margin_column = true;
+		break;
+	case 'j':
+		stat->json = true;
+		break;
+	case 'o':
+		file->path = optarg;
+		break;
+	case OPTION_APPEND:
+		file->append = true;
+		break;
+	case OPTION_STRICT:
+		stat->strict = true;
+		break;
+	case 'h':
+		fputs(help, stdout);
+		exit(EXIT_SUCCESS);
+	default:
+		if (!target_option(&stat->target, option, optarg))
+			usage_error(NULL);
+	}
+}
+
+static void parse_options(struct stat_session *stat, struct stat_output *file, int argc,
+			  char **argv)
+{
+	int option;
+
+	while ((option = getopt_long(argc, argv, short_options, options, NULL)) != -1)
+		take_option(stat, file, option, argv);
+
+	if (stat->separator && stat->json)
+		usage_error("choose either -x or --json");
+	if (stat->separator && (!*stat->separator || strchr(stat->separator, '\n')))
+		usage_error("-x needs a separator within a line, such as a comma");
+	if (stat->margin_column && !stat->separator)
+		usage_error("--margin needs -x; the other forms always show the margin");
+	if (stat->repeats > 1 && stat->interval_ms)
+		usage_error("choose either -r or -I");
+	if (stat->repeats > 1 && !argv[optind])
+		usage_error("-r needs a command to repeat");
+	if (file->append && !file->path)
+		usage_error("--append needs -o");
+
+	target_set_command(&stat->target, &argv[optind]);
+	if (stat->per_cpu && stat->target.kind != TARGET_CPUS)
+		usage_error("-A needs -a or -C");
+}
+
+struct run {
+	struct stat_session *stat;
+	struct stat_output output;
+	struct stat_reading *before;
+	struct stat_value *values;
+	uint64_t before_ns;
+	uint64_t elapsed_ns;
+	const struct stat_event *inexact;	/* the first that --strict objects to */
+};
+
+/* A default event that the kernel does not offer was never asked for. */
+static bool fails_strict(const struct stat_session *stat, unsigned int row,
+			 const struct stat_value *value)
+{
+	if (stat->default_events && value->outcome == STAT_NOT_SUPPORTED)
+		return false;
+	return stat_shows_place(stat, row / stat->list.nr) && !stat_is_exact(value);
+}
+
+/* Find the values since the last look, and with -I show them. */
+static void look(struct run *run)
+{
+	struct stat_session *stat = run->stat;
+	struct stat_reading *now = xcalloc(stat_nr_rows(stat), sizeof(*now));
+
+	run->elapsed_ns = monotonic_ns() - stat->start_ns;
+	stat_read(stat, now);
+	stat_evaluate(stat, run->before, now, run->values);
+	for (unsigned int row = 0; row < stat_nr_rows(stat) && !run->inexact; row++)
+		if (fails_strict(stat, row, &run->values[row]))
+			run->inexact = &stat->events[row % stat->list.nr];
+
+	if (stat->interval_ms) {
+		stat->out = stat_output_begin(&run->output);
+		stat_print_interval(stat, run->values, run->elapsed_ns,
+				    run->elapsed_ns - run->before_ns);
+	}
+	free(run->before);
+	run->before = now;
+	run->before_ns = run->elapsed_ns;
+}
+
+/* Rounded up, for poll(). */
+static int ms_until_first(uint64_t one_ns, uint64_t other_ns)
+{
+	uint64_t deadline_ns = one_ns < other_ns ? one_ns : other_ns;
+	uint64_t now_ns = monotonic_ns();
+
+	if (deadline_ns == NEVER)
+		return -1;
+	return deadline_ns > now_ns ? (deadline_ns - now_ns - 1) / NSEC_PER_MSEC + 1 : 0;
+}
+
+static uint64_t end_of_turn(const struct stat_session *stat)
+{
+	return stat->nr_sets > 1 ? monotonic_ns() + stat->rotation.turn_ms * NSEC_PER_MSEC : NEVER;
+}
+
+static void wait_for_end(struct run *run)
+{
+	struct stat_session *stat = run->stat;
+	uint64_t interval_ns = stat->interval_ms * NSEC_PER_MSEC;
+	uint64_t look_at = interval_ns ? stat->start_ns + interval_ns : NEVER;
+	uint64_t rotate_at = end_of_turn(stat);
+
+	while (target_wait(&stat->target, NULL, 0, ms_until_first(look_at, rotate_at))) {
+		uint64_t now_ns = monotonic_ns();
+		bool interval_ends = now_ns >= look_at;
+
+		if (stat->target.plugged.nr)
+			stat_follow_cpus(stat);
+		/* Each interval has turns of its own. */
+		if (now_ns >= rotate_at || (interval_ends && stat->nr_sets > 1)) {
+			stat_rotate(stat, interval_ends);
+			rotate_at = end_of_turn(stat);
+		}
+		if (interval_ends) {
+			look(run);
+			look_at = now_ns + interval_ns - (now_ns - look_at) % interval_ns;
+		}
+	}
+}
+
+/* Returns false if the command could not be run. The meters are open already. */
+static bool measure(struct run *run)
+{
+	struct stat_session *stat = run->stat;
+
+	memset(run->before, 0, stat_nr_rows(stat) * sizeof(*run->before));
+	stat->start_ns = monotonic_ns();
+	stat_start(stat);
+	if (!target_release(&stat->target))
+		return false;
+	wait_for_end(run);
+	stat_stop(stat);
+	look(run);
+	return true;
+}
+
+/* A repeat that a signal cut short has failed, even if the command exits with 0. */
+static int finish_run(struct stat_session *stat)
+{
+	int status = target_finish(&stat->target);
+
+	if (!status && stat->repeats > 1 && stat->target.signal)
+		return EXIT_SIGNAL + stat->target.signal;
+	return status;
+}
+
+/*
+ * A run that failed has not done the work of the others. So the means are of
+ * those that succeeded or, if none did, of those that ended as the first did.
+ */
+static void summarize(struct run *run, bool ran, struct stat_total *totals,
+		      struct stat_summary *summary)
+{
+	unsigned int nr_rows = stat_nr_rows(run->stat);
+	bool none_succeeded = summary->nr_failed == summary->nr_runs;
+	int status = finish_run(run->stat);
+
+	summary->nr_runs++;
+	summary->nr_failed += !!status;
+	summary->status = summary->status ?: status;
+	if (!ran || (status && !(none_succeeded && status == summary->status)))
+		return;
+
+	if (!status && none_succeeded) {
+		memset(totals, 0, nr_rows * sizeof(*totals));
+		summary->elapsed_ns = (struct stat_series){ };
+	}
+	for (unsigned int row = 0; row < nr_rows; row++)
+		stat_total_add(&totals[row], &run->values[row]);
+	stat_series_add(&summary->elapsed_ns, run->elapsed_ns);
+}
+
+static void print_means(struct run *run, const struct stat_total *totals,
+			const struct stat_summary *summary)
+{
+	struct stat_session *stat = run->stat;
+
+	for (unsigned int row = 0; row < stat_nr_rows(stat); row++) {
+		run->values[row] = stat_total_mean(&totals[row]);
+		if (stat->repeats > 1 && summary->nr_failed)
+			run->values[row].status |= STAT_STATUS_RUNS_FAILED;
+	}
+	stat->out = stat_output_begin(&run->output);
+	stat_print_totals(stat, run->values, summary);
+}
+
+/* Returns the status of the first run that failed. */
+static int measure_repeats(struct run *run)
+{
+	struct stat_session *stat = run->stat;
+	struct stat_total *totals = xcalloc(stat_nr_rows(stat), sizeof(*totals));
+	struct stat_summary summary = { };
+	bool ran;
+
+	do {
+		target_prepare(&stat->target);
+		stat_open(stat);
+		ran = measure(run);
+		stat_close(stat);
+		summarize(run, ran, totals, &summary);
+	} while (ran && summary.nr_runs < stat->repeats && !stat->target.signal);
+
+	if (summary.elapsed_ns.nr && !stat->interval_ms)
+		print_means(run, totals, &summary);
+	free(totals);
+	return summary.status;
+}
+
+/* Returns whether the counts were all written, and are good enough. */
+static bool conclude(const struct run *run)
+{
+	const struct stat_session *stat = run->stat;
+
+	if (fflush(run->output.file) || ferror(run->output.file)) {
+		warn("cannot write the counts");
+		return false;
+	}
+	if (!stat->strict || !run->inexact)
+		return true;
+	/* A program that reads our stderr has each count's status already. */
+	if (stat->out != stderr || !(stat->json || stat->separator))
+		warnx("--strict: there is no exact count of %s", run->inexact->named->name);
+	return false;
+}
+
+int cmd_stat(int argc, char **argv)
+{
+	static struct stat_session stat = { .repeats = 1 };
+	struct run run = { .stat = &stat };
+	int status;
+
+	parse_options(&stat, &run.output, argc, argv);
+	stat_plan(&stat);
+	stat_output_open(&run.output);
+
+	run.before = xcalloc(stat_nr_rows(&stat), sizeof(*run.before));
+	run.values = xcalloc(stat_nr_rows(&stat), sizeof(*run.values));
+	status = measure_repeats(&run);
+	free(run.before);
+	free(run.values);
+	return conclude(&run) ? status : status ?: EXIT_FAILURE;
+}

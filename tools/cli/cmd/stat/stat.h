@@ -1,0 +1,207 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What the parts of `minipmu stat` share. */
+#ifndef MINIPMU_STAT_H
+#define MINIPMU_STAT_H
+
+#include <limits.h>
+#include <stdio.h>
+
+#include "../lib/events.h"
+#include "capture/target.h"
+#include "cmd/stat/stat_margin.h"
+#include "cmd/stat/stat_rotation.h"
+
+/* In &stat_meter.set: it runs from start to end, beside whichever set has its turn. */
+#define STAT_ALWAYS UINT_MAX
+
+/* In &stat_value.status. The driver returns its statuses as an int, so this bit is never one. */
+#define STAT_STATUS_RUNS_FAILED (1U << 31)
+
+/* Only the meters of one set run at a time. */
+struct stat_meter {
+	struct minipmu_config config;
+	unsigned int set;
+	unsigned int kinds;	/* a bit for each kind of core that has all its events */
+	bool shared;		/* open to any event that is not in braces */
+	struct minipmu *handle;
+};
+
+/* As a perf event's file gives them. */
+struct stat_file_totals {
+	uint64_t count;
+	uint64_t enabled_ns;
+};
+
+struct stat_file {
+	int fd;				/* -1 while its CPU is offline */
+	struct stat_file_totals earlier;	/* from the files that it has replaced */
+	uint64_t missed_ns;		/* in which its CPU was online without one */
+};
+
+/* The kernel's count of a software event: a file for each CPU. */
+struct stat_files {
+	struct stat_file *each;
+	unsigned int nr;
+};
+
+/* An event's turns in one place. */
+struct stat_turns {
+	uint64_t count;		/* the meter's totals at the end of the last one */
+	uint64_t enabled_ns;
+	struct stat_tally tally;
+};
+
+struct stat_event {
+	const struct minipmu_named_event *named;
+	struct minipmu_resolved_event resolved;
+	struct stat_meter *meter;	/* NULL unless the PMU counts it */
+	unsigned int index;		/* in that meter */
+	struct stat_files files;
+};
+
+/* Totals since the start of a run, or the difference between two such. */
+struct stat_reading {
+	uint64_t count;
+	uint64_t clock_ns;	/* the time that was to be measured */
+	uint64_t turns_ns;	/* the part of it that was any set's turn */
+	uint64_t enabled_ns;	/* the part of that which was this event's */
+	uint64_t running_ns;	/* the part of that in which it counted */
+	unsigned int status;
+	const char *unavailable;	/* why the kernel gave no count, or NULL */
+	const char *caveat;
+	struct stat_tally tally;	/* of the turns since the reading before */
+};
+
+enum stat_outcome {
+	STAT_COUNTED,
+	STAT_NOT_COUNTED,
+	STAT_NOT_SUPPORTED,
+};
+
+/* One line of output. */
+struct stat_value {
+	enum stat_outcome outcome;
+	const char *note;	/* why it was not counted, or a caveat, or NULL */
+	uint64_t count;
+	uint64_t raw_count;
+	uint64_t clock_ns;
+	uint64_t running_ns;
+	unsigned int status;
+	bool estimated;
+	const char *why_no_margin;	/* of an estimate, or NULL */
+	struct stat_spread spread;
+	double noise_percent;
+};
+
+/* A mean in the making. */
+struct stat_series {
+	unsigned int nr;
+	double mean;
+	double squares;
+};
+
+/* A value over the repeats so far. */
+struct stat_total {
+	struct stat_value sum;
+	struct stat_series counts;
+	unsigned int nr_runs;
+};
+
+/* Readings and values come in tables: all the events for one CPU, then for the next. */
+struct stat_session {
+	struct target target;
+	struct minipmu_event_list list;
+	bool per_cpu;
+	unsigned int interval_ms;
+	unsigned int repeats;
+	const char *separator;
+	bool json;
+	bool margin_column;
+	bool strict;
+	bool default_events;
+	FILE *out;
+
+	struct minipmu_machine machine;
+	struct stat_event *events;
+	struct stat_meter *meters;
+	unsigned int nr_meters;
+	const struct stat_meter *clock;	/* the one whose time is task-clock */
+	unsigned int nr_sets;
+	struct stat_rotation rotation;
+	struct stat_turns *turns;	/* a table */
+	uint64_t start_ns;
+};
+
+/* How the runs went. */
+struct stat_summary {
+	struct stat_series elapsed_ns;	/* of those in the means */
+	unsigned int nr_runs;
+	unsigned int nr_failed;
+	int status;		/* of the first that failed */
+};
+
+static inline unsigned int stat_nr_places(const struct stat_session *stat)
+{
+	return stat->per_cpu ? stat->target.cpus.nr : 1;
+}
+
+static inline unsigned int stat_nr_rows(const struct stat_session *stat)
+{
+	return stat_nr_places(stat) * stat->list.nr;
+}
+
+/* A CPU that has been offline all along has no lines. */
+static inline bool stat_shows_place(const struct stat_session *stat, unsigned int place)
+{
+	return !stat->per_cpu ||
+	       id_list_find(&stat->target.offline, stat->target.cpus.ids[place]) < 0;
+}
+
+/* stat_plan.c: choose the events if none were named, and deal them out to meters. */
+void stat_plan(struct stat_session *stat);
+unsigned int stat_all_kinds(const struct stat_session *stat);
+
+/* stat_meters.c */
+void stat_open(struct stat_session *stat);
+void stat_start(struct stat_session *stat);
+void stat_stop(struct stat_session *stat);
+void stat_rotate(struct stat_session *stat, bool new_interval);
+void stat_follow_cpus(struct stat_session *stat);
+void stat_read(struct stat_session *stat, struct stat_reading *readings);
+void stat_close(struct stat_session *stat);
+
+/* stat_software.c */
+void stat_software_open(const struct stat_session *stat, struct stat_event *event);
+/* The target's CPU at @index has come or gone, having been online for @online_ns of this run. */
+void stat_software_reopen(const struct stat_session *stat, struct stat_event *event,
+			  unsigned int index, uint64_t online_ns);
+void stat_software_read(const struct stat_session *stat, const struct stat_event *event,
+			unsigned int place, struct stat_reading *reading);
+void stat_software_close(struct stat_event *event);
+
+/* stat_value.c */
+void stat_evaluate(const struct stat_session *stat, const struct stat_reading *before,
+		   const struct stat_reading *after, struct stat_value *values);
+bool stat_is_exact(const struct stat_value *value);
+bool stat_has_margin(const struct stat_value *value);
+void stat_series_add(struct stat_series *series, double number);
+double stat_series_noise_percent(const struct stat_series *series);
+void stat_total_add(struct stat_total *total, const struct stat_value *value);
+struct stat_value stat_total_mean(const struct stat_total *total);
+
+/* A figure derived from one of a place's @values. It has no unit if there is none. */
+struct stat_metric {
+	double value;
+	const char *unit;
+};
+
+struct stat_metric stat_derive(const struct stat_session *stat, const struct stat_value *values,
+			       unsigned int index, uint64_t elapsed_ns);
+
+/* stat_print.c */
+void stat_print_interval(const struct stat_session *stat, const struct stat_value *values,
+			 uint64_t time_ns, uint64_t length_ns);
+void stat_print_totals(const struct stat_session *stat, const struct stat_value *values,
+		       const struct stat_summary *summary);
+
+#endif

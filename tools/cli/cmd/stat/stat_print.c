@@ -1,0 +1,507 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The three forms of output: for people, perf's columns, and JSON. None looks at the locale. */
+#include <inttypes.h>
+#include <math.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cmd/stat/stat.h"
+#include "util/cli.h"
+#include "util/text.h"
+
+#define NAME_COLUMNS	24
+#define METRIC_COLUMNS	32
+
+/* The outcome, each status bit and the estimate; then two notes, and the errata. */
+#define MAX_WORDS	(2 + 32)
+#define MAX_NOTES	(2 + 32 + MINIPMU_MAX_ERRATA)
+
+struct row {
+	const struct stat_event *event;
+	const struct stat_value *value;
+	struct stat_metric metric;
+	int cpu;			/* or -1 */
+	uint64_t time_ns;		/* with -I */
+	const char *words[MAX_WORDS];	/* what is wrong with it, the worst first */
+	unsigned int nr_words;
+	const char *notes[MAX_NOTES];	/* the same in sentences, and what else to know */
+	unsigned int nr_notes;
+};
+
+static const char *status_word(unsigned int bit)
+{
+	switch (bit) {
+	case MINIPMU_STATUS_PARTIAL:
+		return "partial";
+	case MINIPMU_STATUS_DISTURBED:
+		return "disturbed";
+	case MINIPMU_STATUS_OVERDUE:
+		return "overdue";
+	case MINIPMU_STATUS_THREADS_LOST:
+		return "threads-lost";
+	case MINIPMU_STATUS_SETUID:
+		return "setuid";
+	case MINIPMU_STATUS_KERNEL_HIDDEN:
+		return "kernel-hidden";
+	case STAT_STATUS_RUNS_FAILED:
+		return "runs-failed";
+	default:
+		return "doubtful";
+	}
+}
+
+static const char *status_text(unsigned int bit)
+{
+	if (bit == STAT_STATUS_RUNS_FAILED)
+		return "the mean is of the runs that succeeded or, if none did, "
+		       "of those that ended as the first did";
+	return minipmu_status_text(bit);
+}
+
+static void describe(struct row *row)
+{
+	const char * const *errata = row->event->resolved.errata;
+	const struct stat_value *value = row->value;
+	bool counted = value->outcome == STAT_COUNTED;
+
+	if (!counted)
+		row->words[row->nr_words++] =
+			value->outcome == STAT_NOT_COUNTED ? "not-counted" : "not-supported";
+	if (value->note)
+		row->notes[row->nr_notes++] = value->note;
+
+	for (unsigned int bit = 1U << 31; bit; bit >>= 1) {
+		if (!(value->status & bit))
+			continue;
+		row->words[row->nr_words++] = status_word(bit);
+		if (bit != MINIPMU_STATUS_PARTIAL || !value->note)
+			row->notes[row->nr_notes++] = status_text(bit);
+	}
+	if (value->estimated)
+		row->words[row->nr_words++] = "estimated";
+	if (value->why_no_margin)
+		row->notes[row->nr_notes++] = value->why_no_margin;
+	while (counted && *errata)
+		row->notes[row->nr_notes++] = *errata++;
+}
+
+static bool is_task_clock(const struct row *row)
+{
+	return row->event->named->software == MINIPMU_TASK_CLOCK;
+}
+
+static const char *unit_of(const struct row *row, const char *task_clock_unit)
+{
+	if (is_task_clock(row))
+		return task_clock_unit;
+	return row->event->named->software == MINIPMU_DURATION ? "ns" : "";
+}
+
+/* Never rounded up to a whole. perf gives an unsupported event 100. */
+static double running_percent(const struct stat_value *value)
+{
+	if (value->outcome == STAT_NOT_COUNTED)
+		return 0;
+	if (value->outcome == STAT_NOT_SUPPORTED || value->running_ns >= value->clock_ns)
+		return 100;
+	return floor(1e4 * value->running_ns / value->clock_ns) / 100;
+}
+
+/* In events. Margins are rounded up. */
+static uint64_t margin_of(const struct stat_value *value)
+{
+	return ceil(stat_margin(value->spread));
+}
+
+static double margin_percent(const struct stat_value *value)
+{
+	return ceil(1e4 * margin_of(value) / value->count) / 100;
+}
+
+static const char *format_count(const struct row *row, bool grouped)
+{
+	static char text[32];
+	uint64_t count = row->value->count;
+	char *start = text + sizeof(text) - 1;
+
+	if (row->value->outcome == STAT_NOT_COUNTED)
+		return "<not counted>";
+	if (row->value->outcome == STAT_NOT_SUPPORTED)
+		return "<not supported>";
+	if (is_task_clock(row)) {
+		snprintf(text, sizeof(text), "%.2f", (double)count / NSEC_PER_MSEC);
+		return text;
+	}
+
+	*start = '\0';
+	for (unsigned int digits = 0; count || !digits; digits++, count /= 10) {
+		if (grouped && digits && digits % 3 == 0)
+			*--start = ',';
+		*--start = '0' + count % 10;
+	}
+	return start;
+}
+
+static void print_time(FILE *out, int width, uint64_t time_ns)
+{
+	fprintf(out, "%*llu.%09llu", width, time_ns / NSEC_PER_SEC, time_ns % NSEC_PER_SEC);
+}
+
+static json_t *json_strings(const char * const *strings, unsigned int nr)
+{
+	json_t *array = json_array();
+
+	for (unsigned int i = 0; i < nr; i++)
+		json_array_append_new(array, text_json(strings[i]));
+	return array;
+}
+
+static json_t *json_rounded(double number)
+{
+	return json_real(round(number * 1e6) / 1e6);
+}
+
+static json_t *json_count(const struct stat_value *value, uint64_t count)
+{
+	return value->outcome == STAT_COUNTED ? json_integer(count) : json_null();
+}
+
+static void print_json(const struct stat_session *stat, const struct row *row)
+{
+	const struct stat_value *value = row->value;
+	json_t *object = json_object();
+
+	if (stat->interval_ms)
+		json_object_set_new(object, "interval",
+				    json_rounded((double)row->time_ns / NSEC_PER_SEC));
+	if (row->cpu >= 0)
+		json_object_set_new(object, "cpu", json_integer(row->cpu));
+	json_object_set_new(object, "counter-value", json_count(value, value->count));
+	json_object_set_new(object, "unit", json_string(unit_of(row, "ns")));
+	json_object_set_new(object, "event", json_string(row->event->named->name));
+	if (stat->repeats > 1)
+		json_object_set_new(object, "variance", json_rounded(value->noise_percent));
+	json_object_set_new(object, "event-runtime", json_integer(value->running_ns));
+	json_object_set_new(object, "pcnt-running", json_real(running_percent(value)));
+	if (row->metric.unit) {
+		json_object_set_new(object, "metric-value", json_rounded(row->metric.value));
+		json_object_set_new(object, "metric-unit", json_string(row->metric.unit));
+	}
+	json_object_set_new(object, "raw-value", json_count(value, value->raw_count));
+	if (value->estimated)
+		json_object_set_new(object, "margin", stat_has_margin(value) ?
+				    json_integer(margin_of(value)) : json_null());
+	json_object_set_new(object, "status",
+			    json_string(row->nr_words ? row->words[0] : "counted"));
+	json_object_set_new(object, "flags", json_strings(row->words, row->nr_words));
+	json_object_set_new(object, "notes", json_strings(row->notes, row->nr_notes));
+
+	json_dumpf(object, stat->out, JSON_REAL_PRECISION(15));
+	fputc('\n', stat->out);
+	json_decref(object);
+}
+
+/* Words must not make columns of their own. */
+static void print_without_separator(const struct stat_session *stat, const char *text)
+{
+	const char *found;
+
+	while ((found = strstr(text, stat->separator))) {
+		fwrite(text, 1, found - text, stat->out);
+		text = found + strlen(stat->separator);
+		if (*text != ' ')
+			fputc(*stat->separator == '_' ? '-' : '_', stat->out);
+	}
+	fputs(text, stat->out);
+}
+
+/* A count that is missing or in doubt has no metric, and says why in the metric's place. */
+static void print_last_columns(const struct stat_session *stat, const struct row *row)
+{
+	const struct stat_value *value = row->value;
+	char text[MAX_WORDS * 16 + sizeof(row->event->resolved.reason)], *end = text;
+
+	*end = '\0';
+	if (value->outcome != STAT_COUNTED || value->status) {
+		for (unsigned int i = 0; i < row->nr_words; i++)
+			end += sprintf(end, "%s%s", i ? " " : "", row->words[i]);
+		if (value->outcome != STAT_COUNTED)
+			snprintf(end, text + sizeof(text) - end, " (%s)", value->note);
+	} else if (row->metric.unit) {
+		fprintf(stat->out, "%.3f", row->metric.value);
+		strcpy(text, row->metric.unit);
+	}
+	fputs(stat->separator, stat->out);
+	print_without_separator(stat, text);
+}
+
+/* It is 0 for an exact count, and empty where nothing is known. */
+static void print_margin_column(const struct stat_session *stat, const struct stat_value *value)
+{
+	fputs(stat->separator, stat->out);
+	if (stat_has_margin(value) || stat_is_exact(value))
+		fprintf(stat->out, "%" PRIu64, margin_of(value));
+}
+
+static void print_columns(const struct stat_session *stat, const struct row *row)
+{
+	const char *separator = stat->separator;
+	FILE *out = stat->out;
+
+	if (stat->interval_ms) {
+		print_time(out, 0, row->time_ns);
+		fputs(separator, out);
+	}
+	if (row->cpu >= 0)
+		fprintf(out, "CPU%d%s", row->cpu, separator);
+	print_without_separator(stat, format_count(row, false));
+	fprintf(out, "%s%s%s", separator, unit_of(row, "msec"), separator);
+	print_without_separator(stat, row->event->named->name);
+	if (stat->repeats > 1)
+		fprintf(out, "%s%.2f%%", separator, row->value->noise_percent);
+	fprintf(out, "%s%" PRIu64 "%s%.2f%s", separator, row->value->running_ns, separator,
+		running_percent(row->value), separator);
+	print_last_columns(stat, row);
+	if (stat->margin_column)
+		print_margin_column(stat, row->value);
+	fputc('\n', out);
+}
+
+/* Each is printed once, after the block that first refers to it. */
+static struct {
+	const char **texts;
+	unsigned int nr;
+	unsigned int nr_printed;
+} footnotes;
+
+static unsigned int footnote_number(const char *text)
+{
+	for (unsigned int i = 0; i < footnotes.nr; i++)
+		if (!strcmp(footnotes.texts[i], text))
+			return i + 1;
+	footnotes.texts = xreallocarray(footnotes.texts, footnotes.nr + 1, sizeof(text));
+	footnotes.texts[footnotes.nr] = text;
+	return ++footnotes.nr;
+}
+
+static void print_footnotes(FILE *out, const char *prefix)
+{
+	for (; footnotes.nr_printed < footnotes.nr; footnotes.nr_printed++)
+		fprintf(out, "%s [%u] %s\n", prefix, footnotes.nr_printed + 1,
+			footnotes.texts[footnotes.nr_printed]);
+}
+
+/* Padding is owed until something follows it, so that no line ends in spaces. */
+static void pad(FILE *out, int *owed)
+{
+	fprintf(out, "%*s", *owed > 0 ? *owed : 0, "");
+	*owed = 0;
+}
+
+static void print_remarks(const struct stat_session *stat, const struct row *row, int owed)
+{
+	const struct stat_value *value = row->value;
+	bool counted = value->outcome == STAT_COUNTED;
+	FILE *out = stat->out;
+
+	if (stat->repeats > 1 && counted) {
+		pad(out, &owed);
+		fprintf(out, " ( +- %5.2f%% )", value->noise_percent);
+	}
+	/* The first word of a missing count stands in its place already. */
+	for (unsigned int i = !counted; i < row->nr_words; i++) {
+		pad(out, &owed);
+		fprintf(out, "%s%s", i == !counted ? " (" : ", ", row->words[i]);
+	}
+	if (stat_has_margin(value))
+		fprintf(out, " +- %.2f%%", margin_percent(value));
+	if (counted && row->nr_words && running_percent(value) < 100)
+		fprintf(out, ", ran %.2f%%", running_percent(value));
+	if (row->nr_words > !counted)
+		fputc(')', out);
+
+	for (unsigned int i = 0; i < row->nr_notes; i++) {
+		pad(out, &owed);
+		fprintf(out, " [%u]", footnote_number(row->notes[i]));
+	}
+}
+
+static void print_line(const struct stat_session *stat, const struct row *row)
+{
+	FILE *out = stat->out;
+	int owed;
+
+	if (stat->interval_ms)
+		print_time(out, 6, row->time_ns);
+	if (row->cpu >= 0)
+		fprintf(out, " CPU%-4d", row->cpu);
+	fprintf(out, " %17s %-4s ", format_count(row, true), unit_of(row, "msec"));
+	owed = NAME_COLUMNS - fprintf(out, "%s", row->event->named->name);
+	if (row->metric.unit) {
+		pad(out, &owed);
+		owed = -fprintf(out, " # %8.3f %s", row->metric.value, row->metric.unit);
+	}
+	print_remarks(stat, row, owed + METRIC_COLUMNS);
+	fputc('\n', out);
+}
+
+static bool for_people(const struct stat_session *stat)
+{
+	return !stat->json && !stat->separator;
+}
+
+/* As in perf, an event's CPUs stay together. */
+static void print_rows(const struct stat_session *stat, const struct stat_value *values,
+		       uint64_t time_ns, uint64_t length_ns)
+{
+	for (unsigned int i = 0; i < stat->list.nr; i++) {
+		for (unsigned int place = 0; place < stat_nr_places(stat); place++) {
+			const struct stat_value *here = &values[place * stat->list.nr];
+			struct row row = {
+				.event = &stat->events[i],
+				.value = &here[i],
+				.metric = stat_derive(stat, here, i, length_ns),
+				.cpu = stat->per_cpu ? (int)stat->target.cpus.ids[place] : -1,
+				.time_ns = time_ns,
+			};
+
+			if (!stat_shows_place(stat, place))
+				continue;
+			describe(&row);
+			if (stat->json)
+				print_json(stat, &row);
+			else if (stat->separator)
+				print_columns(stat, &row);
+			else
+				print_line(stat, &row);
+		}
+	}
+}
+
+static void print_ids(FILE *out, const char *one, const char *many, const struct id_list *list)
+{
+	for (unsigned int i = 0; i < list->nr; i++)
+		fprintf(out, "%s%u", i ? "," : list->nr == 1 ? one : many, list->ids[i]);
+}
+
+static void print_cpus(FILE *out, const struct target *target)
+{
+	struct id_list seen = { };
+
+	for (unsigned int i = 0; i < target->cpus.nr; i++)
+		if (id_list_find(&target->offline, target->cpus.ids[i]) < 0)
+			id_list_add(&seen, target->cpus.ids[i]);
+	print_ids(out, " CPU ", " CPUs ", &seen);
+	free(seen.ids);
+}
+
+static void print_subject(FILE *out, const struct target *target)
+{
+	if (target->kind == TARGET_COMMAND) {
+		for (char **word = target->command; *word; word++)
+			fprintf(out, "%s%s", word == target->command ? " '" : " ",
+				text_safe(*word));
+		fputc('\'', out);
+	}
+	print_cpus(out, target);
+	print_ids(out, " process ", " processes ", &target->pids);
+	if (target->pids.nr && target->tids.nr)
+		fputs(" and", out);
+	print_ids(out, " thread ", " threads ", &target->tids);
+}
+
+static const char *modes_measured(const struct stat_session *stat)
+{
+	unsigned int seen = 0;
+
+	for (unsigned int i = 0; i < stat->list.nr; i++)
+		if (!stat->list.events[i].software)
+			seen |= 1 << stat->list.events[i].flags;
+	if (seen == 1 << MINIPMU_EVENT_USER_ONLY)
+		return "user mode only";
+	if (seen == 1 << MINIPMU_EVENT_KERNEL_ONLY)
+		return "kernel mode only";
+	return seen > 1 ? "user and kernel mode unless marked" : "user and kernel mode";
+}
+
+static void print_heading(const struct stat_session *stat, const char *prefix, unsigned int nr_runs)
+{
+	const char *joint = " on ";
+	FILE *out = stat->out;
+
+	fprintf(out, "%s Performance counter stats for", prefix);
+	print_subject(out, &stat->target);
+	if (stat->repeats > 1)
+		fprintf(out, " (%u run%s)", nr_runs, nr_runs == 1 ? "" : "s");
+	fprintf(out, ":\n%s Measured %s, %s,", prefix,
+		stat->target.kind == TARGET_CPUS ? "all that ran there" :
+		stat->target.kind == TARGET_TASKS ? "with new threads and children" :
+						    "with threads and children",
+		modes_measured(stat));
+	for (unsigned int kind = 0; kind < MINIPMU_MAX_KINDS; kind++) {
+		if (stat->machine.kinds[kind].midr) {
+			fprintf(out, "%s%s", joint,
+				minipmu_core_name(stat->machine.kinds[kind].midr));
+			joint = " and ";
+		}
+	}
+	fputs(".\n", out);
+	if (stat->nr_sets > 1)
+		fprintf(out, "%s Events took turns. %s\n", prefix,
+			"The +- after 'estimated' is the 95% margin of error.");
+}
+
+void stat_print_interval(const struct stat_session *stat, const struct stat_value *values,
+			 uint64_t time_ns, uint64_t length_ns)
+{
+	if (for_people(stat) && time_ns == length_ns) {
+		print_heading(stat, "#", 1);
+		fprintf(stat->out, "#%15s%s %17s unit events\n", "time",
+			stat->per_cpu ? " CPU    " : "", "counts");
+	}
+	print_rows(stat, values, time_ns, length_ns);
+	print_footnotes(stat->out, "#");
+	fflush(stat->out);
+}
+
+static void print_failure(const struct stat_session *stat, const struct stat_summary *summary)
+{
+	int signal = summary->status - EXIT_SIGNAL;
+
+	if (stat->repeats > 1)
+		fprintf(stat->out, " %u of %u runs failed, the first", summary->nr_failed,
+			summary->nr_runs);
+	else
+		fputs(" The command failed", stat->out);
+	fprintf(stat->out, " with status %d", summary->status);
+	if (signal > 0 && signal < NSIG)
+		fprintf(stat->out, " (%s)", strsignal(signal));
+	fputs(".\n", stat->out);
+}
+
+void stat_print_totals(const struct stat_session *stat, const struct stat_value *values,
+		       const struct stat_summary *summary)
+{
+	uint64_t elapsed_ns = summary->elapsed_ns.mean;
+	FILE *out = stat->out;
+
+	if (!for_people(stat)) {
+		print_rows(stat, values, 0, elapsed_ns);
+		return;
+	}
+
+	fputc('\n', out);
+	print_heading(stat, "", summary->elapsed_ns.nr);
+	fputc('\n', out);
+	print_rows(stat, values, 0, elapsed_ns);
+	fputc('\n', out);
+	print_time(out, 8, elapsed_ns);
+	fputs(" seconds time elapsed", out);
+	if (stat->repeats > 1)
+		fprintf(out, " ( +- %5.2f%% )", stat_series_noise_percent(&summary->elapsed_ns));
+	fputs("\n\n", out);
+	print_footnotes(out, "");
+	if (summary->status)
+		print_failure(stat, summary);
+}

@@ -1,0 +1,166 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * What the kernel counts by itself. The driver adds that up for threads. For whole CPUs
+ * there are perf's software events, which need no PMU but make each switch dearer.
+ */
+#include <errno.h>
+#include <linux/perf_event.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "cmd/stat/stat.h"
+#include "util/cli.h"
+
+static const uint64_t perf_configs[] = {
+	[MINIPMU_CONTEXT_SWITCHES] = PERF_COUNT_SW_CONTEXT_SWITCHES,
+	[MINIPMU_CPU_MIGRATIONS] = PERF_COUNT_SW_CPU_MIGRATIONS,
+	[MINIPMU_PAGE_FAULTS] = PERF_COUNT_SW_PAGE_FAULTS,
+};
+
+static bool counted_by_perf(enum minipmu_software software)
+{
+	return software < ARRAY_SIZE(perf_configs) && perf_configs[software];
+}
+
+static int open_event(const struct stat_event *event, int cpu)
+{
+	struct perf_event_attr attr = {
+		.type = PERF_TYPE_SOFTWARE,
+		.size = PERF_ATTR_SIZE_VER0,
+		.config = perf_configs[event->named->software],
+		.read_format = PERF_FORMAT_TOTAL_TIME_ENABLED,
+	};
+
+	return syscall(SYS_perf_event_open, &attr, -1, cpu, -1, PERF_FLAG_FD_CLOEXEC);
+}
+
+/* A CPU that is offline is no failure. */
+static bool open_files(const struct id_list *cpus, struct stat_event *event)
+{
+	struct stat_files *files = &event->files;
+
+	files->each = xreallocarray(files->each, cpus->nr, sizeof(*files->each));
+	for (unsigned int i = 0; i < cpus->nr; i++) {
+		int fd = open_event(event, cpus->ids[i]);
+
+		if (fd < 0 && errno != ENODEV)
+			return false;
+		files->each[files->nr++] = (struct stat_file){ .fd = fd };
+	}
+	return true;
+}
+
+void stat_software_open(const struct stat_session *stat, struct stat_event *event)
+{
+	int error;
+
+	if (!counted_by_perf(event->named->software) || stat->target.kind != TARGET_CPUS ||
+	    open_files(&stat->target.cpus, event))
+		return;
+
+	error = errno;
+	stat_software_close(event);
+	snprintf(event->resolved.reason, sizeof(event->resolved.reason),
+		 "the kernel reports this for CPUs only through perf events: %s",
+		 error == ENOSYS ? "it was built without them" : strerror(error));
+}
+
+static void close_file(struct stat_file *file)
+{
+	if (file->fd >= 0)
+		close(file->fd);
+}
+
+void stat_software_close(struct stat_event *event)
+{
+	while (event->files.nr)
+		close_file(&event->files.each[--event->files.nr]);
+}
+
+/* Add to @totals what the open file has counted, if there is one. */
+static bool add_file(const struct stat_file *file, struct stat_file_totals *totals)
+{
+	struct stat_file_totals now = { };
+
+	if (file->fd >= 0 && read(file->fd, &now, sizeof(now)) != sizeof(now))
+		return false;
+	totals->count += now.count;
+	totals->enabled_ns += now.enabled_ns;
+	return true;
+}
+
+void stat_software_reopen(const struct stat_session *stat, struct stat_event *event,
+			  unsigned int index, uint64_t online_ns)
+{
+	struct stat_file *file = event->files.nr ? &event->files.each[index] : NULL;
+
+	if (!file || !add_file(file, &file->earlier))
+		return;
+	close_file(file);
+	file->fd = open_event(event, stat->target.cpus.ids[index]);
+	if (file->fd < 0 && errno == ENODEV)
+		return;
+	/* A CPU runs before we hear of it, even where the two clocks cannot show that. */
+	file->missed_ns++;
+	if (online_ns > file->earlier.enabled_ns + file->missed_ns)
+		file->missed_ns = online_ns - file->earlier.enabled_ns;
+}
+
+static void read_files(const struct stat_file *files, unsigned int nr, struct stat_reading *reading)
+{
+	struct stat_file_totals totals = { };
+	uint64_t missed_ns = 0;
+
+	for (const struct stat_file *file = files; file < files + nr; file++) {
+		if (!add_file(file, &totals)) {
+			reading->unavailable = "the kernel's count could not be read";
+			return;
+		}
+		totals.count += file->earlier.count;
+		totals.enabled_ns += file->earlier.enabled_ns;
+		missed_ns += file->missed_ns;
+	}
+	reading->count = totals.count;
+
+	/* Only the times show a CPU that came back without news; perf's clock is not ours. */
+	if (totals.enabled_ns + missed_ns < reading->clock_ns / 100 * 99)
+		missed_ns = reading->clock_ns - totals.enabled_ns;
+	if (missed_ns) {
+		reading->running_ns -= MIN(missed_ns, reading->clock_ns);
+		reading->status |= MINIPMU_STATUS_PARTIAL;
+		reading->caveat = "the kernel did not count on a CPU that had just come online";
+	}
+}
+
+static uint64_t threads_usage(const struct stat_session *stat, enum minipmu_software software)
+{
+	struct minipmu_usage usage;
+
+	if (minipmu_get_usage(stat->clock->handle, &usage))
+		library_error();
+	if (software == MINIPMU_PAGE_FAULTS)
+		return usage.page_faults;
+	return software == MINIPMU_CPU_MIGRATIONS ? usage.cpu_migrations : usage.context_switches;
+}
+
+void stat_software_read(const struct stat_session *stat, const struct stat_event *event,
+			unsigned int place, struct stat_reading *reading)
+{
+	const struct stat_files *files = &event->files;
+
+	if (event->named->software == MINIPMU_TASK_CLOCK)
+		reading->count = reading->clock_ns;
+	else if (event->named->software == MINIPMU_DURATION)
+		reading->count = monotonic_ns() - stat->start_ns;
+	else if (stat->target.kind != TARGET_CPUS)
+		reading->count = threads_usage(stat, event->named->software);
+	else if (!files->nr)
+		reading->unavailable = event->resolved.reason;
+	else if (stat->per_cpu)
+		read_files(&files->each[place], 1, reading);
+	else
+		read_files(files->each, files->nr, reading);
+}

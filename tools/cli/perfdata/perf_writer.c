@@ -1,0 +1,247 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The output file, which is whole after every system call that touches it. */
+#include <err.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <libgen.h>
+#include <limits.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "perfdata/perf_writer.h"
+#include "util/cli.h"
+#include "util/text.h"
+
+#define FLUSH_BYTES (64 * 1024)
+
+/* Returns how much was written; if that is not all, @writer->error says why. */
+static size_t write_at(struct writer *writer, const void *data, size_t size, uint64_t offset)
+{
+	size_t done = 0;
+
+	while (done < size) {
+		ssize_t written = pwrite(writer->fd, data + done, size - done, offset + done);
+
+		if (written <= 0) {
+			writer->error = writer->error ?: written ? errno : EIO;
+			break;
+		}
+		done += written;
+	}
+	return done;
+}
+
+static uint64_t data_end(const struct writer *writer)
+{
+	return writer->header.data.offset + writer->header.data.size;
+}
+
+uint64_t writer_file_bytes(const struct writer *writer)
+{
+	return data_end(writer) + writer->buffered + sizeof(writer->features);
+}
+
+static char *with_suffix(const char *path, const char *suffix)
+{
+	char *name = xcalloc(strlen(path) + strlen(suffix) + 1, 1);
+
+	sprintf(name, "%s%s", path, suffix);
+	return name;
+}
+
+/* Not even kill -9 leaves such a file behind. Some file systems have none. */
+static int create_nameless(struct writer *writer)
+{
+	int fd = open(dirname(strdupa(writer->final_path)), O_TMPFILE | O_RDWR | O_CLOEXEC, 0600);
+
+	/* It can be given a name only through this one. */
+	snprintf(writer->nameless_path, sizeof(writer->nameless_path), "/proc/self/fd/%d", fd);
+	if (!access(writer->nameless_path, F_OK))
+		return fd;
+	*writer->nameless_path = '\0';
+	if (fd >= 0)
+		close(fd);
+	return -1;
+}
+
+/* A device such as /dev/null is written in place, and a link keeps pointing at the result. */
+static int create(struct writer *writer)
+{
+	struct stat existing;
+	int named, nameless;
+
+	if (!stat(writer->path, &existing) && !S_ISREG(existing.st_mode))
+		return open(writer->path, O_WRONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
+	writer->final_path = realpath(writer->path, NULL) ?: with_suffix(writer->path, "");
+	writer->draft_path = with_suffix(writer->final_path, ".XXXXXX");
+
+	/* This also finds a free name for later, and shows that the folder takes it. */
+	named = mkostemp(writer->draft_path, O_CLOEXEC);
+	nameless = named < 0 ? -1 : create_nameless(writer);
+	if (nameless < 0)
+		return named;
+	unlink(writer->draft_path);
+	close(named);
+	return nameless;
+}
+
+static _Noreturn void cannot_write(const struct writer *writer, int error)
+{
+	errx(EXIT_FAILURE, "cannot write %s: %s", text_safe(writer->path),
+	     error == ESPIPE || error == ENXIO ? "it must be a file, not a pipe or a terminal" :
+						 strerror(error));
+}
+
+/* A draft that never had a sample goes too. */
+static void release(struct writer *writer)
+{
+	if (writer->draft_path && !*writer->nameless_path)
+		unlink(writer->draft_path);
+	if (close(writer->fd) && !writer->error)
+		writer->error = errno;
+	free(writer->buffer);
+	free(writer->draft_path);
+	free(writer->final_path);
+}
+
+void writer_open(struct writer *writer)
+{
+	char *head = writer_make_head(writer);
+
+	/* Passing the limit on file size is then an error like a full disk. */
+	signal(SIGXFSZ, SIG_IGN);
+	writer->buffer = xreallocarray(NULL, FLUSH_BYTES + WRITER_MAX_RECORD_BYTES +
+					     sizeof(writer->features), 1);
+	writer->fd = create(writer);
+	if (writer->fd < 0)
+		cannot_write(writer, errno);
+	write_at(writer, head, writer->header.data.offset, 0);
+	write_at(writer, writer->features, sizeof(writer->features), data_end(writer));
+	free(head);
+	if (writer->error) {
+		release(writer);
+		cannot_write(writer, writer->error);
+	}
+}
+
+static bool keep_old(const char *path)
+{
+	char *old_path = with_suffix(path, ".old");
+	struct stat existing;
+	bool kept = stat(path, &existing) || !existing.st_size || !rename(path, old_path);
+
+	if (!kept)
+		warn("cannot keep %s as %s", text_safe(path), text_safe(old_path));
+	free(old_path);
+	return kept;
+}
+
+static void rename_draft(struct writer *writer)
+{
+	static char draft_name[PATH_MAX];
+
+	if (keep_old(writer->final_path)) {
+		if (!rename(writer->draft_path, writer->final_path))
+			return;
+		warn("cannot replace %s", text_safe(writer->path));
+	}
+	snprintf(draft_name, sizeof(draft_name), "%s", writer->draft_path);
+	writer->path = draft_name;
+	warnx("recording to %s instead", text_safe(writer->path));
+}
+
+/* Give the file its name, and keep its predecessor as NAME.old. */
+static void publish(struct writer *writer)
+{
+	if (*writer->nameless_path && linkat(AT_FDCWD, writer->nameless_path, AT_FDCWD,
+					     writer->draft_path, AT_SYMLINK_FOLLOW)) {
+		writer->error = errno;
+		writer->nr_samples = 0;
+		return;
+	}
+	rename_draft(writer);
+	free(writer->draft_path);
+	writer->draft_path = NULL;
+}
+
+/* Only @written bytes fitted: end the data where the feature table still does. */
+static void keep_what_fits(struct writer *writer, size_t written)
+{
+	const struct perf_event_header *record;
+
+	for (size_t at = 0; at < writer->buffered; at += record->size) {
+		record = (void *)(writer->buffer + at);
+		if (at + record->size + sizeof(writer->features) <= written)
+			writer->header.data.size += record->size;
+		else if (record->type == PERF_RECORD_SAMPLE)
+			writer->nr_samples--;
+	}
+	write_at(writer, writer->features, sizeof(writer->features), data_end(writer));
+}
+
+void writer_flush(struct writer *writer)
+{
+	size_t written, size = writer->buffered + sizeof(writer->features);
+	struct perf_file_header featureless = writer->header;
+
+	if (!writer->buffered)
+		return;
+
+	/* The new records go where the feature table is now. */
+	memset(featureless.features, 0, sizeof(featureless.features));
+	write_at(writer, &featureless, sizeof(featureless), 0);
+
+	memcpy(writer_space(writer), writer->features, sizeof(writer->features));
+	written = write_at(writer, writer->buffer, size, data_end(writer));
+	if (written == size)
+		writer->header.data.size += writer->buffered;
+	else
+		keep_what_fits(writer, written);
+	writer->buffered = 0;
+	write_at(writer, &writer->header, sizeof(writer->header), 0);
+	if (writer->draft_path && writer->nr_samples)
+		publish(writer);
+}
+
+void writer_commit(struct writer *writer, const void *end)
+{
+	struct perf_event_header *record = writer_space(writer);
+
+	if (writer->error)
+		return;
+	record->size = end - (void *)record;
+	writer->buffered += record->size;
+	writer->nr_samples += record->type == PERF_RECORD_SAMPLE;
+	writer->round_open = record->type != PERF_RECORD_FINISHED_ROUND;
+	if (writer->buffered >= FLUSH_BYTES)
+		writer_flush(writer);
+}
+
+void writer_end_round(struct writer *writer)
+{
+	struct perf_event_header *record = writer_space(writer);
+
+	if (!writer->round_open)
+		return;
+	*record = (struct perf_event_header){ .type = PERF_RECORD_FINISHED_ROUND };
+	writer_commit(writer, record + 1);
+}
+
+void writer_close(struct writer *writer)
+{
+	uint64_t offset = sizeof(writer->header) + sizeof(writer->ours);
+
+	writer_end_round(writer);
+	writer_flush(writer);
+
+	for (unsigned int i = 0; i < writer->nr_events; i++)
+		offset += write_at(writer, &writer->events[i].totals,
+				   sizeof(struct perf_file_totals), offset);
+	writer->ours.flags |= PERF_FILE_FINISHED | (writer->error ? PERF_FILE_WRITE_FAILED : 0);
+	write_at(writer, &writer->ours, sizeof(writer->ours), sizeof(writer->header));
+	release(writer);
+}

@@ -1,0 +1,195 @@
+// SPDX-License-Identifier: GPL-2.0
+/* What precedes the records: the headers, the events and the features. */
+#include <err.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/utsname.h>
+
+#include "perfdata/perf_writer.h"
+
+#define STRING_ALIGN 64
+
+struct head {
+	struct writer *writer;
+	FILE *out;
+	unsigned int nr_features;
+};
+
+static void put(struct head *head, const void *data, size_t size)
+{
+	fwrite(data, 1, size, head->out);
+}
+
+static void put_u32(struct head *head, uint32_t value)
+{
+	put(head, &value, sizeof(value));
+}
+
+static void put_u64(struct head *head, uint64_t value)
+{
+	put(head, &value, sizeof(value));
+}
+
+static void put_zeros(struct head *head, size_t size)
+{
+	while (size--)
+		putc(0, head->out);
+}
+
+static void put_string(struct head *head, const char *text)
+{
+	size_t length = strlen(text), padding = STRING_ALIGN - length % STRING_ALIGN;
+
+	put_u32(head, length + padding);
+	put(head, text, length);
+	put_zeros(head, padding);
+}
+
+/* The system's headers may make the structure smaller or larger than the file's. */
+static void put_attr(struct head *head, unsigned int event)
+{
+	char bytes[sizeof(struct perf_event_attr) + PERF_FILE_ATTR_BYTES] = { };
+	struct perf_event_attr attr = head->writer->events[event].attr;
+
+	attr.size = PERF_FILE_ATTR_BYTES;
+	writer_describe_records(head->writer, &attr);
+	memcpy(bytes, &attr, sizeof(attr));
+	put(head, bytes, attr.size);
+}
+
+static void put_events(struct head *head)
+{
+	struct writer *writer = head->writer;
+	uint64_t ids;
+
+	for (unsigned int i = 0; i < writer->nr_events; i++)
+		put(head, &writer->events[i].totals, sizeof(struct perf_file_totals));
+
+	ids = ftell(head->out);
+	for (unsigned int i = 0; i < writer->nr_events; i++)
+		put_u64(head, i + 1);
+
+	writer->header.attr_size = PERF_FILE_ATTR_BYTES + sizeof(struct perf_file_section);
+	writer->header.attrs.offset = ftell(head->out);
+	writer->header.attrs.size = writer->nr_events * writer->header.attr_size;
+	for (unsigned int i = 0; i < writer->nr_events; i++) {
+		put_attr(head, i);
+		put_u64(head, ids + i * sizeof(uint64_t));
+		put_u64(head, sizeof(uint64_t));
+	}
+}
+
+/* Features go in rising order, as the table has them. */
+static void start_feature(struct head *head, enum perf_feature feature)
+{
+	head->writer->header.features[0] |= 1ULL << feature;
+	head->writer->features[head->nr_features].offset = ftell(head->out);
+}
+
+static void end_feature(struct head *head)
+{
+	struct perf_file_section *section = &head->writer->features[head->nr_features++];
+
+	section->size = ftell(head->out) - section->offset;
+}
+
+static void put_string_feature(struct head *head, enum perf_feature feature, const char *text)
+{
+	start_feature(head, feature);
+	put_string(head, text);
+	end_feature(head);
+}
+
+static void put_nr_cpus(struct head *head)
+{
+	start_feature(head, PERF_FEATURE_NRCPUS);
+	put_u32(head, head->writer->nr_cpus);
+	put_u32(head, head->writer->nr_online_cpus);
+	end_feature(head);
+}
+
+static void put_command_line(struct head *head)
+{
+	char **words = head->writer->command_line;
+	unsigned int nr = 0;
+
+	while (words[nr])
+		nr++;
+	start_feature(head, PERF_FEATURE_CMDLINE);
+	put_u32(head, nr);
+	for (unsigned int i = 0; i < nr; i++)
+		put_string(head, words[i]);
+	end_feature(head);
+}
+
+static void put_event_names(struct head *head)
+{
+	start_feature(head, PERF_FEATURE_EVENT_DESC);
+	put_u32(head, head->writer->nr_events);
+	put_u32(head, PERF_FILE_ATTR_BYTES);
+	for (unsigned int i = 0; i < head->writer->nr_events; i++) {
+		put_attr(head, i);
+		put_u32(head, 1);
+		put_string(head, head->writer->events[i].name);
+		put_u64(head, i + 1);
+	}
+	end_feature(head);
+}
+
+/* perf data convert crashes if one of the strings is missing. */
+static void put_features(struct head *head, const struct utsname *system)
+{
+	char midr[32];
+
+	snprintf(midr, sizeof(midr), "0x%016x", head->writer->midr);
+	put_string_feature(head, PERF_FEATURE_HOSTNAME, system->nodename);
+	put_string_feature(head, PERF_FEATURE_OSRELEASE, system->release);
+	put_string_feature(head, PERF_FEATURE_VERSION, "minipmu " PACKAGE_VERSION);
+	put_string_feature(head, PERF_FEATURE_ARCH, head->writer->ours.arch);
+	put_nr_cpus(head);
+	put_string_feature(head, PERF_FEATURE_CPUDESC, head->writer->cpu_description);
+	put_string_feature(head, PERF_FEATURE_CPUID, midr);
+	put_command_line(head);
+	put_event_names(head);
+}
+
+static void describe_file(struct writer *writer, const char *arch)
+{
+	/* An arm64 kernel calls itself this under the 32-bit personality. */
+	if (!strcmp(arch, "armv8l"))
+		arch = "aarch64";
+	writer->arm64 = !strncmp(arch, "aarch64", strlen("aarch64"));
+
+	writer->header.magic = PERF_FILE_MAGIC;
+	writer->header.size = sizeof(writer->header);
+	writer->ours.magic = PERF_FILE_MINIPMU_MAGIC;
+	writer->ours.size = sizeof(writer->ours);
+	writer->ours.totals_size = sizeof(struct perf_file_totals);
+	writer->ours.nr_events = writer->nr_events;
+	memcpy(writer->ours.arch, arch, strnlen(arch, sizeof(writer->ours.arch) - 1));
+}
+
+char *writer_make_head(struct writer *writer)
+{
+	struct head head = { .writer = writer };
+	struct utsname system;
+	char *bytes;
+	size_t size;
+
+	head.out = open_memstream(&bytes, &size);
+	if (!head.out || uname(&system))
+		err(EXIT_FAILURE, "cannot describe the recording");
+	describe_file(writer, system.machine);
+
+	put_zeros(&head, sizeof(writer->header));
+	put(&head, &writer->ours, sizeof(writer->ours));
+	put_events(&head);
+	put_features(&head, &system);
+	put_zeros(&head, -ftell(head.out) & 7);
+	if (ferror(head.out) || fclose(head.out))
+		err(EXIT_FAILURE, "cannot describe the recording");
+
+	writer->header.data.offset = size;
+	return memcpy(bytes, &writer->header, sizeof(writer->header));
+}

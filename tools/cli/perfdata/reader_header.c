@@ -1,0 +1,302 @@
+// SPDX-License-Identifier: GPL-2.0
+/* All of a perf.data file but its records: the header, the events and the features. */
+#include <byteswap.h>
+#include <limits.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/param.h>
+
+#include "perfdata/reader.h"
+#include "util/cli.h"
+
+#define MAX_EVENTS		4096
+#define PIPE_HEADER_BYTES	16
+#define FEATURE_DIRECTORY	24
+#define FEATURE_COMPRESSED	27
+#define MISC_BUILD_ID_SIZE	0x8000
+
+#define CUT_OFF "the file is cut off or damaged before its first record"
+
+/* An entry of PERF_FEATURE_BUILD_ID. */
+struct build_id_entry {
+	struct perf_event_header header;
+	__s32 pid;
+	__u8 id[PERF_FILE_BUILD_ID_BYTES];
+	__u8 size;
+	__u8 reserved[3];
+	char path[];
+};
+
+struct build_id build_id_from(const void *bytes, size_t size)
+{
+	struct build_id id = { .known = true };
+
+	memcpy(id.bytes, bytes, MIN(size, sizeof(id.bytes)));
+	return id;
+}
+
+struct build_id reader_build_id(const struct reader *reader, const char *path)
+{
+	const struct build_id *id = table_find(&reader->build_ids, path, strlen(path));
+
+	return id ? *id : (struct build_id){};
+}
+
+static bool is_inside(const struct reader *reader, struct perf_file_section section)
+{
+	return section.offset <= reader->file_bytes &&
+	       section.size <= reader->file_bytes - section.offset;
+}
+
+/* Consume @size bytes of @section, and keep as many of them as fit in @room. */
+static bool take(struct reader *reader, struct perf_file_section *section, uint64_t size,
+		 void *buffer, size_t room)
+{
+	if (size > section->size || !reader_read(reader, section->offset, buffer, MIN(size, room)))
+		return false;
+	section->offset += size;
+	section->size -= size;
+	return true;
+}
+
+static bool take_u32(struct reader *reader, struct perf_file_section *section, uint32_t *value)
+{
+	return take(reader, section, sizeof(*value), value, sizeof(*value));
+}
+
+static bool take_string(struct reader *reader, struct perf_file_section *section,
+			const char **string)
+{
+	char text[256] = "";
+	uint32_t size;
+
+	if (!take_u32(reader, section, &size) ||
+	    !take(reader, section, size, text, sizeof(text) - 1))
+		return false;
+	*string = table_intern(&reader->strings, text);
+	return true;
+}
+
+static bool read_event_names(struct reader *reader, struct perf_file_section *section)
+{
+	uint32_t nr, attr_size, nr_ids;
+
+	if (!take_u32(reader, section, &nr) || !take_u32(reader, section, &attr_size))
+		return false;
+	for (size_t i = 0; i < nr && i < reader->nr_events; i++) {
+		if (!take(reader, section, attr_size, NULL, 0) ||
+		    !take_u32(reader, section, &nr_ids) ||
+		    !take_string(reader, section, &reader->events[i].name) ||
+		    !take(reader, section, (uint64_t)nr_ids * sizeof(__u64), NULL, 0))
+			return false;
+	}
+	return true;
+}
+
+static bool read_build_ids(struct reader *reader, struct perf_file_section *section)
+{
+	while (section->size) {
+		const struct build_id_entry *entry = (void *)reader_fetch(reader, section->offset);
+		struct build_id *id;
+		size_t length;
+
+		if (!entry || entry->header.size <= sizeof(*entry) ||
+		    !take(reader, section, entry->header.size, NULL, 0))
+			return false;
+		length = strnlen(entry->path, entry->header.size - sizeof(*entry));
+		id = table_get(&reader->build_ids, entry->path, length, sizeof(*id));
+		*id = build_id_from(entry->id, entry->header.misc & MISC_BUILD_ID_SIZE ?
+				    entry->size : sizeof(entry->id));
+	}
+	return true;
+}
+
+static bool read_feature(struct reader *reader, unsigned int feature,
+			 struct perf_file_section *section)
+{
+	switch (feature) {
+	case PERF_FEATURE_BUILD_ID:
+		return read_build_ids(reader, section);
+	case PERF_FEATURE_HOSTNAME:
+		return take_string(reader, section, &reader->hostname);
+	case PERF_FEATURE_ARCH:
+		return take_string(reader, section, &reader->arch);
+	case PERF_FEATURE_EVENT_DESC:
+		return read_event_names(reader, section);
+	default:
+		return true;
+	}
+}
+
+static bool has_feature(const struct perf_file_header *header, unsigned int feature)
+{
+	return header->features[feature / 64] >> feature % 64 & 1;
+}
+
+static bool read_features(struct reader *reader, const struct perf_file_header *header)
+{
+	uint64_t offset = reader->data_end;
+	struct perf_file_section section;
+	bool whole = true;
+
+	for (unsigned int feature = 0; feature < sizeof(header->features) * CHAR_BIT; feature++) {
+		if (!has_feature(header, feature))
+			continue;
+		whole &= reader_read(reader, offset, &section, sizeof(section)) &&
+			 is_inside(reader, section) && read_feature(reader, feature, &section);
+		offset += sizeof(section);
+	}
+	return whole;
+}
+
+/* For a file that has lost the names. */
+static const char *name_by_number(struct reader *reader, const struct perf_event_attr *attr)
+{
+	char name[48];
+
+	if (attr->type == PERF_TYPE_HARDWARE && attr->config == PERF_COUNT_HW_CPU_CYCLES)
+		return "cycles";
+	if (attr->type == PERF_TYPE_HARDWARE && attr->config == PERF_COUNT_HW_INSTRUCTIONS)
+		return "instructions";
+	if (attr->type == PERF_TYPE_RAW)
+		snprintf(name, sizeof(name), "r%02llx", (unsigned long long)attr->config);
+	else
+		snprintf(name, sizeof(name), "type%u/%#llx", attr->type,
+			 (unsigned long long)attr->config);
+	return table_intern(&reader->strings, name);
+}
+
+static bool read_ids(struct reader *reader, struct reader_event *event,
+		     struct perf_file_section ids)
+{
+	struct reader_event **owner;
+	uint64_t id;
+
+	while (ids.size) {
+		/* Ids are unique; insisting on it bounds the work for a damaged list. */
+		if (!take(reader, &ids, sizeof(id), &id, sizeof(id)) ||
+		    table_find(&reader->ids, &id, sizeof(id)))
+			return false;
+		owner = table_get(&reader->ids, &id, sizeof(id), sizeof(*owner));
+		*owner = event;
+	}
+	return true;
+}
+
+static const char *read_events(struct reader *reader, const struct perf_file_header *header)
+{
+	struct perf_file_section attrs = header->attrs, ids;
+
+	if (header->attr_size < PERF_ATTR_SIZE_VER0 + sizeof(ids) || !is_inside(reader, attrs) ||
+	    attrs.size < header->attr_size)
+		return CUT_OFF;
+	if (attrs.size / header->attr_size > MAX_EVENTS)
+		return "cannot read a file with more than 4096 events";
+
+	reader->nr_events = attrs.size / header->attr_size;
+	reader->events = xcalloc(reader->nr_events, sizeof(*reader->events));
+	for (size_t i = 0; i < reader->nr_events; i++) {
+		struct reader_event *event = &reader->events[i];
+
+		if (!take(reader, &attrs, header->attr_size - sizeof(ids), &event->attr,
+			  sizeof(event->attr)) ||
+		    !take(reader, &attrs, sizeof(ids), &ids, sizeof(ids)) ||
+		    (reader->nr_events > 1 && !read_ids(reader, event, ids)))
+			return CUT_OFF;
+		event->name = name_by_number(reader, &event->attr);
+	}
+	return NULL;
+}
+
+static void read_minipmu(struct reader *reader)
+{
+	struct perf_file_section rest = { sizeof(struct perf_file_header), reader->file_bytes };
+	struct perf_file_minipmu ours;
+
+	if (!reader_read(reader, rest.offset, &ours, sizeof(ours)) ||
+	    ours.magic != PERF_FILE_MINIPMU_MAGIC)
+		return;
+	ours.arch[sizeof(ours.arch) - 1] = '\0';
+	reader->minipmu = ours;
+	reader->arch = reader->minipmu.arch;
+
+	rest.offset += ours.size;
+	for (size_t i = 0; i < ours.nr_events && i < reader->nr_events; i++)
+		take(reader, &rest, ours.totals_size, &reader->events[i].totals,
+		     sizeof(struct perf_file_totals));
+}
+
+static bool is_archive(const void *start)
+{
+	static const char *const magics[] = {
+		"\x1f\x8b", "BZh", "\xfd\x37zXZ", "\x28\xb5\x2f\xfd",	/* gzip, bzip2, xz, zstd */
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(magics); i++) {
+		if (!memcmp(start, magics[i], strlen(magics[i])))
+			return true;
+	}
+	return false;
+}
+
+static const char *identify(struct reader *reader, struct perf_file_header *header)
+{
+	if (!reader->file_bytes)
+		return "the file is empty";
+	reader_read(reader, 0, header, MIN(sizeof(*header), reader->file_bytes));
+
+	if (header->magic == bswap_64(PERF_FILE_MAGIC))
+		return "cannot read a recording from a machine of the other endianness";
+	if (is_archive(header))
+		return "cannot read a compressed file; unpack it first";
+	if (header->magic != PERF_FILE_MAGIC)
+		return "not a perf.data file";
+	if (header->size == PIPE_HEADER_BYTES)
+		return "cannot read perf's pipe mode; record to a file instead of '-o -'";
+	if (reader->file_bytes < sizeof(*header) || header->data.offset > reader->file_bytes)
+		return CUT_OFF;
+	if (has_feature(header, FEATURE_COMPRESSED))
+		return "cannot read compressed records; run 'perf record' without -z";
+	if (has_feature(header, FEATURE_DIRECTORY))
+		return "cannot read a part of a 'perf record --threads' directory";
+	return NULL;
+}
+
+/* Find the records and read what follows them. Returns what is wrong, if anything. */
+static const char *read_extent(struct reader *reader, const struct perf_file_header *header)
+{
+	reader->scan_offset = header->data.offset;
+	reader->data_end = reader->file_bytes;
+	if (!is_inside(reader, header->data))
+		return "the file is cut off; reading its whole records";
+	if (!header->data.size && !reader->minipmu.magic)
+		return "perf did not finish this file; reading its whole records";
+
+	reader->data_end = header->data.offset + header->data.size;
+	if (!read_features(reader, header))
+		return "the file is cut off or damaged after its records; "
+		       "event names and build ids may be missing";
+	if (reader->minipmu.flags & PERF_FILE_WRITE_FAILED)
+		return "the recording is cut off, as a write failed";
+	if (reader->minipmu.magic && !(reader->minipmu.flags & PERF_FILE_FINISHED))
+		return "the recording was killed or still runs; its last second may be missing";
+	return NULL;
+}
+
+bool reader_read_header(struct reader *reader)
+{
+	struct perf_file_header header = {};
+	const char *problem = identify(reader, &header) ?: read_events(reader, &header);
+
+	if (problem) {
+		reader_warn(reader, "%s", problem);
+		return false;
+	}
+	read_minipmu(reader);
+	problem = read_extent(reader, &header);
+	if (problem) {
+		reader_warn(reader, "%s", problem);
+		reader->incomplete = true;
+	}
+	return true;
+}

@@ -1,0 +1,198 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Records in order of time. A file is a series of runs, each copied from one
+ * ring and so already in order. A scan notes where the runs are, and a heap of
+ * them is merged. The end of a round settles every time up to the newest of the
+ * round before, so the heap holds two rounds' runs, and never any records.
+ */
+#include <inttypes.h>
+#include <string.h>
+#include <sys/param.h>
+
+#include "perfdata/reader.h"
+
+/* Records that perf makes itself. */
+#define RECORD_AUXTRACE		71
+#define RECORD_COMPRESSED	81
+#define RECORD_COMPRESSED2	83
+
+struct reader_run {
+	uint64_t time_ns;	/* of the record at @offset */
+	uint64_t offset;
+	uint64_t end;
+};
+
+static bool is_before(const struct reader_run *a, const struct reader_run *b)
+{
+	return a->time_ns != b->time_ns ? a->time_ns < b->time_ns : a->offset < b->offset;
+}
+
+static void push_run(struct reader *reader, struct reader_run run)
+{
+	size_t i = reader->nr_runs++;
+
+	reader->runs = array_grow(reader->runs, i, sizeof(run));
+	for (; i && is_before(&run, &reader->runs[(i - 1) / 2]); i = (i - 1) / 2)
+		reader->runs[i] = reader->runs[(i - 1) / 2];
+	reader->runs[i] = run;
+}
+
+static void replace_first_run(struct reader *reader, struct reader_run run)
+{
+	struct reader_run *runs = reader->runs;
+	size_t i = 0, child;
+
+	for (; (child = 2 * i + 1) < reader->nr_runs; i = child) {
+		if (child + 1 < reader->nr_runs && is_before(&runs[child + 1], &runs[child]))
+			child++;
+		if (!is_before(&runs[child], &run))
+			break;
+		runs[i] = runs[child];
+	}
+	runs[i] = run;
+}
+
+static bool is_wanted(const struct perf_event_header *header)
+{
+	switch (header->type) {
+	case PERF_RECORD_MMAP:
+	case PERF_RECORD_MMAP2:
+		return !(header->misc & PERF_RECORD_MISC_MMAP_DATA);
+	case PERF_RECORD_SAMPLE:
+	case PERF_RECORD_COMM:
+	case PERF_RECORD_FORK:
+		return true;
+	default:
+		return false;
+	}
+}
+
+static uint64_t body_word(const struct perf_event_header *header, size_t index)
+{
+	const uint64_t *body = (const void *)(header + 1);
+
+	return index + 1 < header->size / sizeof(*body) ? body[index] : 0;
+}
+
+/* Deal with a record whose place in time does not matter. */
+static void tally(struct reader *reader, const struct perf_event_header *header)
+{
+	switch (header->type) {
+	case PERF_RECORD_FINISHED_ROUND:
+		reader->settled_ns = reader->round_ns;
+		reader->round_ns = reader->newest_ns;
+		break;
+	case PERF_RECORD_LOST:
+		reader->lost += body_word(header, 1);
+		break;
+	case PERF_RECORD_LOST_SAMPLES:
+		reader->lost_samples += body_word(header, 0);
+		break;
+	case PERF_RECORD_THROTTLE:
+		reader->throttles++;
+		break;
+	case RECORD_AUXTRACE:
+		/* The trace follows the record, outside its size. */
+		reader->scan_offset += MIN(body_word(header, 0),
+					   reader->data_end - reader->scan_offset);
+		reader->undecoded++;
+		break;
+	case RECORD_COMPRESSED:
+	case RECORD_COMPRESSED2:
+		reader->undecoded++;
+		break;
+	}
+}
+
+static void finish_scan(struct reader *reader)
+{
+	if (reader->scan_offset < reader->data_end)
+		reader_warn(reader, "the record at byte %" PRIu64 " is cut off or damaged; "
+			    "ignoring the last %" PRIu64 " bytes",
+			    reader->scan_offset, reader->data_end - reader->scan_offset);
+	if (reader->damaged)
+		reader_warn(reader, "damaged records left out: %" PRIu64, reader->damaged);
+	if (reader->undecoded)
+		reader_warn(reader, "cannot read hardware traces or compressed records; "
+			    "left out: %" PRIu64, reader->undecoded);
+	if (reader->scan_offset < reader->data_end || reader->damaged || reader->undecoded)
+		reader->incomplete = true;
+
+	/* Newer versions of perf report the same loss in both ways. */
+	reader->lost = MAX(reader->lost, reader->lost_samples);
+	reader->scanned = true;
+}
+
+static const struct perf_event_header *peek(struct reader *reader)
+{
+	const struct perf_event_header *header = reader_fetch(reader, reader->scan_offset);
+
+	return header && header->size <= reader->data_end - reader->scan_offset ? header : NULL;
+}
+
+/* Move past one run, or one record that belongs to none. */
+static void scan(struct reader *reader)
+{
+	struct reader_run run = { .offset = reader->scan_offset };
+	const struct perf_event_header *header;
+	struct record record;
+	uint64_t last_ns = 0;
+
+	while ((header = peek(reader)) && is_wanted(header) &&
+	       reader_parse(reader, header, &record) && record.time_ns >= last_ns) {
+		if (!run.end)
+			run.time_ns = record.time_ns;
+		last_ns = record.time_ns;
+		reader->scan_offset += header->size;
+		run.end = reader->scan_offset;
+	}
+
+	if (run.end) {
+		reader->newest_ns = MAX(reader->newest_ns, last_ns);
+		push_run(reader, run);
+	} else if (header) {
+		reader->scan_offset += header->size;
+		reader->damaged += is_wanted(header);
+		tally(reader, header);
+	} else {
+		finish_scan(reader);
+	}
+}
+
+/* The scan has been here, so this fails only if the file has changed since. */
+static bool load(struct reader *reader, uint64_t offset, struct record *record)
+{
+	const struct perf_event_header *header = reader_fetch(reader, offset);
+
+	if (header && is_wanted(header) && reader_parse(reader, header, record))
+		return true;
+	reader_warn(reader, "the file changed while it was being read");
+	reader->incomplete = true;
+	return false;
+}
+
+bool reader_next(struct reader *reader, struct record *record)
+{
+	struct perf_event_header header;
+	struct reader_run rest;
+	uint64_t offset;
+
+	while (!reader->scanned &&
+	       (!reader->nr_runs || reader->runs->time_ns > reader->settled_ns))
+		scan(reader);
+	if (!reader->nr_runs)
+		return false;
+
+	rest = reader->runs[0];
+	offset = rest.offset;
+	if (reader_read(reader, offset, &header, sizeof(header)))
+		rest.offset += header.size;
+	if (rest.offset >= rest.end)
+		rest = reader->runs[--reader->nr_runs];
+	else if (load(reader, rest.offset, record))
+		rest.time_ns = record->time_ns;
+	else
+		return false;
+	replace_first_run(reader, rest);
+	return load(reader, offset, record);
+}

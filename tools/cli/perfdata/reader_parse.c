@@ -1,0 +1,248 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The fields of one record, as perf_event_open(2) lays them out. */
+#include <string.h>
+#include <sys/param.h>
+
+#include "perfdata/reader.h"
+
+/* Bits that older system headers lack. */
+#define FORMAT_LOST		(1U << 4)
+#define BRANCH_HW_INDEX		(1U << 17)
+#define BRANCH_COUNTERS		(1U << 19)
+
+#define BRANCH_WORDS		3
+
+/* PERF_RECORD_MMAP is PERF_RECORD_MMAP2 with the name in this place. */
+#define MMAP_NAME_OFFSET	offsetof(struct perf_file_mmap2, build_id_size)
+
+/* Reading past the end gives zeros, and is noticed once, afterwards. */
+struct cursor {
+	const uint64_t *next;
+	size_t left;
+	bool overrun;
+};
+
+static const uint64_t *take_words(struct cursor *cursor, uint64_t nr, size_t words_each)
+{
+	const uint64_t *start = cursor->next;
+
+	if (nr > cursor->left || nr * words_each > cursor->left) {
+		cursor->overrun = true;
+		return NULL;
+	}
+	cursor->next += nr * words_each;
+	cursor->left -= nr * words_each;
+	return start;
+}
+
+static uint64_t take_word(struct cursor *cursor)
+{
+	const uint64_t *word = take_words(cursor, 1, 1);
+
+	return word ? *word : 0;
+}
+
+/* A word that holds two 32-bit fields. */
+static void take_pair(struct cursor *cursor, uint32_t pair[2])
+{
+	uint64_t word = take_word(cursor);
+
+	memcpy(pair, &word, sizeof(word));
+}
+
+static unsigned int count_bits(uint64_t bits)
+{
+	return __builtin_popcountll(bits);
+}
+
+static struct cursor body_of(const struct perf_event_header *header)
+{
+	return (struct cursor){ (const void *)(header + 1), header->size / 8 - 1, false };
+}
+
+/* Where the id is: in words from the start of a sample, or from the end of another record. */
+static int id_position(uint64_t type, bool is_sample)
+{
+	if (type & PERF_SAMPLE_IDENTIFIER)
+		return 0;
+	if (!(type & PERF_SAMPLE_ID))
+		return -1;
+	if (!is_sample)
+		return count_bits(type & (PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_CPU));
+	return count_bits(type & (PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME |
+				  PERF_SAMPLE_ADDR));
+}
+
+static const struct reader_event *find_event(const struct reader *reader,
+					     const struct perf_event_header *header)
+{
+	bool is_sample = header->type == PERF_RECORD_SAMPLE;
+	struct cursor body = body_of(header);
+	struct reader_event **event;
+	int position;
+
+	if (reader->nr_events == 1)
+		return reader->events;
+	position = id_position(reader->events->attr.sample_type, is_sample);
+	if (position < 0 || (size_t)position >= body.left)
+		return is_sample ? NULL : reader->events;
+
+	event = table_find(&reader->ids, &body.next[is_sample ? 0U + position :
+						    body.left - 1 - position], sizeof(uint64_t));
+	if (event)
+		return *event;
+	/* The records that perf makes up itself have no id. */
+	return is_sample ? NULL : reader->events;
+}
+
+static void skip_counts(struct cursor *cursor, uint64_t format)
+{
+	uint64_t nr = format & PERF_FORMAT_GROUP ? take_word(cursor) : 1;
+
+	take_words(cursor, count_bits(format & (PERF_FORMAT_TOTAL_TIME_ENABLED |
+						PERF_FORMAT_TOTAL_TIME_RUNNING)), 1);
+	take_words(cursor, nr, 1 + count_bits(format & (PERF_FORMAT_ID | FORMAT_LOST)));
+}
+
+static void skip_raw(struct cursor *cursor)
+{
+	uint32_t size_and_data[2];
+
+	take_pair(cursor, size_and_data);
+	take_words(cursor, (size_and_data[0] + 3ULL) / 8, 1);
+}
+
+static void skip_branches(struct cursor *cursor, uint64_t type)
+{
+	uint64_t nr = take_word(cursor);
+
+	take_words(cursor, !!(type & BRANCH_HW_INDEX), 1);
+	take_words(cursor, nr, BRANCH_WORDS + !!(type & BRANCH_COUNTERS));
+}
+
+static void parse_stack(struct cursor *cursor, struct sample *sample)
+{
+	uint64_t room = take_word(cursor), copied;
+
+	if (!room)
+		return;
+	sample->stack = (const void *)take_words(cursor, room / 8, 1);
+	copied = take_word(cursor);
+	sample->stack_bytes = MIN(copied, room / 8 * 8);
+}
+
+static void parse_callers(struct cursor *cursor, const struct perf_event_attr *attr,
+			  struct sample *sample)
+{
+	if (attr->sample_type & PERF_SAMPLE_CALLCHAIN) {
+		uint64_t nr = take_word(cursor);
+
+		sample->chain = take_words(cursor, nr, 1);
+		sample->nr_chain = nr;
+	}
+	if (attr->sample_type & PERF_SAMPLE_RAW)
+		skip_raw(cursor);
+	if (attr->sample_type & PERF_SAMPLE_BRANCH_STACK)
+		skip_branches(cursor, attr->branch_sample_type);
+	if (attr->sample_type & PERF_SAMPLE_REGS_USER &&
+	    take_word(cursor) != PERF_SAMPLE_REGS_ABI_NONE)
+		sample->regs = take_words(cursor, count_bits(attr->sample_regs_user), 1);
+	if (attr->sample_type & PERF_SAMPLE_STACK_USER)
+		parse_stack(cursor, sample);
+}
+
+static bool parse_sample(const struct reader_event *event, struct cursor cursor,
+			 struct sample *sample)
+{
+	uint64_t type = event->attr.sample_type;
+	uint32_t ids[2] = { -1, -1 }, cpu[2] = {};
+
+	take_words(&cursor, !!(type & PERF_SAMPLE_IDENTIFIER), 1);
+	if (type & PERF_SAMPLE_IP)
+		sample->ip = take_word(&cursor);
+	if (type & PERF_SAMPLE_TID)
+		take_pair(&cursor, ids);
+	if (type & PERF_SAMPLE_TIME)
+		sample->time_ns = take_word(&cursor);
+	take_words(&cursor, count_bits(type & (PERF_SAMPLE_ADDR | PERF_SAMPLE_ID |
+					       PERF_SAMPLE_STREAM_ID)), 1);
+	if (type & PERF_SAMPLE_CPU)
+		take_pair(&cursor, cpu);
+	if (type & PERF_SAMPLE_PERIOD)
+		sample->weight = take_word(&cursor);
+	else
+		sample->weight = event->attr.freq ? 1 : event->attr.sample_period;
+	if (type & PERF_SAMPLE_READ)
+		skip_counts(&cursor, event->attr.read_format);
+	parse_callers(&cursor, &event->attr, sample);
+
+	sample->event = event;
+	sample->pid = ids[0];
+	sample->tid = ids[1];
+	sample->cpu = cpu[0];
+	return !cursor.overrun;
+}
+
+/* Any other record ends with some of a sample's fields. */
+static uint64_t trailer_time(const struct perf_event_attr *attr, struct cursor body)
+{
+	uint64_t type = attr->sample_type;
+	size_t after = count_bits(type & (PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID |
+					  PERF_SAMPLE_CPU | PERF_SAMPLE_IDENTIFIER));
+
+	if (!attr->sample_id_all || !(type & PERF_SAMPLE_TIME) || after >= body.left)
+		return 0;
+	return body.next[body.left - 1 - after];
+}
+
+static const char *string_at(const struct perf_event_header *header, size_t offset)
+{
+	const char *string = (const char *)header + offset;
+
+	return offset < header->size && memchr(string, 0, header->size - offset) ? string : NULL;
+}
+
+static bool parse_mapping(const struct perf_event_header *header, struct mapping_record *mapping)
+{
+	const struct perf_file_mmap2 *mmap = (const void *)header;
+	bool is_mmap2 = header->type == PERF_RECORD_MMAP2;
+
+	mapping->path = string_at(header, is_mmap2 ? sizeof(*mmap) : MMAP_NAME_OFFSET);
+	if (!mapping->path)
+		return false;
+	mapping->pid = mmap->pid;
+	mapping->start = mmap->start;
+	mapping->len = mmap->len;
+	mapping->pgoff = mmap->pgoff;
+	if (is_mmap2 && header->misc & PERF_RECORD_MISC_MMAP_BUILD_ID && mmap->build_id_size)
+		mapping->build_id = build_id_from(mmap->build_id, mmap->build_id_size);
+	return true;
+}
+
+bool reader_parse(const struct reader *reader, const struct perf_event_header *header,
+		  struct record *record)
+{
+	const struct reader_event *event = find_event(reader, header);
+
+	memset(record, 0, sizeof(*record));
+	record->header = *header;
+	if (header->type == PERF_RECORD_SAMPLE) {
+		if (!event || !parse_sample(event, body_of(header), &record->sample))
+			return false;
+		record->sample.misc = header->misc;
+		record->time_ns = record->sample.time_ns;
+		return true;
+	}
+
+	record->time_ns = trailer_time(&event->attr, body_of(header));
+	switch (header->type) {
+	case PERF_RECORD_COMM:
+		record->comm = (const void *)header;
+		return string_at(header, sizeof(*record->comm));
+	case PERF_RECORD_FORK:
+		record->fork = (const void *)header;
+		return header->size >= sizeof(*record->fork);
+	default:
+		return parse_mapping(header, &record->mapping);
+	}
+}

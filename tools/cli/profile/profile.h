@@ -1,0 +1,128 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A recording as report and script see it: samples with names and callers. */
+#ifndef MINIPMU_PROFILE_H
+#define MINIPMU_PROFILE_H
+
+#include "profile/tasks.h"
+#include "symbols/image.h"
+#include "util/doubts.h"
+
+#define MAX_FRAMES 1024
+
+/* Between a function and a label under it, where they share a line. */
+#define LABEL_SEPARATOR " > "
+
+enum {
+	OPTION_SYMFS = 256,
+	OPTION_KALLSYMS,
+	OPTION_PROFILE_END,
+};
+
+#define PROFILE_OPTIONS "i:"
+
+#define PROFILE_HELP									\
+	"  -i, --input FILE       the recording (default: perf.data)\n"			\
+	"      --symfs DIR        find programs and libraries under DIR instead of /\n"	\
+	"      --kallsyms FILE    a copy of the recorded kernel's /proc/kallsyms\n"
+
+/* Why a stack does not reach the start of its thread. */
+enum cut {
+	CUT_NONE,
+	CUT_NO_TABLES,
+	CUT_NO_FRAME_POINTER,
+	CUT_THUMB,
+	CUT_STACK_COPY,
+	CUT_DEPTH,
+	CUT_NO_FILE,
+	CUT_BAD_RETURN,
+};
+
+struct frame {
+	uint64_t ip;
+	struct place *place;	/* for a caller, the last byte of its call */
+	bool is_caller;
+	const struct symbol *label;	/* shown instead of the place's symbol, or NULL */
+};
+
+struct stack {
+	struct frame frames[MAX_FRAMES];	/* from the sample's address outwards */
+	size_t nr;
+	enum cut cut;
+	const struct image *cut_by;
+};
+
+/* Zero it, pass it the options, and open it. */
+struct profile {
+	const char *input;
+	struct reader reader;
+	struct images images;
+	struct tasks tasks;
+	struct image *unknown;
+	struct table irqs_off_labels;	/* to struct symbol, from the one it is under */
+	struct record record;
+	uint64_t nr_samples;
+	struct sample_sums *sums;	/* for each of the reader's events */
+};
+
+/* Returns false if @option is not one of the above. */
+bool profile_option(struct profile *profile, int option, const char *argument);
+
+/* @words are those after the options: at most the file's name. */
+bool profile_open(struct profile *profile, char **words);
+
+/* Due even if opening failed. Returns the exit status, which is a failure without samples. */
+int profile_close(struct profile *profile);
+
+/* The next sample, which lasts until the one after; or NULL. */
+const struct sample *profile_next(struct profile *profile);
+
+/* After the last sample: as from doubts_find(). */
+json_t *profile_doubts(const struct profile *profile, const struct reader_event *event);
+
+/* The mappings that go with the sample's user registers, of which @pc is one. */
+const struct address_space *profile_space(const struct profile *profile,
+					  const struct sample *sample, uint64_t pc);
+struct place *profile_user_place(struct profile *profile, const struct address_space *space,
+				 uint64_t address);
+struct place *profile_kernel_place(struct profile *profile, uint64_t address);
+
+static inline unsigned int sample_mode(const struct sample *sample)
+{
+	return sample->misc & PERF_RECORD_MISC_CPUMODE_MASK;
+}
+
+/* A sample's PERF_FILE_MISC_* bits, which mean nothing in perf's own files. */
+static inline unsigned int profile_marks(const struct profile *profile, const struct sample *sample)
+{
+	return profile->reader.minipmu.magic ? sample->misc : 0;
+}
+
+static inline bool profile_has_accounts(const struct profile *profile)
+{
+	return profile->reader.minipmu.flags & PERF_FILE_FINISHED;
+}
+
+static inline const struct sample_sums *profile_sums(const struct profile *profile,
+						     const struct reader_event *event)
+{
+	return &profile->sums[event - profile->reader.events];
+}
+
+static inline bool event_has_callers(const struct reader_event *event)
+{
+	return event->attr.sample_type & (PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_STACK_USER);
+}
+
+static inline const struct symbol *frame_symbol(const struct frame *frame)
+{
+	return frame->label ?: frame->place->symbol;
+}
+
+/*
+ * unwind.c: there is always the sampled address, and its callers only @with_callers.
+ * If interrupts were off, a copy of that frame comes first, with a label.
+ */
+void profile_stack(struct profile *profile, const struct sample *sample, bool with_callers,
+		   struct stack *stack);
+
+#endif

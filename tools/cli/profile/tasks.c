@@ -1,0 +1,175 @@
+// SPDX-License-Identifier: GPL-2.0
+/* A task is kept until its id is used again, as samples may follow its exit. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "profile/tasks.h"
+#include "util/cli.h"
+
+struct task {
+	const char *name;
+	struct address_space *space;	/* only in a process's first thread */
+	struct address_space *before_exec;
+};
+
+static struct task *get_task(struct tasks *tasks, int32_t id)
+{
+	return table_get(&tasks->by_id, &id, sizeof(id), sizeof(struct task));
+}
+
+static void set_space(struct address_space **holder, struct address_space *space)
+{
+	if (space)
+		space->users++;
+	if (*holder && !--(*holder)->users) {
+		free((*holder)->mappings);
+		free(*holder);
+	}
+	*holder = space;
+}
+
+static void start_process(struct task *task, struct address_space *space)
+{
+	set_space(&task->space, space);
+	set_space(&task->before_exec, NULL);
+}
+
+static struct address_space *own_space(struct task *task)
+{
+	const struct address_space *shared = task->space;
+	struct address_space *space;
+
+	if (shared && shared->users == 1)
+		return task->space;
+	space = xcalloc(1, sizeof(*space));
+	if (shared) {
+		space->nr = shared->nr;
+		space->mappings = xcalloc(space->nr, sizeof(struct mapping));
+		memcpy(space->mappings, shared->mappings, space->nr * sizeof(struct mapping));
+	}
+	set_space(&task->space, space);
+	return space;
+}
+
+void tasks_rename(struct tasks *tasks, const struct record *record)
+{
+	struct task *process = get_task(tasks, record->comm->pid);
+
+	get_task(tasks, record->comm->tid)->name = table_intern(&tasks->names, record->comm->comm);
+	if (record->header.misc & PERF_RECORD_MISC_COMM_EXEC) {
+		set_space(&process->before_exec, process->space);
+		set_space(&process->space, NULL);
+	}
+}
+
+void tasks_fork(struct tasks *tasks, const struct record *record)
+{
+	const struct perf_file_task *fork = record->fork;
+	struct task *child = get_task(tasks, fork->tid);
+
+	/* perf makes these up for processes that had long since gone their own way. */
+	if (record->header.misc & PERF_RECORD_MISC_FORK_EXEC)
+		return;
+	child->name = get_task(tasks, fork->ptid)->name;
+	if (fork->pid != fork->ppid)
+		start_process(get_task(tasks, fork->pid), get_task(tasks, fork->ppid)->space);
+}
+
+static size_t first_ending_after(const struct address_space *space, uint64_t address)
+{
+	size_t low = 0, high = space->nr;
+
+	while (low < high) {
+		size_t middle = low + (high - low) / 2;
+
+		if (space->mappings[middle].end > address)
+			high = middle;
+		else
+			low = middle + 1;
+	}
+	return low;
+}
+
+static void replace_mappings(struct address_space *space, size_t first, size_t end,
+			     const struct mapping *with, size_t nr)
+{
+	size_t after = space->nr - end;
+
+	if (first + nr > end)
+		space->mappings = xreallocarray(space->mappings, first + nr + after, sizeof(*with));
+	memmove(space->mappings + first + nr, space->mappings + end, after * sizeof(*with));
+	memcpy(space->mappings + first, with, nr * sizeof(*with));
+	space->nr = first + nr + after;
+}
+
+/* As with mmap(), the new mapping replaces what it covers and leaves the rest. */
+void tasks_map(struct tasks *tasks, int32_t pid, struct mapping mapping)
+{
+	struct address_space *space;
+	struct mapping pieces[3];
+	size_t first, end, nr = 0;
+
+	if (mapping.end <= mapping.start)
+		return;
+	space = own_space(get_task(tasks, pid));
+	first = first_ending_after(space, mapping.start);
+	end = first;
+	while (end < space->nr && space->mappings[end].start < mapping.end)
+		end++;
+
+	if (first < end && space->mappings[first].start < mapping.start) {
+		pieces[nr] = space->mappings[first];
+		pieces[nr++].end = mapping.start;
+	}
+	pieces[nr++] = mapping;
+	if (first < end && space->mappings[end - 1].end > mapping.end) {
+		pieces[nr] = space->mappings[end - 1];
+		pieces[nr].offset += mapping.end - pieces[nr].start;
+		pieces[nr++].start = mapping.end;
+	}
+	replace_mappings(space, first, end, pieces, nr);
+}
+
+const char *tasks_name(struct tasks *tasks, int32_t pid, int32_t tid)
+{
+	const char *name = get_task(tasks, tid)->name ?: get_task(tasks, pid)->name;
+	char number[16];
+
+	if (name)
+		return name;
+	snprintf(number, sizeof(number), ":%d", tid);
+	return table_intern(&tasks->names, tid ? number : "swapper");
+}
+
+const struct address_space *tasks_space(const struct tasks *tasks, int32_t pid)
+{
+	const struct task *task = table_find(&tasks->by_id, &pid, sizeof(pid));
+
+	return task ? task->space : NULL;
+}
+
+const struct address_space *tasks_space_before_exec(const struct tasks *tasks, int32_t pid)
+{
+	const struct task *task = table_find(&tasks->by_id, &pid, sizeof(pid));
+
+	return task ? task->before_exec : NULL;
+}
+
+const struct mapping *space_find(const struct address_space *space, uint64_t address)
+{
+	size_t i;
+
+	if (!space)
+		return NULL;
+	i = first_ending_after(space, address);
+	return i < space->nr && space->mappings[i].start <= address ? &space->mappings[i] : NULL;
+}
+
+void tasks_free(struct tasks *tasks)
+{
+	for (size_t i = 0; i < tasks->by_id.nr; i++)
+		start_process(tasks->by_id.values[i], NULL);
+	table_free(&tasks->by_id);
+	table_free(&tasks->names);
+}

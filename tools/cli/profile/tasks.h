@@ -1,0 +1,44 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The names and mappings of the recorded threads, as they change over time. */
+#ifndef MINIPMU_TASKS_H
+#define MINIPMU_TASKS_H
+
+#include "perfdata/reader.h"
+
+/* The process whose mappings are the kernel's. */
+#define KERNEL_PID (-1)
+
+struct mapping {
+	uint64_t start;
+	uint64_t end;
+	uint64_t offset;	/* in the image */
+	struct image *image;
+};
+
+/* In rising order. Processes share one until they change it. */
+struct address_space {
+	size_t users;
+	size_t nr;
+	struct mapping *mappings;
+};
+
+/* All zero to begin with. */
+struct tasks {
+	struct table by_id;
+	struct table names;
+};
+
+void tasks_rename(struct tasks *tasks, const struct record *record);
+void tasks_fork(struct tasks *tasks, const struct record *record);
+void tasks_map(struct tasks *tasks, int32_t pid, struct mapping mapping);
+void tasks_free(struct tasks *tasks);
+
+/* Equal names are the same pointer. */
+const char *tasks_name(struct tasks *tasks, int32_t pid, int32_t tid);
+
+/* NULL stands for a space with nothing in it. */
+const struct address_space *tasks_space(const struct tasks *tasks, int32_t pid);
+const struct address_space *tasks_space_before_exec(const struct tasks *tasks, int32_t pid);
+const struct mapping *space_find(const struct address_space *space, uint64_t address);
+
+#endif

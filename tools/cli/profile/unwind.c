@@ -1,0 +1,446 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * A sample's callers, from its call chain or from its copy of the stack. A short
+ * stack is better than a wrong one: a return address counts only if a call comes
+ * right before it, and the stack ends, with the reason, at the first doubt.
+ */
+#include <string.h>
+
+#include "profile/profile.h"
+#include "unwind/frame.h"
+#include "util/cli.h"
+
+#define PERF_DEFAULT_DEPTH	127
+#define MAX_SEARCH_BYTES	4096
+#define A64_PC			32
+#define X86_SP			7
+#define X86_PERF_PC		8
+
+/* Worked out once for each place. */
+struct unwind_facts {
+	struct frame_rule rule;
+	bool returns_to_lr;	/* so the frame-pointer chain lacks this function's caller */
+	bool links_frame;	/* into that chain */
+	bool follows_call;
+	bool is_root;
+	bool as_caller;		/* what the above were worked out for */
+	enum isa isa;
+};
+
+/* By DWARF's numbers. */
+struct registers {
+	uint64_t value[FRAME_REGS];
+	uint32_t valid;
+};
+
+struct walk {
+	struct profile *profile;
+	const struct sample *sample;
+	struct stack *stack;
+	const struct address_space *space;
+	const struct image *image;	/* of the last frame, as are the next two */
+	const struct unwind_facts *facts;
+	bool thumb;
+	bool met_root;
+};
+
+static bool is_arm(const struct image *image)
+{
+	return image->machine == EM_ARM || image->machine == EM_AARCH64;
+}
+
+/* Whatever called these is the C library starting a thread. */
+static bool is_root(const struct place *place)
+{
+	static const char *const roots[] = {
+		"main", "__libc_start_main", "_start", "start_thread", "thread_start", "clone",
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(roots); i++) {
+		if (!strcmp(place->symbol->name, roots[i]))
+			return true;
+	}
+	return place->image->entry && place->symbol->start == place->image->entry;
+}
+
+/* The interrupted function may be anywhere in its prologue or epilogue. */
+static void study_interrupted(const struct place *place, struct unwind_facts *facts)
+{
+	struct frame_rule *rule = &facts->rule;
+	struct outlook outlook;
+
+	frame_look_ahead(place->image, place->address, facts->isa, &outlook);
+	*rule = outlook.rule;
+	if (!rule->known)
+		frame_rule_from_dwarf(place->image, place->address, rule);
+	if (!rule->known && !outlook.lr_is_live && !outlook.fp_is_pending)
+		frame_rule_from_exidx(place->image, place->address, rule);
+	/* Assembly often has tables that do not mention its pushes. */
+	if (frame_keeps_lr(rule) && outlook.lr_is_dead)
+		rule->known = false;
+	facts->returns_to_lr = outlook.lr_is_live || outlook.fp_is_pending || frame_keeps_lr(rule);
+}
+
+/* By the rule if there is one; otherwise by the code that leads up to @place. */
+static bool links_frame(const struct place *place, const struct unwind_facts *facts)
+{
+	uint64_t address = place->symbol->start;
+	struct instruction instruction;
+
+	if (facts->rule.known)
+		return facts->rule.saved[isa_fp(facts->isa)] != SAVED_IN_PLACE;
+	while (address < place->address && address - place->symbol->start < MAX_SEARCH_BYTES &&
+	       instruction_at(place->image, address, facts->isa, &instruction)) {
+		if (instruction.sets_fp)
+			return true;
+		address += instruction.size;
+	}
+	return false;
+}
+
+static const struct unwind_facts *study(struct place *place, bool as_caller, bool thumb)
+{
+	const struct image *image = place->image;
+	enum isa isa = image->machine != EM_ARM ? ISA_A64 : thumb ? ISA_THUMB : ISA_ARM;
+	struct unwind_facts *facts = place->facts;
+
+	if (facts && facts->as_caller == as_caller && facts->isa == isa)
+		return facts;
+	facts = facts ?: xcalloc(1, sizeof(*facts));
+	place->facts = facts;
+	*facts = (struct unwind_facts){ .as_caller = as_caller, .isa = isa };
+
+	if (is_arm(image) && !as_caller)
+		study_interrupted(place, facts);
+	else if (image->elf)
+		frame_rule_from_tables(image, place->address, &facts->rule);
+	facts->links_frame = !is_arm(image) || links_frame(place, facts);
+	facts->follows_call = !is_arm(image) ||
+			      instruction_follows_call(image, place->address + 1, isa);
+	facts->is_root = facts->rule.outermost || is_root(place);
+	return facts;
+}
+
+static bool push(struct stack *stack, uint64_t ip, struct place *place, bool is_caller)
+{
+	if (stack->nr == MAX_FRAMES)
+		return false;
+	stack->frames[stack->nr++] = (struct frame){ ip, place, is_caller, NULL };
+	return true;
+}
+
+static void arrive(struct walk *walk, const struct place *place, bool thumb)
+{
+	walk->image = place->image;
+	walk->facts = place->facts;
+	walk->thumb = thumb;
+	walk->met_root |= place->facts->is_root;
+}
+
+static bool was_thumb(const struct walk *walk, const struct place *place)
+{
+	if (walk->profile->reader.minipmu.magic)
+		return walk->sample->misc & PERF_FILE_MISC_THUMB;
+	if (place->image->machine != EM_ARM)
+		return false;
+	/* perf records no processor state. */
+	if (place->symbol->thumb || place->address & 2)
+		return true;
+	return !place->symbol->raw_name && image_looks_thumb(place->image, place->address);
+}
+
+static void start_user_half(struct walk *walk, uint64_t pc)
+{
+	struct place *place = walk->stack->frames[0].place;
+	bool thumb;
+
+	if (sample_mode(walk->sample) != PERF_RECORD_MISC_USER) {
+		walk->space = profile_space(walk->profile, walk->sample, pc);
+		place = profile_user_place(walk->profile, walk->space, pc);
+		push(walk->stack, pc, place, false);
+	}
+	thumb = was_thumb(walk, place);
+	study(place, false, thumb);
+	arrive(walk, place, thumb);
+}
+
+static bool recorded_on_arm(const struct walk *walk)
+{
+	const char *arch = walk->profile->reader.arch;
+
+	return !strncmp(arch, "arm", 3) || !strcmp(arch, "aarch64");
+}
+
+/* Pointer authentication signs a return address in the bits above any mapping. */
+static uint64_t without_signature(const struct address_space *space, uint64_t address)
+{
+	uint64_t top = space ? space->mappings[space->nr - 1].start | 1 : UINT64_MAX;
+
+	return address & (UINT64_MAX >> __builtin_clzll(top));
+}
+
+static enum cut add_caller(struct walk *walk, uint64_t address)
+{
+	bool thumb = (is_arm(walk->image) || recorded_on_arm(walk)) && address & 1;
+	struct place *place;
+
+	address -= thumb;
+	if (walk->image->machine != EM_ARM && recorded_on_arm(walk))
+		address = without_signature(walk->space, address);
+	if (!space_find(walk->space, address - 1))
+		return CUT_BAD_RETURN;
+	place = profile_user_place(walk->profile, walk->space, address - 1);
+	if ((thumb && place->image->machine == EM_AARCH64) ||
+	    !study(place, true, thumb)->follows_call)
+		return CUT_BAD_RETURN;
+	if (!push(walk->stack, address, place, true))
+		return CUT_DEPTH;
+	arrive(walk, place, thumb);
+	return CUT_NONE;
+}
+
+/* @number is perf's. */
+static bool sampled_register(const struct sample *sample, unsigned int number, uint64_t *value)
+{
+	uint64_t mask = sample->event->attr.sample_regs_user;
+
+	if (!sample->regs || !(mask >> number & 1))
+		return false;
+	*value = sample->regs[__builtin_popcountll(mask & ((1ULL << number) - 1))];
+	return true;
+}
+
+static bool sampled_lr(const struct walk *walk, uint64_t *lr)
+{
+	return (walk->image->machine == EM_ARM && sampled_register(walk->sample, ARM_LR, lr)) ||
+	       sampled_register(walk->sample, A64_LR, lr);
+}
+
+/* Past a function that did not link its frame, the chain skips callers or is rubbish. */
+static enum cut check_frame_link(const struct walk *walk)
+{
+	if (walk->thumb)
+		return CUT_THUMB;
+	return walk->facts->links_frame || walk->facts->returns_to_lr ? CUT_NONE :
+									CUT_NO_FRAME_POINTER;
+}
+
+static size_t chain_limit(const struct walk *walk)
+{
+	if (walk->profile->reader.minipmu.magic)
+		return MINIPMU_MAX_CALLERS;
+	return walk->sample->event->attr.sample_max_stack ?: PERF_DEFAULT_DEPTH;
+}
+
+/* The link register gives one caller even where the interrupted function hides the rest. */
+static enum cut end_at_lr(struct walk *walk, enum cut cut)
+{
+	const struct image *culprit = walk->image;
+	uint64_t lr;
+
+	if (walk->facts->returns_to_lr && sampled_lr(walk, &lr))
+		add_caller(walk, lr);
+	walk->image = culprit;
+	return cut;
+}
+
+static enum cut follow_chain(struct walk *walk, const uint64_t *chain, size_t nr)
+{
+	enum cut cut;
+	uint64_t lr;
+
+	start_user_half(walk, chain[0]);
+	if (walk->thumb)
+		return end_at_lr(walk, CUT_THUMB);
+	if (walk->facts->returns_to_lr && sampled_lr(walk, &lr)) {
+		cut = add_caller(walk, lr);
+		if (cut)
+			return cut;
+	}
+
+	for (size_t i = 1; i < nr; i++) {
+		cut = check_frame_link(walk) ?: add_caller(walk, chain[i]);
+		if (cut)
+			return cut == CUT_BAD_RETURN ? CUT_NO_FRAME_POINTER : cut;
+	}
+	return check_frame_link(walk) ?: nr >= chain_limit(walk) ? CUT_DEPTH : CUT_NO_FRAME_POINTER;
+}
+
+static void load_registers(const struct walk *walk, struct registers *regs)
+{
+	static const uint8_t x86_numbers[] = {	/* perf's, in DWARF's order */
+		0, 3, 2, 1, 4, 5, 6, 7, 16, 17, 18, 19, 20, 21, 22, 23,
+	};
+	unsigned int machine = walk->image->machine;
+
+	regs->valid = 0;
+	for (unsigned int reg = 0; reg < (machine == EM_AARCH64 ? FRAME_REGS : 16); reg++) {
+		if (sampled_register(walk->sample, machine == EM_X86_64 ? x86_numbers[reg] : reg,
+				     &regs->value[reg]))
+			regs->valid |= 1U << reg;
+	}
+}
+
+static bool read_stack(const struct walk *walk, uint64_t offset, uint64_t *value)
+{
+	size_t size = walk->image->machine == EM_ARM ? 4 : 8;
+	uint32_t narrow;
+
+	if (offset > walk->sample->stack_bytes || size > walk->sample->stack_bytes - offset)
+		return false;
+	memcpy(size == 4 ? (void *)&narrow : value, walk->sample->stack + offset, size);
+	if (size == 4)
+		*value = narrow;
+	return true;
+}
+
+/* Make @regs the caller's. The copy of the stack starts at @base. */
+static enum cut apply_rule(const struct walk *walk, unsigned int sp, uint64_t base,
+			   struct registers *regs, uint64_t *address)
+{
+	const struct frame_rule *rule = &walk->facts->rule;
+	uint64_t cfa;
+
+	if (!rule->known || !(regs->valid >> rule->cfa_reg & 1))
+		return CUT_NO_TABLES;
+	cfa = regs->value[rule->cfa_reg] + rule->cfa_offset;
+	if (cfa < regs->value[sp] + walk->facts->as_caller)
+		return CUT_BAD_RETURN;
+
+	for (unsigned int reg = 0; reg < FRAME_REGS; reg++) {
+		int32_t saved = rule->saved[reg];
+
+		if (saved == SAVED_IN_PLACE)
+			continue;
+		regs->valid &= ~(1U << reg);
+		if (saved == SAVED_NOWHERE)
+			continue;
+		if (read_stack(walk, cfa + saved - base, &regs->value[reg]))
+			regs->valid |= 1U << reg;
+		else if (reg == rule->return_reg)
+			return CUT_STACK_COPY;
+	}
+	if (!(regs->valid >> rule->return_reg & 1))
+		return CUT_NO_TABLES;
+
+	*address = regs->value[rule->return_reg];
+	regs->value[sp] = cfa;
+	/* The call overwrote the caller's own link register. */
+	regs->valid = (regs->valid | 1U << sp) & ~(1U << rule->return_reg);
+	return CUT_NONE;
+}
+
+static bool sampled_pc(const struct walk *walk, uint64_t *pc)
+{
+	const struct sample *sample = walk->sample;
+
+	if (!recorded_on_arm(walk))
+		return !strcmp(walk->profile->reader.arch, "x86_64") &&
+		       sampled_register(sample, X86_PERF_PC, pc);
+	return sampled_register(sample, A64_PC, pc) || sampled_register(sample, ARM_PC, pc);
+}
+
+static enum cut follow_tables(struct walk *walk, uint64_t pc)
+{
+	unsigned int machine, sp;
+	struct registers regs;
+	uint64_t base, address;
+	enum cut cut;
+
+	start_user_half(walk, pc);
+	machine = walk->image->machine;
+	sp = machine == EM_X86_64 ? X86_SP : isa_sp(walk->facts->isa);
+	load_registers(walk, &regs);
+	if (!(regs.valid >> sp & 1) || (!is_arm(walk->image) && machine != EM_X86_64))
+		return CUT_NO_TABLES;
+	base = regs.value[sp];
+
+	if (!walk->facts->rule.known)
+		return end_at_lr(walk, CUT_NO_TABLES);
+	do {
+		cut = apply_rule(walk, sp, base, &regs, &address) ?: add_caller(walk, address);
+	} while (!cut && walk->image->machine == machine);
+	return cut ?: CUT_NO_TABLES;
+}
+
+/* The entries after the marker @context, up to the next marker. */
+static size_t find_half(const struct sample *sample, uint64_t context, const uint64_t **half)
+{
+	size_t first = 0, end;
+
+	while (first < sample->nr_chain && sample->chain[first++] != context)
+		;
+	for (end = first; end < sample->nr_chain && sample->chain[end] < PERF_CONTEXT_MAX; end++)
+		;
+	*half = end > first ? sample->chain + first : NULL;
+	return end - first;
+}
+
+static void add_kernel_half(struct walk *walk)
+{
+	const uint64_t *chain;
+	size_t nr = find_half(walk->sample, PERF_CONTEXT_KERNEL, &chain);
+	bool in_handler = profile_marks(walk->profile, walk->sample) & PERF_FILE_MISC_IN_HANDLER;
+
+	for (size_t i = 1; i < nr; i++) {
+		uint64_t address = chain[i] & ~(uint64_t)recorded_on_arm(walk);
+		/* The code that a handler interrupted made no call. */
+		bool is_caller = i > 1 || !in_handler;
+
+		push(walk->stack, address, profile_kernel_place(walk->profile, address - is_caller),
+		     is_caller);
+	}
+}
+
+static enum cut add_user_half(struct walk *walk)
+{
+	const uint64_t *chain;
+	size_t nr = find_half(walk->sample, PERF_CONTEXT_USER, &chain);
+	enum cut cut;
+	uint64_t pc;
+
+	if (walk->sample->event->attr.sample_type & PERF_SAMPLE_STACK_USER && sampled_pc(walk, &pc))
+		cut = follow_tables(walk, pc);
+	else if (nr)
+		cut = follow_chain(walk, chain, nr);
+	else
+		return CUT_NONE;
+
+	if (walk->met_root)
+		return CUT_NONE;
+	return walk->image->elf || cut == CUT_DEPTH ? cut : CUT_NO_FILE;
+}
+
+static void add_irqs_off_leaf(struct profile *profile, struct stack *stack)
+{
+	const struct symbol *under = stack->frames[0].place->symbol;
+	struct symbol *label = table_get(&profile->irqs_off_labels, &under, sizeof(under),
+					 sizeof(*label));
+
+	*label = (struct symbol){ .name = "[interrupts off]", .under = under };
+	stack->nr += stack->nr < MAX_FRAMES;
+	memmove(stack->frames + 1, stack->frames, (stack->nr - 1) * sizeof(*stack->frames));
+	stack->frames[0].label = label;
+}
+
+void profile_stack(struct profile *profile, const struct sample *sample, bool with_callers,
+		   struct stack *stack)
+{
+	struct walk walk = { .profile = profile, .sample = sample, .stack = stack };
+	bool in_kernel = sample_mode(sample) == PERF_RECORD_MISC_KERNEL;
+
+	if (sample_mode(sample) == PERF_RECORD_MISC_USER)
+		walk.space = profile_space(profile, sample, sample->ip);
+	stack->nr = 0;
+	stack->cut = CUT_NONE;
+	push(stack, sample->ip, in_kernel ? profile_kernel_place(profile, sample->ip) :
+	     profile_user_place(profile, walk.space, sample->ip), false);
+	if (with_callers) {
+		if (in_kernel)
+			add_kernel_half(&walk);
+		stack->cut = add_user_half(&walk);
+		stack->cut_by = walk.image;
+	}
+	if (profile_marks(profile, sample) & PERF_FILE_MISC_IRQS_OFF)
+		add_irqs_off_leaf(profile, stack);
+}

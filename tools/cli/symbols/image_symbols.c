@@ -1,0 +1,196 @@
+// SPDX-License-Identifier: GPL-2.0
+/* From an address to a name. libdwfl's own lookup is linear, so its symbols are sorted here. */
+#include <dlfcn.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+
+#include "symbols/image.h"
+#include "util/cli.h"
+
+void image_add_symbol(struct image *image, struct symbol symbol)
+{
+	image->symbols = array_grow(image->symbols, image->nr_symbols, sizeof(symbol));
+	image->symbols[image->nr_symbols++] = symbol;
+}
+
+static bool names_code(const char *name, const GElf_Sym *symbol, Elf *elf, GElf_Word section)
+{
+	unsigned int type = GELF_ST_TYPE(symbol->st_info);
+	GElf_Shdr header;
+
+	if (!name || !*name || section == SHN_UNDEF)
+		return false;
+	if (type != STT_NOTYPE)
+		return type == STT_FUNC || type == STT_GNU_IFUNC;
+	/* A label in assembly, but not one of those that mark ARM, Thumb and data. */
+	return name[0] != '$' && gelf_getshdr(elf_getscn(elf, section), &header) &&
+	       header.sh_flags & SHF_EXECINSTR;
+}
+
+static void add_linkage_table(struct image *image)
+{
+	Elf_Scn *section = NULL;
+	GElf_Shdr header;
+	size_t names;
+
+	if (elf_getshdrstrndx(image->elf, &names))
+		return;
+	while ((section = elf_nextscn(image->elf, section)) && gelf_getshdr(section, &header)) {
+		const char *name = elf_strptr(image->elf, names, header.sh_name);
+
+		if (name && (!strncmp(name, ".plt", 4) || !strcmp(name, ".iplt")))
+			image_add_symbol(image, (struct symbol){
+				.start = header.sh_addr,
+				.end = header.sh_addr + header.sh_size,
+				.raw_name = name,
+			});
+	}
+}
+
+void image_read_symbols(struct image *image)
+{
+	int nr = dwfl_module_getsymtab(image->module);
+
+	for (int i = 0; i < nr; i++) {
+		GElf_Word section;
+		GElf_Addr start;
+		const char *name;
+		GElf_Sym symbol;
+		bool thumb;
+		Elf *elf;
+
+		name = dwfl_module_getsym_info(image->module, i, &symbol, &start, &section, &elf,
+					       NULL);
+		if (!name || !names_code(name, &symbol, elf, section))
+			continue;
+		thumb = image->machine == EM_ARM && symbol.st_value & 1;
+		start &= ~(uint64_t)thumb;
+		image_add_symbol(image, (struct symbol){
+			.start = start,
+			.end = start + symbol.st_size,
+			.raw_name = name,
+			.thumb = thumb,
+		});
+	}
+	add_linkage_table(image);
+}
+
+/* Of several names for one address, the largest and then the plainest comes first. */
+static int compare_symbols(const void *left, const void *right)
+{
+	const struct symbol *a = left, *b = right;
+
+	if (a->start != b->start)
+		return a->start < b->start ? -1 : 1;
+	if (a->end != b->end)
+		return a->end > b->end ? -1 : 1;
+	return (int)(strspn(a->raw_name, "_") - strspn(b->raw_name, "_")) ?:
+	       (int)(strcspn(a->raw_name, "@") - strcspn(b->raw_name, "@")) ?:
+	       strcmp(a->raw_name, b->raw_name);
+}
+
+/* Drops aliases, and labels within a function. */
+void image_sort_symbols(struct image *image)
+{
+	struct symbol *kept = image->symbols;
+
+	if (!image->nr_symbols)
+		return;
+	qsort(image->symbols, image->nr_symbols, sizeof(*kept), compare_symbols);
+	for (size_t i = 1; i < image->nr_symbols; i++) {
+		const struct symbol *next = &image->symbols[i];
+
+		if (next->start > kept->start &&
+		    (next->start >= kept->end || next->end > kept->end))
+			*++kept = *next;
+	}
+	image->nr_symbols = kept - image->symbols + 1;
+}
+
+/* Where there are C++ programs there is their library; nothing else needs it. */
+static char *demangle(const char *name)
+{
+	static char *(*cxa_demangle)(const char *name, char *buffer, size_t *size, int *status);
+	static bool tried;
+
+	if (strncmp(name, "_Z", 2))
+		return NULL;
+	if (!tried) {
+		void *library = dlopen("libstdc++.so.6", RTLD_LAZY);
+
+		tried = true;
+		if (library)
+			cxa_demangle = dlsym(library, "__cxa_demangle");
+	}
+	return cxa_demangle ? cxa_demangle(name, NULL, NULL, NULL) : NULL;
+}
+
+static const struct symbol *name_function(struct symbol *symbol)
+{
+	size_t length = strcspn(symbol->raw_name, "@");
+	char *unversioned;
+
+	if (symbol->name)
+		return symbol;
+	unversioned = memcpy(xcalloc(length + 1, 1), symbol->raw_name, length);
+	symbol->name = demangle(unversioned) ?: unversioned;
+	if (symbol->name != unversioned)
+		free(unversioned);
+	return symbol;
+}
+
+static const struct symbol *name_range(struct image *image, struct symbol range)
+{
+	struct symbol *symbol = table_get(&image->ranges, &range.start, sizeof(range.start),
+					  sizeof(range));
+	size_t size = strlen(image->name) + sizeof("+0x-0x") + 2 * 16;
+
+	if (symbol->name)
+		return symbol;
+	*symbol = range;
+	symbol->name = xcalloc(size, 1);
+	snprintf(symbol->name, size, "%s+0x%" PRIx64 "-0x%" PRIx64, image->name, range.start,
+		 range.end - 1);
+	return symbol;
+}
+
+static size_t first_symbol_above(const struct image *image, uint64_t address)
+{
+	size_t low = 0, high = image->nr_symbols;
+
+	while (low < high) {
+		size_t middle = low + (high - low) / 2;
+
+		if (image->symbols[middle].start > address)
+			high = middle;
+		else
+			low = middle + 1;
+	}
+	return low;
+}
+
+const struct symbol *image_symbol(struct image *image, uint64_t address)
+{
+	static const struct symbol unknown = { .name = "[unknown]" };
+	size_t above = first_symbol_above(image, address);
+	struct symbol *below = above ? &image->symbols[above - 1] : NULL;
+	struct symbol range;
+
+	if (image->kind == IMAGE_UNKNOWN || (image->kind == IMAGE_KERNEL && !address))
+		return &unknown;
+	if (below && address < below->end)
+		return name_function(below);
+
+	range = image_range(image, address);
+	/* A symbol without a size reaches only as far as the next function, named or not. */
+	if (below && below->end == below->start && range.start <= below->start)
+		return name_function(below);
+	if (below)
+		range.start = MAX(range.start, below->end);
+	if (above < image->nr_symbols)
+		range.end = MIN(range.end, image->symbols[above].start);
+	return name_range(image, range);
+}

@@ -1,0 +1,251 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The state of an interrupted function's frame, from the code ahead of it.
+ *
+ * The link register names the caller exactly if the function is going to return
+ * to it or save it. If instead it is first reloaded, overwritten or lost to a
+ * call, it may hold anything. So every path is followed to a return or a call,
+ * which needs neither symbols nor tables.
+ *
+ * Following the stack on the way gives the frame's rule too: directly at a
+ * return, and at a call by way of the tables, which are sure to hold there.
+ */
+#include "unwind/frame.h"
+
+#define MAX_STEPS	8192
+#define MAX_BRANCHES	256
+#define MAX_STORES	48
+/* How far apart a compiler may schedule the parts of a prologue. */
+#define PROLOGUE_BYTES	32
+
+/* Slots are offsets from sp as it was at the start; an origin is a slot or a SAVED_*. */
+struct path {
+	uint64_t address;
+	int32_t sp;
+	int32_t fp;			/* SAVED_NOWHERE until it is set from sp */
+	bool lost_sp;
+	bool branched;
+	bool judged;			/* it has shown lr to be live or dead */
+	int32_t origin[FRAME_REGS];	/* where each register's value was at the start */
+	unsigned int nr_stores;
+	struct store {
+		int32_t slot;
+		int32_t origin;
+	} stores[MAX_STORES];
+};
+
+struct search {
+	const struct image *image;
+	enum isa isa;
+	struct outlook *outlook;
+	unsigned int steps;
+	uint64_t targets[MAX_BRANCHES];
+	unsigned int nr_targets;
+	struct path pending[MAX_BRANCHES];
+	unsigned int nr_pending;
+};
+
+static bool is_slot(int32_t origin)
+{
+	return origin != SAVED_IN_PLACE && origin != SAVED_NOWHERE;
+}
+
+static void judge(struct search *search, struct path *path, bool live)
+{
+	if (path->judged)
+		return;
+	path->judged = true;
+	search->outlook->lr_is_live |= live;
+	search->outlook->lr_is_dead |= !live;
+}
+
+static int32_t origin_of_slot(const struct path *path, int32_t slot)
+{
+	for (unsigned int i = path->nr_stores; i--;) {
+		if (path->stores[i].slot == slot)
+			return path->stores[i].origin;
+	}
+	/* Nothing below sp outlives an interrupt. */
+	return slot >= 0 ? slot : SAVED_NOWHERE;
+}
+
+static void set_rule(struct search *search, const struct path *path, int32_t cfa)
+{
+	struct frame_rule *rule = &search->outlook->rule;
+
+	if (rule->known || path->origin[isa_lr(search->isa)] == SAVED_NOWHERE || cfa < 0)
+		return;
+	rule->known = true;
+	rule->return_reg = isa_lr(search->isa);
+	rule->cfa_reg = isa_sp(search->isa);
+	rule->cfa_offset = cfa;
+	for (unsigned int reg = 0; reg < FRAME_REGS; reg++) {
+		int32_t origin = path->origin[reg];
+
+		rule->saved[reg] = is_slot(origin) ? origin - cfa : origin;
+	}
+}
+
+static void reach_return(struct search *search, struct path *path)
+{
+	judge(search, path, true);
+	if (!path->lost_sp)
+		set_rule(search, path, path->sp);
+}
+
+static void reach_call(struct search *search, struct path *path)
+{
+	unsigned int lr = isa_lr(search->isa);
+	int32_t base = SAVED_NOWHERE, cfa;
+	struct frame_rule table;
+
+	judge(search, path, false);
+	if (search->outlook->rule.known)
+		return;
+	frame_rule_from_tables(search->image, path->address, &table);
+	if (table.cfa_reg == isa_sp(search->isa) && !path->lost_sp)
+		base = path->sp;
+	else if (table.cfa_reg == isa_fp(search->isa))
+		base = path->fp;
+	if (!table.known || table.return_reg != lr || !is_slot(base))
+		return;
+
+	cfa = base + table.cfa_offset;
+	path->origin[lr] = SAVED_NOWHERE;
+	for (unsigned int reg = 0; reg < FRAME_REGS; reg++) {
+		if (is_slot(table.saved[reg]))
+			path->origin[reg] = origin_of_slot(path, cfa + table.saved[reg]);
+	}
+	set_rule(search, path, cfa);
+}
+
+static void load(struct search *search, struct path *path, unsigned int reg, int32_t slot)
+{
+	path->origin[reg] = path->lost_sp ? SAVED_NOWHERE : origin_of_slot(path, slot);
+	if (reg == isa_lr(search->isa))
+		judge(search, path, false);
+}
+
+static void store(struct path *path, unsigned int reg, int32_t slot)
+{
+	path->lost_sp |= path->nr_stores == MAX_STORES;
+	if (!path->lost_sp)
+		path->stores[path->nr_stores++] = (struct store){ slot, path->origin[reg] };
+}
+
+static void move_registers(struct search *search, struct path *path,
+			   const struct instruction *instruction)
+{
+	int word_bytes = isa_word_bytes(search->isa);
+
+	for (unsigned int i = 0; i < instruction->nr_regs; i++) {
+		int32_t slot = path->sp + instruction->offset + (int)i * word_bytes;
+		unsigned int reg = instruction->regs[i];
+
+		if (instruction->loads) {
+			load(search, path, reg, slot);
+			continue;
+		}
+		store(path, reg, slot);
+		/* A function that borrows lr may spill it, but not into a new frame. */
+		if (reg == isa_lr(search->isa) &&
+		    (instruction->sp_change < 0 || slot < 0 || instruction->regs[0] == A64_FP))
+			judge(search, path, true);
+	}
+}
+
+static bool has_just_saved_lr(const struct search *search, uint64_t address)
+{
+	struct instruction before;
+
+	for (unsigned int back = 4; search->isa != ISA_THUMB && back <= PROLOGUE_BYTES; back += 4) {
+		if (!instruction_at(search->image, address - back, search->isa, &before) ||
+		    before.flow != FLOW_NEXT || before.loses_lr || before.sets_fp)
+			return false;
+		if (instruction_stores(&before, isa_lr(search->isa)))
+			return instruction_stores(&before, isa_fp(search->isa));
+	}
+	return false;
+}
+
+static void execute(struct search *search, struct path *path, const struct instruction *instruction)
+{
+	move_registers(search, path, instruction);
+	if (instruction->loses_lr) {
+		judge(search, path, false);
+		path->origin[isa_lr(search->isa)] = SAVED_NOWHERE;
+	}
+	if (instruction->sets_fp && !path->branched && has_just_saved_lr(search, path->address))
+		search->outlook->fp_is_pending = true;
+
+	if (instruction->loses_sp || !frame_fits(instruction->offset) ||
+	    !frame_fits((int64_t)path->sp + instruction->sp_change))
+		path->lost_sp = true;
+	if (instruction->sets_fp)
+		path->fp = path->lost_sp ? SAVED_NOWHERE : path->sp + instruction->offset;
+	if (!path->lost_sp)
+		path->sp += instruction->sp_change;
+}
+
+static void queue_branch(struct search *search, struct path *path, uint64_t target)
+{
+	path->branched = true;
+	for (unsigned int i = 0; i < search->nr_targets; i++) {
+		if (search->targets[i] == target)
+			return;
+	}
+	if (search->nr_targets == MAX_BRANCHES)
+		return;
+	search->targets[search->nr_targets++] = target;
+	search->pending[search->nr_pending] = *path;
+	search->pending[search->nr_pending++].address = target;
+}
+
+/* Returns false where the path ends. */
+static bool step(struct search *search, struct path *path)
+{
+	struct instruction instruction;
+
+	if (search->steps++ >= MAX_STEPS || (path->judged && search->outlook->rule.known) ||
+	    !instruction_at(search->image, path->address, search->isa, &instruction))
+		return false;
+	execute(search, path, &instruction);
+
+	if (instruction.flow == FLOW_RETURN)
+		reach_return(search, path);
+	if (instruction.flow == FLOW_CALL)
+		reach_call(search, path);
+	if (instruction.flow == FLOW_BRANCH || instruction.flow == FLOW_CONDITIONAL)
+		queue_branch(search, path, instruction.target);
+	path->address += instruction.size;
+	return instruction.flow == FLOW_NEXT || instruction.flow == FLOW_CONDITIONAL;
+}
+
+void frame_look_ahead(const struct image *image, uint64_t address, enum isa isa,
+		      struct outlook *outlook)
+{
+	struct path path = { .address = address, .fp = SAVED_NOWHERE };
+	struct search search;
+
+	search.image = image;
+	search.isa = isa;
+	search.outlook = outlook;
+	search.steps = 0;
+	search.nr_targets = 0;
+	search.nr_pending = 0;
+	*outlook = (struct outlook){};
+	for (unsigned int reg = 0; reg < FRAME_REGS; reg++)
+		path.origin[reg] = SAVED_IN_PLACE;
+
+	search.pending[search.nr_pending++] = path;
+	while (search.nr_pending) {
+		path = search.pending[--search.nr_pending];
+		while (step(&search, &path))
+			;
+	}
+	if (outlook->rule.known) {
+		outlook->lr_is_live = frame_keeps_lr(&outlook->rule);
+		outlook->lr_is_dead = !outlook->lr_is_live;
+	}
+	outlook->lr_is_live &= !outlook->lr_is_dead;
+}
