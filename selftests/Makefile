@@ -35,7 +35,7 @@ $(TESTS) $(HOST_TESTS): private FLAGS += -isystem $(HARNESS)
 # A host test may call into the CLI.
 $(BUILD)/cli.a: $(CLI_OBJECTS)
 $(HOST_TESTS): $(BUILD)/cli.a
-$(HOST_TESTS): private FLAGS += -Itools/cli
+$(HOST_TESTS) $(BENCHMARKS): private FLAGS += -Itools/cli
 $(HOST_TESTS): private LIBS += $(BUILD)/cli.a $(CLI_LIBS)
 
 $(BUILD)/%: %.S
