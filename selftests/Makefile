@@ -11,26 +11,29 @@ HARNESS = $(KERNEL_SOURCE)/tools/testing/selftests
 WORKLOAD_DIR := $(BUILD)/selftests/workloads
 MACHINE := $(firstword $(subst -, ,$(shell $(CC) -dumpmachine 2>/dev/null)))
 
-TESTS := $(call products,selftests/*_test.c)
-HOST_TESTS := $(call products,selftests/host/*_test.c)
+# On a board the files of these folders lie side by side, so a test goes by its name alone.
+FLAT := $(addprefix selftests/,driver library cli stress lib runner qemu)
+
+TESTS := $(call products,$(addprefix selftests/,$(addsuffix /*_test.c,driver library stress)))
+HOST_TESTS := $(call products,selftests/host/*/*_test.c)
 WORKLOADS := $(call products,$(addprefix selftests/workloads/*.,c cpp S))
 PROBES := $(call products,selftests/probes/*.c)
 BENCHMARKS := $(call products,selftests/bench/*.c)
-SCRIPTS := $(wildcard selftests/*.sh selftests/workloads/*.sh selftests/bench/*.sh selftests/data/*)
-SCRIPTS += selftests/features selftests/judge.awk
+SCRIPTS := $(wildcard $(FLAT:=/*_test.sh) selftests/lib/*.sh selftests/runner/* selftests/bench/*.sh)
 SCRIPTS += selftests/bench/rows selftests/bench/table.awk
 
-include $(wildcard selftests/workloads/*.mk) selftests/host/model/model.mk
+include $(wildcard selftests/workloads/*.mk) selftests/host/driver/model/model.mk
 
 # The direct read is inline, so it is tested in both instruction sets.
 ifeq ($(MACHINE),arm)
-TESTS += $(BUILD)/selftests/direct_arm_test
-$(BUILD)/selftests/direct_arm_test: selftests/direct_test.c $(STATIC_LIB)
+TESTS += $(BUILD)/selftests/library/direct_arm_test
+$(BUILD)/selftests/library/direct_arm_test: selftests/library/direct_test.c $(STATIC_LIB)
 	$(call show,CC)
 	$(Q)$(COMPILE) -marm $(LDFLAGS) -o $@ $< $(STATIC_LIB) -pthread
 endif
 
 $(TESTS) $(HOST_TESTS): private FLAGS += -isystem $(HARNESS)
+$(TESTS): private FLAGS += -iquote selftests/lib
 
 # A host test may call into the CLI.
 $(BUILD)/cli.a: $(CLI_OBJECTS)
@@ -59,7 +62,8 @@ board-tests: module selftests
 
 $(KSELFTEST)/.done: $(CLI) $(EXAMPLES) $(TESTS) $(WORKLOADS) $(PROBES) $(BENCHMARKS) $(SCRIPTS)
 	$(Q)rm -rf $(@D) && mkdir -p $(@D)/bin $(@D)/examples
-	$(Q)for file in $(filter $(BUILD)/selftests/% selftests/%,$^); do \
+	$(Q)install -t $(@D) $(TESTS) $(filter $(FLAT:=/%),$(SCRIPTS))
+	$(Q)for file in $(WORKLOADS) $(PROBES) $(BENCHMARKS) $(filter-out $(FLAT:=/%),$(SCRIPTS)); do \
 		install -D $$file $(@D)/$${file#*selftests/} || exit; \
 	done
 	$(Q)for file in $(CLI); do cp $$file $(@D)/bin; done

@@ -6,7 +6,7 @@
 #include <err.h>
 #include <stdlib.h>
 
-#include "../host/recording.h"
+#include "../host/cli/recording.h"
 
 #define CPUS		4
 #define DEPTH		8

@@ -7,7 +7,7 @@
 #include <sys/file.h>
 #include <sys/syscall.h>
 
-#include "../device.h"
+#include "device.h"
 
 /* Ends the process, which fails the test. */
 #define CHECK(condition) do {							\

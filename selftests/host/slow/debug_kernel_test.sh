@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # The debug kernel's checkers are really on, and what they find fails the run.
 
-. ./run_lib.sh
+. rig/run_lib.sh
 
 build_bad_module debug
 run 'insmod bad.ko fault=leak' KERNEL=debug

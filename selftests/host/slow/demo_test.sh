@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # `make demo` shows counts and samples of gzip.
 
-. ../lib.sh
+. ../lib/lib.sh
 
 output=$(make -C "$TOP" demo 2>&1)
 check_equal "the demo runs" $? 0

@@ -3,7 +3,7 @@
 # dpkg runs the scripts of minipmu-dkms, DKMS builds the module, and a guest loads it.
 # An emulated compiler would take too long, so this Debian is for the PC and cross-compiles.
 
-. ../lib.sh
+. ../lib/lib.sh
 
 root=$TMP/root
 kernel=$(../qemu/fetch kernel 6.1 arm64)

@@ -4,7 +4,7 @@
 # manual asks for.
 
 KTAP_HELPERS=/selftests/ktap_helpers.sh
-# shellcheck source=../../lib.sh
+# shellcheck source=../../lib/lib.sh
 . /selftests/lib.sh
 
 root=/debian

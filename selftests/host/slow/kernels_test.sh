@@ -4,7 +4,7 @@
 
 . ../qemu/parts.sh
 set +eu
-. ../lib.sh
+. ../lib/lib.sh
 
 for kernel in $(rows "$RIG/kernels" | awk '{ print $1 }' | uniq); do
 	for arch in arm arm64; do

@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # Can the tests fail? Break the driver in a scratch copy, one way at a time, and see each caught.
 
-. ../lib.sh
+. ../lib/lib.sh
 
 copy=$TMP/copy files=$TMP/files
 mutants=() catchers=()

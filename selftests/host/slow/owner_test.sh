@@ -3,7 +3,7 @@
 # owner_test.sh [SECTION...]: the suite as the owner of a board runs it, with its features detected
 # and the bounds that are meant for silicon.
 
-. ../lib.sh
+. ../lib/lib.sh
 
 REPORT=--report=minipmu-report.txt
 
@@ -33,7 +33,7 @@ test_whole()
 	check_run whole 0 PASS
 	check_equal "the totals are those of the report" \
 		"$(tail -n 1 "$OUT/whole.said" | tr -c -s 0-9 ' ' | xargs)" \
-		"$(LC_ALL=C awk -f ../judge.awk ../features "$report" | tail -n 1)"
+		"$(LC_ALL=C awk -f ../runner/judge.awk ../runner/features "$report" | tail -n 1)"
 	check_equal "each test has a line of progress" "$(grep -c -E '^ ?[0-9]+/[0-9]+ ' "$OUT/whole.said")" \
 		"$(sed -n 's/^1\.\.//p' "$report")"
 	check_equal "nothing waits for an exact board, which none is" "$(grep 'needs exact' "$report")" ""

@@ -3,7 +3,7 @@
 # A cross build for ARMv7 installs under DESTDIR and PREFIX, uninstalls, and makes its packages.
 # What it installs is then used as the manual says.
 
-. ../lib.sh
+. ../lib/lib.sh
 
 stage="$TMP/a stage" unpacked=$TMP/unpacked
 kdir=$(../qemu/fetch kernel 6.1 arm)/build

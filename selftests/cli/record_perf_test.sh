@@ -1,6 +1,6 @@
 #!/bin/sh
 # SPDX-License-Identifier: GPL-2.0
-# The board's stock perf opens our files. They stay in $OUT for host/record_perf_after.sh.
+# The board's stock perf opens our files. They stay in $OUT for host/cli/record_perf_after.sh.
 
 . ./record_lib.sh
 . ./board_lib.sh

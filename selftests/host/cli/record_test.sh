@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # Command lines that `minipmu record` refuses without asking the driver.
 
-. ../lib.sh
+. ../lib/lib.sh
 
 # refused EXTENDED_REGEX OPTION...
 refused()

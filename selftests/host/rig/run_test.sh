@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # `make run` keeps its contract, and fails for a bad script, a warning, a hang or a silent guest.
 
-. ./run_lib.sh
+. rig/run_lib.sh
 
 head -c 300000 /dev/urandom >"$TMP/my files/data"
 build_bad_module 6.1

@@ -1,7 +1,7 @@
 #!/bin/sh
 # SPDX-License-Identifier: GPL-2.0
 # Profiles of programs whose shares and callers are known: see workloads/shares.c and chain.c.
-# The recordings and their files are left in $OUT for host/report_after.sh.
+# The recordings and their files are left in $OUT for host/cli/report_after.sh.
 
 . ./lib.sh
 . ./report_lib.sh

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # The driver's lower layers, built for the PC against a model of a board.
 
-MODEL_BUILD := $(BUILD)/selftests/host/model
+MODEL_BUILD := $(BUILD)/selftests/host/driver/model
 MODEL_DRIVER := core event irq pace probe rate sampler sched seat
 MODEL_OBJECTS := $(patsubst %,$(MODEL_BUILD)/%.o,model pmu $(MODEL_DRIVER))
 
@@ -14,7 +14,7 @@ $(MODEL_BUILD)/include/.done: $(wildcard driver/*.[ch])
 	$(Q)touch $@
 
 # The warnings left out are those that the kernel's build leaves out.
-MODEL_COMPILE = $(COMPILE) -include selftests/host/model/kernel.h -iquote driver \
+MODEL_COMPILE = $(COMPILE) -include selftests/host/driver/model/kernel.h -iquote driver \
 	-I$(MODEL_BUILD)/include -Wno-unused-parameter -Wno-sign-compare -Wno-unused-value \
 	-Wno-missing-field-initializers -c -o $@ $<
 
@@ -22,8 +22,8 @@ $(MODEL_BUILD)/%.o: driver/%.c $(MODEL_BUILD)/include/.done
 	$(call show,CC)
 	$(Q)$(MODEL_COMPILE)
 
-$(MODEL_BUILD)/%.o: selftests/host/model/%.c $(MODEL_BUILD)/include/.done
+$(MODEL_BUILD)/%.o: selftests/host/driver/model/%.c $(MODEL_BUILD)/include/.done
 	$(call show,CC)
 	$(Q)$(MODEL_COMPILE)
 
-$(BUILD)/selftests/host/sampler_test: $(MODEL_OBJECTS)
+$(BUILD)/selftests/host/driver/sampler_test: $(MODEL_OBJECTS)

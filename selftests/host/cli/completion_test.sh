@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # Bash completion, and that the man pages have every command and option of the help.
 
-. ../lib.sh
+. ../lib/lib.sh
 
 # offers WORD...: the completions of the last one.
 offers()
@@ -24,7 +24,7 @@ check_equal "cores" "$(offers list --core cortex-a3)" cortex-a35
 check_equal "sort keys" "$(offers report --sort dso,sr)" dso,srcline
 check_equal "fields" "$(offers script -F ip,per)" ip,period
 check_match "the command to measure" "$(offers stat -a -r 3 minipm)" '^minipmu'
-check_equal "whose arguments are files" "$(offers record gzip -e completion_t)" completion_test.sh
+check_equal "whose arguments are files" "$(offers record gzip -e cli/completion_t)" cli/completion_test.sh
 
 for command in $(offers '' | sed 's/ --.*//'); do
 	page=$TOP/Documentation/man/minipmu-$command.1

@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # The public headers are compiled with other people's flags, so they must be quiet under strict ones.
 
-. ../lib.sh
+. ../lib/lib.sh
 
 strict="-O2 -Werror -Wall -Wextra -pedantic -Wconversion -Wsign-conversion -Wshadow -Wcast-qual
 	-Wcast-align -Wundef"

@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # `minipmu list` on a machine with no driver.
 
-. ../lib.sh
+. ../lib/lib.sh
 
 # names ARGUMENT...: NAME=CODE for each event, on one line.
 names()

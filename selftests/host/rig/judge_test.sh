@@ -2,14 +2,14 @@
 # SPDX-License-Identifier: GPL-2.0
 # The runner and the judge must fail each kind of bad test, and pass the good ones.
 
-. ../lib.sh
+. ../lib/lib.sh
 
 # judge DESCRIPTION "PASSED FAILED SKIPPED" BODY [VAR=value]
 judge()
 {
-	printf '#!/bin/sh\n. %s\n%s\n' "'$TOP/selftests/lib.sh'" "$3" >"$TMP/a_test.sh"
+	printf '#!/bin/sh\n. %s\n%s\n' "'$TOP/selftests/lib/lib.sh'" "$3" >"$TMP/a_test.sh"
 	chmod +x "$TMP/a_test.sh"
-	(cd "$TMP" && MINIPMU_FEATURES="exact smp" "$TOP/selftests/run.sh" "${4:+$4 }a_test.sh" >log)
+	(cd "$TMP" && MINIPMU_FEATURES="exact smp" "$TOP/selftests/runner/run.sh" "${4:+$4 }a_test.sh" >log)
 	status=$?
 	check_equal "$1" "$(verdict <"$TMP/log")" "$2"
 }
@@ -22,7 +22,7 @@ runner_says()
 
 verdict()
 {
-	awk -f ../judge.awk ../features - | tail -n 1
+	awk -f ../runner/judge.awk ../runner/features - | tail -n 1
 }
 
 judge "two good checks pass" "2 0 0" 'check a true; check_equal b 1 1; finish'

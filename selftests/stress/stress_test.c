@@ -10,10 +10,10 @@
  * The module cannot be unloaded while a file is open. So each round of the
  * whole crowd is followed by its share of reloads, among those who let go.
  */
-#include "stress/caller.h"
-#include "stress/system.h"
-#include "stress/tools.h"
-#include "stress/witness.h"
+#include "caller.h"
+#include "system.h"
+#include "tools.h"
+#include "witness.h"
 
 #define ROUND_SECONDS	600
 /* A bout that takes this long has hung. */

@@ -10,10 +10,10 @@
 #
 # in which 26 of 62 samples were late.
 
-. ../lib.sh
+. ../lib/lib.sh
 
-FILE=data/record-1.0.data
-LATE=data/record-1.0-late.data
+FILE=cli/data/record-1.0.data
+LATE=cli/data/record-1.0-late.data
 
 samples=$(minipmu script -i $FILE -G -F comm,tid,period,ip,dso 2>/dev/null)
 check_equal "every sample is there, with its weight" \

@@ -18,8 +18,8 @@
 #include <kselftest_harness.h>
 #include <minipmu.h>
 
-#include "../driver/tamper_ioctl.h"
-#include "workloads/spin.h"
+#include "../../driver/tamper_ioctl.h"
+#include "../workloads/spin.h"
 
 #define MILLION		1000000ULL
 #define PARAMETERS	"/sys/module/minipmu/parameters/"

@@ -1,8 +1,8 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# The PC's stock perf, in each version, opens what ../record_perf_test.sh recorded on a board.
+# The PC's stock perf, in each version, opens what record_perf_test.sh recorded on a board.
 
-. ../lib.sh
+. ../lib/lib.sh
 
 # account NAME MEANING
 account()

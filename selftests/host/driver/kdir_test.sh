@@ -3,7 +3,7 @@
 # A kernel that the module cannot be built for gets one plain message. Each case is Debian's real
 # headers with one thing spoiled.
 
-. ../lib.sh
+. ../lib/lib.sh
 
 headers=$(../qemu/fetch kernel 6.1 arm)/build
 kdir=$TMP/kdir

@@ -3,7 +3,7 @@
 # QEMU lets an ARMv7 core use PMU registers that came later, and silicon does not. So look for
 # them in the disassembly of everything that is built for 32-bit ARM.
 
-. ../lib.sh
+. ../lib/lib.sh
 
 CROSS=arm-linux-gnueabihf-
 

@@ -2,7 +2,7 @@
 /* The event tables, the parser, and what names mean on made-up machines. */
 #include <kselftest_harness.h>
 
-#include "../../tools/lib/events_table.h"
+#include "../../../tools/lib/events_table.h"
 
 #define ABSENT	MINIPMU_CODE_ABSENT
 #define WORKING	(MINIPMU_CORE_TESTED | MINIPMU_CORE_CYCLES_COUNT | MINIPMU_CORE_EVENTS_COUNT)

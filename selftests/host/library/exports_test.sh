@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # What the shared library exports. Programs are linked against these: add, and change nothing.
 
-. ../lib.sh
+. ../lib/lib.sh
 
 released="add_cpu add_thread close create error fd get_core get_info get_result measure next_sample
 	open open_sampler parse_events read_ioctl reset start status_text stop why_not_direct"

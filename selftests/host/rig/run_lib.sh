@@ -2,7 +2,7 @@
 # shellcheck shell=sh
 # For the tests of `make run` itself.
 
-. ../lib.sh
+. ../lib/lib.sh
 
 mkdir "$TMP/my files"
 
@@ -24,7 +24,7 @@ check_fails()
 # build_bad_module KERNEL: the guest finds it as bad.ko.
 build_bad_module()
 {
-	cp -r bad_module "$TMP"
+	cp -r rig/bad_module "$TMP"
 	make -s -C "$(../qemu/fetch kernel "$1" arm64)/build" M="$TMP/bad_module" ARCH=arm64 \
 		CROSS_COMPILE=aarch64-linux-gnu- CC=aarch64-linux-gnu-gcc modules \
 		CONFIG_DEBUG_INFO_BTF_MODULES= && cp "$TMP/bad_module/bad.ko" "$TMP/my files"

@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # Apply each overlay to its boards' stock trees, and hold the results against the binding.
 
-. ../lib.sh
+. ../lib/lib.sh
 
 fetch=$TOP/selftests/qemu/fetch
 

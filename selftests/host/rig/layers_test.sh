@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # The lint's check of the driver's layers, on a little driver that is spoilt one way at a time.
 
-. ../lib.sh
+. ../lib/lib.sh
 
 # judge [FILE TEXT]: what the check says when FILE ends with TEXT.
 judge()

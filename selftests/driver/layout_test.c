@@ -343,7 +343,7 @@ TEST(struct_reader)
 	FIELD(nr_events, 3 * word, 4);
 }
 
-/* That the shared library exports these is for host/exports_test.sh to say. */
+/* That the shared library exports these is for host/library/exports_test.sh to say. */
 TEST(functions)
 {
 	HAS_TYPE(minipmu_add_cpu, int (struct minipmu *, unsigned int));

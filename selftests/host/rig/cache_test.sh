@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # A fetch that was cut short is done again from nothing, and a whole one is never repeated.
 
-. ../lib.sh
+. ../lib/lib.sh
 
 # fetch COMMAND: a part whose recipe runs that between two halves. Prints the files that it has.
 fetch()

@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # What detect.sh expects of real boards, given their trees from Debian's kernel and a made-up /proc.
 
-. ../lib.sh
+. ../lib/lib.sh
 
 DTBS=$(../qemu/fetch kernel 6.1 arm)/dtbs
 root=$TMP/root tree=$TMP/root/sys/firmware/devicetree/base
@@ -66,7 +66,7 @@ program()
 	printf '#!/bin/sh\necho %s\n' "$2" | install -D /dev/stdin "$TMP/$1"
 }
 
-cp ../detect.sh ../board_lib.sh "$TMP"
+cp ../runner/detect.sh ../lib/board_lib.sh "$TMP"
 program uname armv7l
 program probes/stale_code 500
 program workloads/insns ''

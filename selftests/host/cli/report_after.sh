@@ -1,9 +1,9 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# What ../report_test.sh recorded on a board, read on the PC by us and by stock perf.
+# What report_test.sh recorded on a board, read on the PC by us and by stock perf.
 
-. ../lib.sh
-. ../report_lib.sh
+. ../lib/lib.sh
+. ../lib/report_lib.sh
 
 # No server may be asked for a debug file. Asking this one would make its cache folder.
 export DEBUGINFOD_URLS=file://$TMP/no-server DEBUGINFOD_CACHE_PATH=$TMP/debuginfod HOME=$TMP
