@@ -44,8 +44,11 @@ const char *minipmu_error(void);
 #define MINIPMU_STATUS_NOT_COUNTED	0x20000
 /* An event number that the core is not known to have has counted nothing. */
 #define MINIPMU_STATUS_NOT_SUPPORTED	0x40000
+#define MINIPMU_JUDGEMENTS \
+	(MINIPMU_STATUS_NOT_STARTED | MINIPMU_STATUS_NOT_COUNTED | MINIPMU_STATUS_NOT_SUPPORTED)
 
-/* What the lowest bit set in a MINIPMU_STATUS_* mask means. */
+/* What the lowest bit set in a MINIPMU_STATUS_* mask means, as a word and as a sentence. */
+const char *minipmu_status_word(unsigned int status);
 const char *minipmu_status_text(unsigned int status);
 
 /*
@@ -95,6 +98,9 @@ int minipmu_start(struct minipmu *meter);
 int minipmu_stop(struct minipmu *meter);
 int minipmu_reset(struct minipmu *meter);
 void minipmu_close(struct minipmu *meter);
+
+int minipmu_nr_events(const struct minipmu *meter);
+const char *minipmu_event_name(const struct minipmu *meter, unsigned int index);
 
 /* The meter's file, for poll() or for ioctls of your own. */
 int minipmu_fd(const struct minipmu *meter);

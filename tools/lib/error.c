@@ -8,7 +8,7 @@
 
 #include "error.h"
 
-static __thread char sentence[MINIPMU_SENTENCE_BYTES];
+static __thread char sentence[384];
 
 int minipmu_fail(int error, const char *format, ...)
 {
@@ -26,33 +26,52 @@ const char *minipmu_error(void)
 	return sentence;
 }
 
+static const struct meaning {
+	unsigned int bit;
+	const char *word;
+	const char *text;
+} meanings[] = {
+	{ MINIPMU_STATUS_PARTIAL, "partial",
+	  "other meters had the counters, or a core lacked the event, for part of the time" },
+	{ MINIPMU_STATUS_DISTURBED, "disturbed",
+	  "something else, such as perf, changed the PMU, and counts were dropped" },
+	{ MINIPMU_STATUS_OVERDUE, "overdue",
+	  "a core was held up for so long that a counter may have wrapped unseen" },
+	{ MINIPMU_STATUS_THREADS_LOST, "threads-lost",
+	  "there were too many threads to follow, and some were left out" },
+	{ MINIPMU_STATUS_SETUID, "setuid",
+	  "a setuid program was left out; run as root to measure it" },
+	{ MINIPMU_STATUS_KERNEL_HIDDEN, "kernel-hidden",
+	  "this board lets event counters count in user mode only, so the kernel's "
+	  "share is missing" },
+	{ MINIPMU_STATUS_NOT_STARTED, "not-started",
+	  "the meter was never started, or has no thread or CPU to measure" },
+	{ MINIPMU_STATUS_NOT_COUNTED, "not-counted",
+	  "the counter stayed at zero while code ran, so this core does not count "
+	  "instructions by that event; if it is not r08, try that" },
+	{ MINIPMU_STATUS_NOT_SUPPORTED, "not-supported",
+	  "this core has no such event by the tables, and it counted nothing" },
+	{ 0, "exact", "the counts are exact" },
+};
+
+static const struct meaning *meaning_of(unsigned int status)
+{
+	static const struct meaning unknown = {
+		0, "doubtful", "the driver doubts the counts, for a reason newer than this library"
+	};
+
+	for (size_t i = 0; i < sizeof(meanings) / sizeof(*meanings); i++)
+		if (meanings[i].bit == (status & -status))
+			return &meanings[i];
+	return &unknown;
+}
+
+const char *minipmu_status_word(unsigned int status)
+{
+	return meaning_of(status)->word;
+}
+
 const char *minipmu_status_text(unsigned int status)
 {
-	switch (status & -status) {
-	case 0:
-		return "the counts are exact";
-	case MINIPMU_STATUS_PARTIAL:
-		return "other meters had the counters, or a core lacked the event, for part of the "
-		       "time";
-	case MINIPMU_STATUS_DISTURBED:
-		return "something else, such as perf, changed the PMU, and counts were dropped";
-	case MINIPMU_STATUS_OVERDUE:
-		return "a core was held up for so long that a counter may have wrapped unseen";
-	case MINIPMU_STATUS_THREADS_LOST:
-		return "there were too many threads to follow, and some were left out";
-	case MINIPMU_STATUS_SETUID:
-		return "a setuid program was left out; run as root to measure it";
-	case MINIPMU_STATUS_KERNEL_HIDDEN:
-		return "this board lets event counters count in user mode only, so the kernel's "
-		       "share is missing";
-	case MINIPMU_STATUS_NOT_STARTED:
-		return "the meter was never started, or has no thread or CPU to measure";
-	case MINIPMU_STATUS_NOT_COUNTED:
-		return "the counter stayed at zero while code ran, so this core does not count "
-		       "instructions by that event; if it is not r08, try that";
-	case MINIPMU_STATUS_NOT_SUPPORTED:
-		return "this core has no such event by the tables, and it counted nothing";
-	default:
-		return "the driver doubts the counts, for a reason newer than this library";
-	}
+	return meaning_of(status)->text;
 }

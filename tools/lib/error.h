@@ -2,8 +2,6 @@
 #ifndef MINIPMU_ERROR_H
 #define MINIPMU_ERROR_H
 
-#define MINIPMU_SENTENCE_BYTES 384
-
 /* Set errno and the sentence for minipmu_error(), and return -1. */
 int minipmu_fail(int error, const char *format, ...) __attribute__((__format__(__printf__, 2, 3)));
 

@@ -5,36 +5,13 @@
 #include <string.h>
 
 #include "error.h"
-#include "events.h"
+#include "meter.h"
 
-int minipmu_get_machine(struct minipmu_machine *machine)
+static int refuse(const struct minipmu_named_event *named,
+		  const struct minipmu_resolved_event *resolved)
 {
-	char earlier[MINIPMU_SENTENCE_BYTES];
-	struct minipmu_info info;
-	bool found = false;
-
-	strcpy(earlier, minipmu_error());
-	memset(machine, 0, sizeof(*machine));
-	if (minipmu_get_info(&info))
-		return -1;
-
-	for (unsigned int cpu = 0; cpu < info.nr_cpus; cpu++) {
-		struct minipmu_core core;
-
-		if (minipmu_get_core(cpu, &core)) {
-			if (errno != ENODEV && errno != ENXIO && errno != ENOENT)
-				return -1;
-			machine->some_offline |= errno == ENODEV;
-		} else if (core.kind < MINIPMU_MAX_KINDS && !machine->kinds[core.kind].midr) {
-			machine->kinds[core.kind] = core;
-			found = true;
-		}
-	}
-	if (!found)
-		return minipmu_fail(ENOENT, "no online CPU has a usable PMU; try 'minipmu check'");
-	/* A CPU that is offline was no failure of the caller's, so it leaves no sentence. */
-	minipmu_fail(errno, "%s", earlier);
-	return 0;
+	return minipmu_fail(resolved->support == MINIPMU_SUPPORT_DEAD ? EIO : EOPNOTSUPP,
+			    "cannot count '%s': %s", named->name, resolved->reason);
 }
 
 static int append_events(const struct minipmu_event_list *list, struct minipmu_config *config)
@@ -45,17 +22,15 @@ static int append_events(const struct minipmu_event_list *list, struct minipmu_c
 	if (config->nr_events > MINIPMU_MAX_EVENTS ||
 	    list->nr > MINIPMU_MAX_EVENTS - config->nr_events)
 		return minipmu_fail(E2BIG, "too many events; a meter takes %d", MINIPMU_MAX_EVENTS);
-	if (minipmu_get_machine(&machine))
+	if (minipmu_probe_machine(&machine))
 		return -1;
 
 	for (unsigned int i = 0; i < list->nr; i++) {
 		struct minipmu_resolved_event resolved;
 
 		minipmu_event_resolve(&machine, &list->events[i], &resolved);
-		if (resolved.support != MINIPMU_SUPPORTED)
-			return minipmu_fail(resolved.support == MINIPMU_DEAD ? EIO : EOPNOTSUPP,
-					    "cannot count '%s': %s", list->events[i].name,
-					    resolved.reason);
+		if (resolved.support != MINIPMU_SUPPORT_FULL)
+			return refuse(&list->events[i], &resolved);
 		events[i] = resolved.event;
 	}
 	memcpy(&config->events[config->nr_events], events, list->nr * sizeof(*events));
@@ -63,13 +38,49 @@ static int append_events(const struct minipmu_event_list *list, struct minipmu_c
 	return 0;
 }
 
+static void free_list(struct minipmu_event_list *list)
+{
+	int error = errno;
+
+	free(list->events);
+	errno = error;
+}
+
 int minipmu_parse_events(const char *events, struct minipmu_config *config)
 {
 	struct minipmu_event_list list = { };
 	int ret = minipmu_event_list_parse(&list, events) ?: append_events(&list, config);
-	int error = errno;
 
-	free(list.events);
-	errno = error;
+	free_list(&list);
 	return ret;
+}
+
+/* @config has no events yet. The meter knows them by the names that were typed. */
+struct minipmu *minipmu_create_named(const char *events, struct minipmu_config *config)
+{
+	struct minipmu_event_list list = { };
+	struct minipmu *meter = NULL;
+
+	if (!minipmu_event_list_parse(&list, events) && !append_events(&list, config))
+		meter = minipmu_create(config);
+	for (unsigned int i = 0; meter && i < list.nr; i++)
+		strcpy(meter->names[i], list.events[i].name);
+	free_list(&list);
+	return meter;
+}
+
+int minipmu_nr_events(const struct minipmu *meter)
+{
+	return minipmu_fd(meter) < 0 ? -1 : (int)meter->nr_events;
+}
+
+const char *minipmu_event_name(const struct minipmu *meter, unsigned int index)
+{
+	if (minipmu_fd(meter) < 0)
+		return NULL;
+	if (index < meter->nr_events)
+		return meter->names[index];
+	minipmu_fail(EINVAL, "the meter has no event %u: ask for 0 to %u", index,
+		     meter->nr_events - 1);
+	return NULL;
 }

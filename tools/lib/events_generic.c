@@ -2,32 +2,38 @@
 /* The smaller tables: core models, perf's names for events, and errata. */
 #include "events_table.h"
 
-#define ARM_PART(part) (0x410f0000 | (part) << 4)
+#define CORE(part, pmu) { .midr = 0x410f0000 | (part) << 4, .pmu_version = pmu }
 
 const struct minipmu_model minipmu_models[] = {
-	{ "Cortex-A5", ARM_PART(0xc05), 2, A5 },
-	{ "Cortex-A7", ARM_PART(0xc07), 2, A7 },
-	{ "Cortex-A8", ARM_PART(0xc08), 1, A8 },
-	{ "Cortex-A9", ARM_PART(0xc09), 1, A9 },
-	{ "Cortex-A12", ARM_PART(0xc0d), 2, A17 },
-	{ "Cortex-A15", ARM_PART(0xc0f), 2, A15 },
-	{ "Cortex-A17", ARM_PART(0xc0e), 2, A17 },
-	{ "Cortex-A35", ARM_PART(0xd04), 3, A35 },
-	{ "Cortex-A53", ARM_PART(0xd03), 3, A53 },
-	{ "Cortex-A55", ARM_PART(0xd05), 4, A55 },
-	{ "Cortex-A57", ARM_PART(0xd07), 3, A57 },
-	{ "Cortex-A72", ARM_PART(0xd08), 3, A72 },
-	{ "Cortex-A76", ARM_PART(0xd0b), 4, A76 },
+	{ "Cortex-A5", CORE(0xc05, 2), A5 },
+	{ "Cortex-A7", CORE(0xc07, 2), A7 },
+	{ "Cortex-A8", CORE(0xc08, 1), A8 },
+	{ "Cortex-A9", CORE(0xc09, 1), A9 },
+	{ "Cortex-A12", CORE(0xc0d, 2), A17 },
+	{ "Cortex-A15", CORE(0xc0f, 2), A15 },
+	{ "Cortex-A17", CORE(0xc0e, 2), A17 },
+	{ "Cortex-A35", CORE(0xd04, 3), A35 },
+	{ "Cortex-A53", CORE(0xd03, 3), A53 },
+	{ "Cortex-A55", CORE(0xd05, 4), A55 },
+	{ "Cortex-A57", CORE(0xd07, 3), A57 },
+	{ "Cortex-A72", CORE(0xd08, 3), A72 },
+	{ "Cortex-A76", CORE(0xd0b, 4), A76 },
 	/* Arm gives no core these part numbers. */
-	{ "ARMv7", ARM_PART(0), 2, OTHER_V7 },
-	{ "ARMv8", ARM_PART(1), 4, OTHER_V8 },
+	{ "ARMv7", CORE(0, 2), OTHER_V7 },
+	{ "ARMv8", CORE(1, 4), OTHER_V8 },
 	{ }
 };
 
+const struct minipmu_core *minipmu_known_core(unsigned int index)
+{
+	return index < sizeof(minipmu_models) / sizeof(*minipmu_models) - 1 ?
+	       &minipmu_models[index].core : NULL;
+}
+
 #define L2_IS_LAST (A7 | A8 | A15 | A17 | A35 | A53 | A57 | A72)
 
-#define SOFTWARE(event, which, text)	{ .name = event, .description = text, .software = which }
-#define GENERIC(event, text, ...)	{ event, text, MINIPMU_HARDWARE, { __VA_ARGS__ } }
+#define SOFTWARE(event, which, text)	{ event, text, MINIPMU_SOFTWARE_##which, { } }
+#define GENERIC(event, text, ...)	{ event, text, MINIPMU_SOFTWARE_NONE, { __VA_ARGS__ } }
 #define ON_NO_CORE(event)		{ .name = event }
 
 #define IS(event)		{ event, ALL, NULL }
@@ -36,11 +42,11 @@ const struct minipmu_model minipmu_models[] = {
 	{ event, models, "this core counts stores and loads together" }
 
 const struct minipmu_generic_event minipmu_generic_events[] = {
-	SOFTWARE("task-clock", MINIPMU_TASK_CLOCK, "Time that threads ran, or CPUs were online"),
-	SOFTWARE("context-switches", MINIPMU_CONTEXT_SWITCHES, "Times that a thread left a CPU"),
-	SOFTWARE("cpu-migrations", MINIPMU_CPU_MIGRATIONS, "Times that a thread changed CPU"),
-	SOFTWARE("page-faults", MINIPMU_PAGE_FAULTS, "Page faults, minor and major"),
-	SOFTWARE("duration_time", MINIPMU_DURATION, "Time on the wall clock"),
+	SOFTWARE("task-clock", TASK_CLOCK, "Time that threads ran, or CPUs were online"),
+	SOFTWARE("context-switches", CONTEXT_SWITCHES, "Times that a thread left a CPU"),
+	SOFTWARE("cpu-migrations", CPU_MIGRATIONS, "Times that a thread changed CPU"),
+	SOFTWARE("page-faults", PAGE_FAULTS, "Page faults, minor and major"),
+	SOFTWARE("duration_time", DURATION, "Time on the wall clock"),
 
 	GENERIC("cycles", "Cycles of the core's clock", IS("CPU_CYCLES")),
 	GENERIC("instructions", "Instructions executed", IS("INST_RETIRED"),

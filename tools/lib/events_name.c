@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Finding a core or an event in the tables, however its name is spelt. */
+#include <fnmatch.h>
 #include <string.h>
 
 #include "events_table.h"
@@ -10,7 +11,7 @@
 static const struct minipmu_model *find_model(uint32_t midr)
 {
 	for (const struct minipmu_model *model = minipmu_models; model->name; model++)
-		if (!((model->midr ^ midr) & MIDR_MODEL_MASK))
+		if (!((model->core.midr ^ midr) & MIDR_MODEL_MASK))
 			return model;
 	return NULL;
 }
@@ -61,7 +62,8 @@ const struct minipmu_generic_event *minipmu_find_generic(const char *canonical)
 	return NULL;
 }
 
-void minipmu_fold_name(const char *name, char folded[MINIPMU_NAME_BYTES])
+/* One spelling for all that mean the same: lower case, '_' for '-', _rd and _wr at the end. */
+static void fold_name(const char *name, char folded[MINIPMU_NAME_BYTES])
 {
 	size_t length;
 	char *suffix;
@@ -79,6 +81,16 @@ void minipmu_fold_name(const char *name, char folded[MINIPMU_NAME_BYTES])
 		memcpy(suffix, "_rd", 3);
 	else if (suffix && !strcmp(suffix, "_st"))
 		memcpy(suffix, "_wr", 3);
+}
+
+bool minipmu_event_matches(const char *name, const char *pattern)
+{
+	char whole[MINIPMU_NAME_BYTES], part[MINIPMU_NAME_BYTES];
+
+	fold_name(name, whole);
+	fold_name(pattern, part);
+	return strcasestr(name, pattern) || strstr(whole, part) || !fnmatch(part, whole, 0) ||
+	       !fnmatch(pattern, name, FNM_CASEFOLD);
 }
 
 /* Edits that turn @a into @b; swapping two neighbours is one. */
@@ -122,17 +134,17 @@ static const char *visit_names(struct search *search,
 	char folded[MINIPMU_NAME_BYTES];
 
 	for (generic = minipmu_generic_events; generic->name; generic++) {
-		minipmu_fold_name(generic->name, folded);
+		fold_name(generic->name, folded);
 		if (visit(search, generic->name, folded))
 			return generic->name;
 	}
 	while ((event = minipmu_next_event(event))) {
-		minipmu_fold_name(event->name, folded);
+		fold_name(event->name, folded);
 		if (visit(search, event->name, folded))
 			return event->name;
 	}
 	for (const struct minipmu_alias *alias = minipmu_aliases; alias->name; alias++) {
-		minipmu_fold_name(alias->name, folded);
+		fold_name(alias->name, folded);
 		if (visit(search, alias->canonical, folded))
 			return alias->canonical;
 	}
@@ -149,7 +161,7 @@ const char *minipmu_canonical_name(const char *name)
 {
 	struct search search;
 
-	minipmu_fold_name(name, search.typed);
+	fold_name(name, search.typed);
 	return visit_names(&search, is_same);
 }
 
@@ -178,7 +190,7 @@ unsigned int minipmu_nearest_names(const char *name, const char *nearest[MINIPMU
 	/* With more than half of it wrong, a guess would not help. */
 	struct search search = { .best = strlen(name) };
 
-	minipmu_fold_name(name, search.typed);
+	fold_name(name, search.typed);
 	visit_names(&search, keep_if_nearest);
 	memcpy(nearest, search.found, sizeof(search.found));
 	return search.nr_found;

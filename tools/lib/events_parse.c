@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* The syntax of an event list. */
+/* Lists of events, and their syntax. */
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -11,8 +11,7 @@
 #define SPACES		" \t\r\n"
 #define SEPARATORS	"," SPACES
 #define WORD_ENDS	":{}" SEPARATORS
-#define HEX_DIGITS	"0123456789abcdef"
-#define BOTH_MODES	(MINIPMU_EVENT_USER_ONLY | MINIPMU_EVENT_KERNEL_ONLY)
+#define HEX_DIGITS	"0123456789abcdefABCDEF"
 
 /* So much of a mistake is quoted that the rest of the sentence still fits. */
 static int quoted(size_t length)
@@ -41,14 +40,12 @@ static int fail_unknown(const char *name)
 /* r11, 0x11 or r0x11. */
 static int parse_number(struct minipmu_named_event *event)
 {
-	char folded[MINIPMU_NAME_BYTES];
-	const char *digits = folded;
+	const char *digits = event->name;
 	unsigned long code;
 
-	minipmu_fold_name(event->name, folded);
-	digits += *digits == 'r';
-	digits += strncmp(digits, "0x", 2) ? 0 : 2;
-	if (digits == folded || !*digits || digits[strspn(digits, HEX_DIGITS)])
+	digits += *digits == 'r' || *digits == 'R';
+	digits += strncasecmp(digits, "0x", 2) ? 0 : 2;
+	if (digits == event->name || !*digits || digits[strspn(digits, HEX_DIGITS)])
 		return fail_unknown(event->name);
 
 	code = strtoul(digits, NULL, 16);
@@ -59,9 +56,18 @@ static int parse_number(struct minipmu_named_event *event)
 	return 0;
 }
 
+static void set_canonical(struct minipmu_named_event *event, const char *canonical)
+{
+	const struct minipmu_generic_event *generic = minipmu_find_generic(canonical);
+
+	event->canonical = canonical;
+	event->generic = generic;
+	event->software = generic ? generic->software : MINIPMU_SOFTWARE_NONE;
+}
+
 static int parse_name(struct minipmu_named_event *event, const char **text)
 {
-	const struct minipmu_generic_event *generic;
+	const char *canonical;
 	size_t length = strcspn(*text, WORD_ENDS);
 
 	if (!length)
@@ -73,11 +79,10 @@ static int parse_name(struct minipmu_named_event *event, const char **text)
 	memcpy(event->name, *text, length);
 	*text += length;
 
-	event->canonical = minipmu_canonical_name(event->name);
-	if (!event->canonical)
+	canonical = minipmu_canonical_name(event->name);
+	if (!canonical)
 		return parse_number(event);
-	generic = minipmu_find_generic(event->canonical);
-	event->software = generic ? generic->software : MINIPMU_HARDWARE;
+	set_canonical(event, canonical);
 	return 0;
 }
 
@@ -99,9 +104,23 @@ static int parse_modifier(const char **text)
 	return modes;
 }
 
+static int append(struct minipmu_event_list *list, const struct minipmu_named_event *event)
+{
+	struct minipmu_named_event *events;
+
+	if (list->nr >= MINIPMU_LIST_EVENTS)
+		return minipmu_fail(E2BIG, "too many events; the limit is %d", MINIPMU_LIST_EVENTS);
+	events = realloc(list->events, (list->nr + 1) * sizeof(*event));
+	if (!events)
+		return minipmu_fail(ENOMEM, "out of memory");
+	list->events = events;
+	events[list->nr++] = *event;
+	return 0;
+}
+
 static int parse_event(struct minipmu_event_list *list, const char **text, unsigned int group)
 {
-	struct minipmu_named_event event = { .group = group }, *events;
+	struct minipmu_named_event event = { .group = group };
 	int modes;
 
 	if (parse_name(&event, text))
@@ -113,15 +132,7 @@ static int parse_event(struct minipmu_event_list *list, const char **text, unsig
 		return minipmu_fail(EINVAL, "'%s' is not counted by mode; leave out its modifier",
 				    event.name);
 	event.flags = modes;
-
-	if (list->nr == MINIPMU_LIST_EVENTS)
-		return minipmu_fail(E2BIG, "too many events; the limit is %d", MINIPMU_LIST_EVENTS);
-	events = realloc(list->events, (list->nr + 1) * sizeof(event));
-	if (!events)
-		return minipmu_fail(ENOMEM, "out of memory");
-	list->events = events;
-	events[list->nr++] = event;
-	return 0;
+	return append(list, &event);
 }
 
 static bool skip_separators(const char **text)
@@ -155,17 +166,22 @@ static int parse_group(struct minipmu_event_list *list, const char **text)
 	return 0;
 }
 
-static void apply_modes(struct minipmu_named_event *event)
+const char *minipmu_modifier(unsigned int flags)
 {
 	static const char * const modifiers[] = {
 		[0] = "",
 		[MINIPMU_EVENT_USER_ONLY] = ":u",
 		[MINIPMU_EVENT_KERNEL_ONLY] = ":k",
-		[BOTH_MODES] = ":uk",
+		[MINIPMU_BOTH_MODES] = ":uk",
 	};
 
-	strcat(event->name, modifiers[event->flags]);
-	if (event->flags == BOTH_MODES)
+	return modifiers[flags & MINIPMU_BOTH_MODES];
+}
+
+static void apply_modes(struct minipmu_named_event *event)
+{
+	strcat(event->name, minipmu_modifier(event->flags));
+	if (event->flags == MINIPMU_BOTH_MODES)
 		event->flags = 0;
 }
 
@@ -184,5 +200,36 @@ int minipmu_event_list_parse(struct minipmu_event_list *list, const char *text)
 
 	for (unsigned int i = first; i < list->nr; i++)
 		apply_modes(&list->events[i]);
+	return 0;
+}
+
+/* The tables have a name once for each number that it stands for. */
+static int append_once(struct minipmu_event_list *list, unsigned int first, const char *name)
+{
+	struct minipmu_named_event event = { .group = list->nr };
+
+	for (unsigned int i = first; i < list->nr; i++)
+		if (!strcmp(list->events[i].name, name))
+			return 0;
+	strcpy(event.name, name);
+	set_canonical(&event, name);
+	if (!append(list, &event))
+		return 0;
+	list->nr = first;
+	return -1;
+}
+
+int minipmu_event_list_all(struct minipmu_event_list *list)
+{
+	const struct minipmu_generic_event *generic;
+	const struct minipmu_table_event *event = NULL;
+	unsigned int first = list->nr;
+
+	for (generic = minipmu_generic_events; generic->name; generic++)
+		if (append_once(list, first, generic->name))
+			return -1;
+	while ((event = minipmu_next_event(event)))
+		if (append_once(list, first, event->name))
+			return -1;
 	return 0;
 }

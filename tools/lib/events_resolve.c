@@ -104,7 +104,6 @@ static unsigned int look_up(const struct minipmu_core *core,
 	if (!event)
 		return code;
 
-	resolved->entry = event;
 	if (resolved->min_period < event->min_period)
 		resolved->min_period = event->min_period;
 	add_erratum(resolved, caveat);
@@ -121,29 +120,49 @@ static enum minipmu_support support_on(const struct minipmu_core *core, unsigned
 							    MINIPMU_CORE_EVENTS_COUNT;
 
 	if (code == MINIPMU_CODE_ABSENT)
-		return MINIPMU_UNSUPPORTED;
+		return MINIPMU_SUPPORT_NONE;
 	if ((core->flags & MINIPMU_CORE_TESTED) && !(core->flags & counts))
-		return MINIPMU_DEAD;
+		return MINIPMU_SUPPORT_DEAD;
 	if (core->flags & MINIPMU_CORE_USER_EVENTS_ONLY && code != MINIPMU_CODE_CYCLES)
 		modes &= ~MINIPMU_EVENT_USER_ONLY;
 	if (modes && !(core->flags & MINIPMU_CORE_FILTER))
-		return MINIPMU_UNFILTERED;
-	return MINIPMU_SUPPORTED;
+		return MINIPMU_SUPPORT_UNFILTERED;
+	return MINIPMU_SUPPORT_FULL;
 }
 
 static void explain(struct minipmu_resolved_event *resolved, const struct minipmu_core *core)
 {
 	static const char * const reasons[] = {
-		[MINIPMU_UNSUPPORTED] = "has no such event",
-		[MINIPMU_DEAD] = "counted nothing in the self-test, most likely because "
-				 "debug access is off; 'minipmu check' gives the remedy",
-		[MINIPMU_UNFILTERED] = "cannot count user and kernel mode apart; "
-				       "leave out :u and :k",
+		[MINIPMU_SUPPORT_NONE] = " has no such event",
+		[MINIPMU_SUPPORT_DEAD] = "'s counter counted nothing in the self-test, most likely "
+			"because debug access is off; 'minipmu check' gives the remedy",
+		[MINIPMU_SUPPORT_UNFILTERED] = " cannot count user and kernel mode apart; "
+			"leave out :u and :k",
 	};
 
-	snprintf(resolved->reason, sizeof(resolved->reason), "this %s%s %s",
-		 minipmu_core_name(core->midr),
-		 resolved->support == MINIPMU_DEAD ? "'s counter" : "", reasons[resolved->support]);
+	snprintf(resolved->reason, sizeof(resolved->reason), "this %s%s",
+		 minipmu_core_name(core->midr), reasons[resolved->support]);
+}
+
+/* The event as the manual of @core has it. */
+static void describe(struct minipmu_resolved_event *resolved, const struct minipmu_core *core)
+{
+	const struct minipmu_table_event *event = find_event(core, NULL, resolved->code);
+	unsigned int model = minipmu_model_of(core)->set;
+	char *suffix;
+
+	if (!event)
+		return;
+	resolved->description = resolved->description ?: event->description;
+	resolved->named_by_minipmu = minipmu_is_own_event(event) && !(model & NAMED_BY_ARM);
+
+	suffix = strrchr(strcpy(resolved->hardware_name, event->name), '_');
+	if (!suffix || !(model & SPELT_LD_ST))
+		return;
+	if (!strcmp(suffix, "_RD"))
+		strcpy(suffix, "_LD");
+	else if (!strcmp(suffix, "_WR"))
+		strcpy(suffix, "_ST");
 }
 
 /* One number if that serves every kind of core, or else one for each. */
@@ -165,15 +184,19 @@ static void set_codes(const struct minipmu_machine *machine, struct minipmu_even
 		event->kind_code[kind] = codes[kind];
 }
 
-enum minipmu_nature minipmu_event_nature(const struct minipmu_machine *machine,
-					 const struct minipmu_event *event)
+static unsigned int code_on_kind(const struct minipmu_event *event, unsigned int kind)
 {
-	enum minipmu_nature nature = MINIPMU_ORDINARY;
+	return event->flags & MINIPMU_EVENT_PER_KIND ? event->kind_code[kind] : event->code;
+}
+
+static enum minipmu_nature nature_of(const struct minipmu_machine *machine,
+				     const struct minipmu_event *event)
+{
+	enum minipmu_nature nature = MINIPMU_NATURE_ORDINARY;
 
 	for (unsigned int kind = 0; kind < MINIPMU_MAX_KINDS; kind++) {
 		const struct minipmu_core *core = &machine->kinds[kind];
-		unsigned int code = event->flags & MINIPMU_EVENT_PER_KIND ? event->kind_code[kind] :
-									    event->code;
+		unsigned int code = code_on_kind(event, kind);
 		const struct minipmu_table_event *entry;
 
 		if (!core->midr || code == MINIPMU_CODE_ABSENT)
@@ -181,10 +204,10 @@ enum minipmu_nature minipmu_event_nature(const struct minipmu_machine *machine,
 		entry = find_event(core, NULL, code);
 		if (code == MINIPMU_CODE_INSTRUCTIONS ||
 		    (entry && !strcmp(entry->name, "INST_RENAMED")))
-			return MINIPMU_INSTRUCTIONS;
+			return MINIPMU_NATURE_INSTRUCTIONS;
 		if (denied(core, code) ||
 		    (!entry && !(minipmu_model_of(core)->set & (OTHER_V7 | OTHER_V8))))
-			nature = MINIPMU_UNLISTED;
+			nature = MINIPMU_NATURE_UNLISTED;
 	}
 	return nature;
 }
@@ -193,14 +216,16 @@ void minipmu_event_resolve(const struct minipmu_machine *machine,
 			   const struct minipmu_named_event *named,
 			   struct minipmu_resolved_event *resolved)
 {
+	const struct minipmu_generic_event *generic = minipmu_find_generic(named->canonical ?: "");
 	enum minipmu_support support[MINIPMU_MAX_KINDS];
 	unsigned int codes[MINIPMU_MAX_KINDS], best = 0;
 
 	*resolved = (struct minipmu_resolved_event){
-		.support = MINIPMU_UNSUPPORTED,
+		.support = MINIPMU_SUPPORT_NONE,
 		.reason = "it is no hardware event, and only 'minipmu stat' offers it",
 		.event.flags = named->flags,
 		.min_period = 1,
+		.description = generic ? generic->description : NULL,
 	};
 	if (named->software)
 		return;
@@ -219,9 +244,28 @@ void minipmu_event_resolve(const struct minipmu_machine *machine,
 
 	set_codes(machine, &resolved->event, codes, codes[best]);
 	resolved->code = codes[best];
-	resolved->nature = minipmu_event_nature(machine, &resolved->event);
+	resolved->nature = nature_of(machine, &resolved->event);
 	resolved->support = support[best];
 	resolved->reason[0] = '\0';
-	if (resolved->support != MINIPMU_SUPPORTED)
+	describe(resolved, &machine->kinds[best]);
+	if (resolved->support != MINIPMU_SUPPORT_FULL)
 		explain(resolved, &machine->kinds[best]);
+}
+
+enum minipmu_nature minipmu_event_identify(const struct minipmu_machine *machine,
+					   const struct minipmu_event *event,
+					   char name[MINIPMU_NAME_BYTES])
+{
+	struct minipmu_resolved_event resolved = { .code = MINIPMU_CODE_ABSENT };
+
+	for (unsigned int kind = 0; kind < MINIPMU_MAX_KINDS; kind++) {
+		if (machine->kinds[kind].midr && resolved.code == MINIPMU_CODE_ABSENT) {
+			resolved.code = code_on_kind(event, kind);
+			describe(&resolved, &machine->kinds[kind]);
+		}
+	}
+	if (!*resolved.hardware_name)
+		sprintf(resolved.hardware_name, "r%02x", resolved.code);
+	strcpy(stpcpy(name, resolved.hardware_name), minipmu_modifier(event->flags));
+	return nature_of(machine, event);
 }

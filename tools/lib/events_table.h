@@ -3,7 +3,10 @@
 #ifndef MINIPMU_EVENTS_TABLE_H
 #define MINIPMU_EVENTS_TABLE_H
 
-#include "events.h"
+#include <minipmu_events.h>
+
+#define MINIPMU_LIST_EVENTS	1024
+#define MINIPMU_BOTH_MODES	(MINIPMU_EVENT_USER_ONLY | MINIPMU_EVENT_KERNEL_ONLY)
 
 /* Sets of core models. */
 enum {
@@ -35,8 +38,7 @@ enum {
 
 struct minipmu_model {
 	const char *name;
-	uint32_t midr;		/* with no variant or revision */
-	unsigned int pmu_version;
+	struct minipmu_core core;	/* its MIDR has no variant or revision */
 	unsigned int set;
 };
 
@@ -93,9 +95,6 @@ bool minipmu_is_own_event(const struct minipmu_table_event *event);
 /* NULL unless @canonical is one of perf's names. */
 const struct minipmu_generic_event *minipmu_find_generic(const char *canonical);
 
-/* One spelling for all that mean the same: lower case, '_' for '-', _rd and _wr at the end. */
-void minipmu_fold_name(const char *name, char folded[MINIPMU_NAME_BYTES]);
-
 /* The tables' spelling of @name, or NULL. */
 const char *minipmu_canonical_name(const char *name);
 
@@ -103,5 +102,13 @@ const char *minipmu_canonical_name(const char *name);
 
 /* What someone who typed @name may have meant, best first. Returns how many. */
 unsigned int minipmu_nearest_names(const char *name, const char *nearest[MINIPMU_MAX_NEAREST]);
+
+/* Such as ":u", for an event's flags. */
+const char *minipmu_modifier(unsigned int flags);
+
+/* For an event that is given by number. Its @name is that on the first core to have it. */
+enum minipmu_nature minipmu_event_identify(const struct minipmu_machine *machine,
+					   const struct minipmu_event *event,
+					   char name[MINIPMU_NAME_BYTES]);
 
 #endif

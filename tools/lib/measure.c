@@ -4,7 +4,6 @@
 #include <stdlib.h>
 
 #include "error.h"
-#include "judge.h"
 #include "meter.h"
 
 #define WARM_UP_CALLS	3

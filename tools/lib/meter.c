@@ -12,6 +12,7 @@
 #define WIPED_BYTES offsetof(struct minipmu, reader.token_offset)
 
 _Static_assert(WIPED_BYTES % _Alignof(struct minipmu) == 0, "a meter would be misaligned");
+_Static_assert(sizeof(struct minipmu) <= 4096, "a meter would outgrow its page");
 
 static size_t page_bytes(void)
 {
@@ -124,7 +125,7 @@ static int meter_map_all_rings(struct minipmu *meter)
 	struct minipmu_info info;
 	unsigned int cpu;
 
-	if (minipmu_get_info(&info))
+	if (minipmu_ask_info(meter->fd, &info))
 		return -1;
 	for (cpu = 0; cpu < info.nr_cpus; cpu++)
 		if (minipmu_map_ring(meter, cpu) && errno != ENXIO)
@@ -164,7 +165,7 @@ static struct minipmu *open_self(const char *events, uint64_t period, unsigned i
 		.sampling = { .period = period, .flags = sampling_flags },
 	};
 
-	return minipmu_parse_events(events, &config) ? NULL : minipmu_create(&config);
+	return minipmu_create_named(events, &config);
 }
 
 struct minipmu *minipmu_open(const char *events)

@@ -3,9 +3,8 @@
 #define MINIPMU_METER_H
 
 #include <pthread.h>
-#include <stdbool.h>
 
-#include "events.h"
+#include <minipmu_events.h>
 
 /* For the fields that one thread may change while another reads the meter. */
 #define shared_get(field)		__atomic_load_n(&(field), __ATOMIC_RELAXED)
@@ -41,6 +40,7 @@ struct minipmu_mapping {
  * @nr_events: how many it has
  * @events: as they were asked for
  * @natures: of each
+ * @names: of each
  */
 struct minipmu {
 	struct minipmu_reader reader;
@@ -61,10 +61,16 @@ struct minipmu {
 	unsigned int nr_events;
 	struct minipmu_event events[MINIPMU_MAX_EVENTS];
 	enum minipmu_nature natures[MINIPMU_MAX_EVENTS];
+	char names[MINIPMU_MAX_EVENTS][MINIPMU_NAME_BYTES];
 };
 
 /* device.c */
 int minipmu_open_device(void);
+int minipmu_ask_info(int fd, struct minipmu_info *info);
+int minipmu_ask_machine(int fd, struct minipmu_machine *machine);
+
+/* events.c */
+struct minipmu *minipmu_create_named(const char *events, struct minipmu_config *config);
 
 /* owner.c */
 int minipmu_owner_init(struct minipmu *meter);

@@ -107,9 +107,9 @@ struct minipmu *minipmu_open_process(const char *events)
 	};
 	struct minipmu *meter;
 
-	if (check_proc() || minipmu_parse_events(events, &config))
+	if (check_proc())
 		return NULL;
-	meter = minipmu_create(&config);
+	meter = minipmu_create_named(events, &config);
 	if (minipmu_add_process(meter, getpid())) {
 		minipmu_close(meter);
 		return NULL;

@@ -9,10 +9,8 @@
 #include <sys/ioctl.h>
 
 #include "error.h"
-#include "judge.h"
+#include "events_table.h"
 #include "meter.h"
-
-#define MODES (MINIPMU_EVENT_USER_ONLY | MINIPMU_EVENT_KERNEL_ONLY)
 
 static void trust(struct minipmu *meter, uint32_t events)
 {
@@ -36,11 +34,12 @@ int minipmu_examine_events(struct minipmu *meter)
 	struct minipmu_machine machine;
 	uint32_t ordinary = 0;
 
-	if (minipmu_get_machine(&machine))
+	if (minipmu_ask_machine(meter->fd, &machine))
 		return -1;
 	for (unsigned int i = 0; i < meter->nr_events; i++) {
-		meter->natures[i] = minipmu_event_nature(&machine, &meter->events[i]);
-		ordinary |= (uint32_t)(meter->natures[i] == MINIPMU_ORDINARY) << i;
+		meter->natures[i] = minipmu_event_identify(&machine, &meter->events[i],
+							   meter->names[i]);
+		ordinary |= (uint32_t)(meter->natures[i] == MINIPMU_NATURE_ORDINARY) << i;
 	}
 	trust(meter, ordinary);
 	return 0;
@@ -70,7 +69,7 @@ static bool has_cycles_in(const struct minipmu *meter, const struct minipmu_resu
 {
 	for (unsigned int i = 0; i < meter->nr_events; i++)
 		if (meter->events[i].code == MINIPMU_CODE_CYCLES &&
-		    (meter->events[i].flags & MODES) == mode && result->counts[i])
+		    (meter->events[i].flags & MINIPMU_BOTH_MODES) == mode && result->counts[i])
 			return true;
 	return false;
 }
@@ -86,7 +85,7 @@ static unsigned int judge(const struct minipmu *meter, const struct minipmu_resu
 		return MINIPMU_STATUS_NOT_STARTED;
 
 	for (unsigned int i = 0; i < nr; i++) {
-		unsigned int mode = meter->events[i].flags & MODES;
+		unsigned int mode = meter->events[i].flags & MINIPMU_BOTH_MODES;
 
 		status |= minipmu_judge(&(struct minipmu_evidence){
 			.nature = meter->natures[i],

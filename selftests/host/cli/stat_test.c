@@ -9,7 +9,7 @@
 #include <math.h>
 #include <pty.h>
 
-#include <minipmu.h>
+#include <minipmu_events.h>
 
 #undef ARRAY_SIZE
 #include "util/cli.h"
@@ -89,6 +89,16 @@ int minipmu_get_core(unsigned int cpu, struct minipmu_core *core)
 		.nr_usable = model.nr_usable,
 		.flags = MINIPMU_CORE_FILTER,
 	};
+	return 0;
+}
+
+int minipmu_probe_machine(struct minipmu_machine *machine)
+{
+	struct minipmu_core core;
+
+	*machine = (struct minipmu_machine){ .some_offline = model.second_offline };
+	for (unsigned int cpu = 0; cpu < 2 && !minipmu_get_core(cpu, &core); cpu++)
+		machine->kinds[core.kind] = core;
 	return 0;
 }
 

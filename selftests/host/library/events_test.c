@@ -45,7 +45,7 @@ static unsigned int code_on(struct minipmu_core core, const char *name)
 {
 	struct minipmu_resolved_event resolved = resolve(MACHINE(core), name);
 
-	return resolved.support == MINIPMU_SUPPORTED ? resolved.event.code : ABSENT;
+	return resolved.support == MINIPMU_SUPPORT_FULL ? resolved.event.code : ABSENT;
 }
 
 static const struct {
@@ -90,11 +90,8 @@ TEST(names_mean_the_right_event_on_each_core)
 			TH_LOG("%s on %#x", meanings[i].name, meanings[i].part);
 	}
 
-	for (const struct minipmu_model *model = minipmu_models; model->name; model++) {
-		struct minipmu_core core = {
-			.midr = model->midr,
-			.pmu_version = model->pmu_version,
-		};
+	for (unsigned int i = 0; minipmu_known_core(i); i++) {
+		struct minipmu_core core = *minipmu_known_core(i);
 
 		EXPECT_EQ(0x11, code_on(core, "cycles"));
 		EXPECT_EQ(0x04, code_on(core, "cache-references"));
@@ -112,7 +109,7 @@ TEST(the_a53_has_all_its_nameless_events)
 		char raw[8];
 
 		sprintf(raw, "r%x", code);
-		EXPECT_EQ(exists ? MINIPMU_ORDINARY : MINIPMU_UNLISTED,
+		EXPECT_EQ(exists ? MINIPMU_NATURE_ORDINARY : MINIPMU_NATURE_UNLISTED,
 			  resolve(MACHINE(core_of(PART_A53)), raw).nature);
 	}
 }
@@ -121,16 +118,18 @@ TEST(an_event_has_one_nature_by_name_and_by_number)
 {
 	struct minipmu_machine a9 = MACHINE(core_of(PART_A9)), a8 = MACHINE(core_of(PART_A8));
 	struct minipmu_machine unknown = MACHINE(core_of(PART_NEW_V8));
+	char name[MINIPMU_NAME_BYTES];
 
-	EXPECT_EQ(MINIPMU_INSTRUCTIONS, resolve(a9, "instructions").nature);
-	EXPECT_EQ(MINIPMU_INSTRUCTIONS, resolve(a9, "r68").nature);
-	EXPECT_EQ(MINIPMU_UNLISTED, resolve(a8, "r68").nature);
-	EXPECT_EQ(MINIPMU_ORDINARY, resolve(unknown, "r68").nature);
+	EXPECT_EQ(MINIPMU_NATURE_INSTRUCTIONS, resolve(a9, "instructions").nature);
+	EXPECT_EQ(MINIPMU_NATURE_INSTRUCTIONS, resolve(a9, "r68").nature);
+	EXPECT_EQ(MINIPMU_NATURE_UNLISTED, resolve(a8, "r68").nature);
+	EXPECT_EQ(MINIPMU_NATURE_ORDINARY, resolve(unknown, "r68").nature);
 
 	/* A program that gives the number itself has passed no parser to refuse it. */
 	unknown.kinds[0].flags |= MINIPMU_CORE_COMMON_EVENTS;
-	EXPECT_EQ(MINIPMU_UNLISTED,
-		  minipmu_event_nature(&unknown, &(struct minipmu_event){ .code = 0x03 }));
+	EXPECT_EQ(MINIPMU_NATURE_UNLISTED,
+		  minipmu_event_identify(&unknown, &(struct minipmu_event){ .code = 0x03 }, name));
+	EXPECT_STREQ("r03", name);
 }
 
 TEST(no_core_has_a_name_or_a_number_twice)
@@ -209,21 +208,21 @@ TEST(dead_counters_and_missing_filters_give_their_reasons)
 	struct minipmu_machine a9 = MACHINE(core_of(PART_A9));
 	struct minipmu_resolved_event resolved = resolve(a9, "cycles:u");
 
-	EXPECT_EQ(MINIPMU_UNFILTERED, resolved.support);
+	EXPECT_EQ(MINIPMU_SUPPORT_UNFILTERED, resolved.support);
 	EXPECT_NE(NULL, strstr(resolved.reason, "Cortex-A9 cannot count user and kernel"));
 
 	a9.kinds[0].flags |= MINIPMU_CORE_USER_EVENTS_ONLY;
-	EXPECT_EQ(MINIPMU_SUPPORTED, resolve(a9, "instructions:u").support);
-	EXPECT_EQ(MINIPMU_UNFILTERED, resolve(a9, "instructions:k").support);
-	EXPECT_EQ(MINIPMU_UNFILTERED, resolve(a9, "cycles:u").support);
+	EXPECT_EQ(MINIPMU_SUPPORT_FULL, resolve(a9, "instructions:u").support);
+	EXPECT_EQ(MINIPMU_SUPPORT_UNFILTERED, resolve(a9, "instructions:k").support);
+	EXPECT_EQ(MINIPMU_SUPPORT_UNFILTERED, resolve(a9, "cycles:u").support);
 
 	a9.kinds[0].flags &= ~MINIPMU_CORE_EVENTS_COUNT;
-	EXPECT_EQ(MINIPMU_SUPPORTED, resolve(a9, "cycles").support);
-	EXPECT_EQ(MINIPMU_DEAD, resolve(a9, "instructions").support);
-	EXPECT_EQ(MINIPMU_UNSUPPORTED, resolve(a9, "bus-cycles").support);
+	EXPECT_EQ(MINIPMU_SUPPORT_FULL, resolve(a9, "cycles").support);
+	EXPECT_EQ(MINIPMU_SUPPORT_DEAD, resolve(a9, "instructions").support);
+	EXPECT_EQ(MINIPMU_SUPPORT_NONE, resolve(a9, "bus-cycles").support);
 
 	a9.kinds[0].flags = 0;
-	EXPECT_EQ(MINIPMU_SUPPORTED, resolve(a9, "instructions").support);
+	EXPECT_EQ(MINIPMU_SUPPORT_FULL, resolve(a9, "instructions").support);
 }
 
 TEST(an_offline_core_may_be_of_another_kind)

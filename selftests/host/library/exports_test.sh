@@ -6,7 +6,9 @@
 
 released="add_cpu add_thread close create error fd get_core get_info get_result measure next_sample
 	open open_sampler parse_events read_ioctl reset start status_text stop why_not_direct"
-added_in_2="add_process get_usage open_process open_profiler"
+added_in_2="add_process core_name event_list_all event_list_parse event_matches event_name
+	event_resolve get_machine get_usage judge known_core nr_events open_process open_profiler
+	probe_machine status_word"
 
 library=$TMP/libminipmu.so.0
 check "the library builds" make -s -C "$TOP" BUILD="$TMP" CFLAGS=-O0 "$library"
@@ -20,7 +22,7 @@ check_equal "with these symbols and no others" "$exported" \
 	"$({ printf 'minipmu_%s@@MINIPMU_1\n' $released
 	     printf 'minipmu_%s@@MINIPMU_2\n' $added_in_2; } | sort)"
 
-declared=$(sed -n 's/^[a-z].*[ *]\(minipmu_[a-z_]*\)(.*/\1/p' "$TOP/include/minipmu.h")
-check_equal "which are all that the header declares" \
+declared=$(sed -n 's/^[a-z].*[ *]\(minipmu_[a-z_]*\)(.*/\1/p' "$TOP"/include/minipmu*.h)
+check_equal "which are all that the headers declare" \
 	"$(echo "$exported" | cut -d@ -f1 | sort)" "$(echo "$declared" | sort)"
 finish

@@ -10,6 +10,7 @@ strict="-O2 -Werror -Wall -Wextra -pedantic -Wconversion -Wsign-conversion -Wsha
 # Inline functions and macros warn only where they are used.
 cat >"$TMP/user.c" <<'EOT'
 #include <minipmu.h>
+#include <minipmu_events.h>
 
 int use(struct minipmu *meter, uint64_t *counts, unsigned int nr, unsigned long *requests);
 int use(struct minipmu *meter, uint64_t *counts, unsigned int nr, unsigned long *requests)

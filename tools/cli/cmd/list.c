@@ -2,13 +2,13 @@
 /* minipmu list: the events of this machine's cores, of a named core, or of all cores. */
 #include <ctype.h>
 #include <err.h>
-#include <fnmatch.h>
 #include <getopt.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "../lib/events_table.h"
+#include <minipmu_events.h>
+
 #include "util/cli.h"
 #include "util/text.h"
 
@@ -53,10 +53,8 @@ static const struct {
 /* A name, and what it means on the cores that agree about that. */
 struct item {
 	char name[MINIPMU_NAME_BYTES];
-	const char *description;
 	enum type type;
 	unsigned int order;
-	unsigned int code;
 	bool ours;
 	struct minipmu_resolved_event resolved;
 	uint32_t cores;		/* bits that index &listing.cores */
@@ -69,14 +67,6 @@ struct listing {
 	struct item *items;
 	unsigned int nr;
 };
-
-static void add_model(struct listing *listing, const struct minipmu_model *model)
-{
-	listing->cores[listing->nr_cores++] = (struct minipmu_core){
-		.midr = model->midr,
-		.pmu_version = model->pmu_version,
-	};
-}
 
 /* "Cortex-A53", "cortex a53", "arm,cortex-a53" and "A53" all become "a53". */
 static void fold_core_name(const char *name, char folded[MINIPMU_NAME_BYTES])
@@ -95,16 +85,17 @@ static void choose_core(struct listing *listing, const char *name)
 {
 	char wanted[MINIPMU_NAME_BYTES], folded[MINIPMU_NAME_BYTES];
 	char known[MAX_CORES * 16], *end = known;
+	const struct minipmu_core *core;
 
 	fold_core_name(name, wanted);
-	for (const struct minipmu_model *model = minipmu_models; model->name; model++) {
-		fold_core_name(model->name, folded);
+	for (unsigned int i = 0; (core = minipmu_known_core(i)); i++) {
+		fold_core_name(minipmu_core_name(core->midr), folded);
 		if (!strcmp(folded, wanted)) {
-			listing->nr_cores = 0;
-			add_model(listing, model);
+			listing->cores[0] = *core;
+			listing->nr_cores = 1;
 			return;
 		}
-		end += sprintf(end, "%s%s", end == known ? "" : ", ", model->name);
+		end += sprintf(end, "%s%s", i ? ", " : "", minipmu_core_name(core->midr));
 	}
 	usage_error("unknown core '%s'; there are tables for %s", text_safe(name), known);
 }
@@ -115,8 +106,8 @@ static void find_cores(struct listing *listing)
 
 	listing->this_machine = !minipmu_get_machine(&machine);
 	if (!listing->this_machine) {
-		for (const struct minipmu_model *model = minipmu_models; model->name; model++)
-			add_model(listing, model);
+		for (unsigned int i = 0; i < MAX_CORES && minipmu_known_core(i); i++)
+			listing->cores[listing->nr_cores++] = *minipmu_known_core(i);
 		return;
 	}
 	for (unsigned int kind = 0; kind < MINIPMU_MAX_KINDS; kind++)
@@ -127,8 +118,8 @@ static void find_cores(struct listing *listing)
 static void add_item(struct listing *listing, struct item *item)
 {
 	for (struct item *same = listing->items; same < listing->items + listing->nr; same++) {
-		if (!strcmp(same->name, item->name) && same->code == item->code &&
-		    same->ours == item->ours &&
+		if (!strcmp(same->name, item->name) && same->ours == item->ours &&
+		    same->resolved.code == item->resolved.code &&
 		    !memcmp(same->resolved.errata, item->resolved.errata,
 			    sizeof(item->resolved.errata))) {
 			same->cores |= item->cores;
@@ -139,66 +130,22 @@ static void add_item(struct listing *listing, struct item *item)
 	listing->items[listing->nr++] = *item;
 }
 
-/* Fill in what @name means on a core, just as stat would find it. */
-static bool resolve(const struct listing *listing, unsigned int core, const char *name,
-		    struct item *item)
+/* Add what a name means on a core, just as stat would find it. Its group is its place. */
+static void add_event(struct listing *listing, unsigned int core,
+		      const struct minipmu_named_event *named)
 {
 	struct minipmu_machine machine = { .kinds[0] = listing->cores[core] };
-	struct minipmu_named_event named = { .canonical = name };
+	struct item item = {
+		.type = named->software ? SOFTWARE : named->generic ? GENERIC : HARDWARE,
+		.cores = 1U << core,
+	};
 
-	minipmu_event_resolve(&machine, &named, &item->resolved);
-	strcpy(item->name, name);
-	item->code = item->resolved.code;
-	item->cores = 1U << core;
-	return item->resolved.entry;
-}
-
-static void add_generic_events(struct listing *listing, unsigned int core)
-{
-	const struct minipmu_generic_event *generic;
-
-	for (generic = minipmu_generic_events; generic->name; generic++) {
-		struct item item = {
-			.description = generic->description,
-			.type = generic->software ? SOFTWARE : GENERIC,
-			.order = generic - minipmu_generic_events,
-		};
-
-		if (resolve(listing, core, generic->name, &item) ||
-		    (generic->software && listing->this_machine))
-			add_item(listing, &item);
-	}
-}
-
-static void spell_ld_st(char *name)
-{
-	char *suffix = strrchr(name, '_');
-
-	if (suffix && !strcmp(suffix, "_RD"))
-		strcpy(suffix, "_LD");
-	else if (suffix && !strcmp(suffix, "_WR"))
-		strcpy(suffix, "_ST");
-}
-
-static void add_hardware_events(struct listing *listing, unsigned int core)
-{
-	unsigned int model = minipmu_model_of(&listing->cores[core])->set;
-	const struct minipmu_table_event *event = NULL;
-
-	while ((event = minipmu_next_event(event))) {
-		struct item item = {
-			.description = event->description,
-			.type = HARDWARE,
-			.order = event->code,
-			.ours = minipmu_is_own_event(event) && !(model & NAMED_BY_ARM),
-		};
-
-		if (!resolve(listing, core, event->name, &item) || item.resolved.entry != event)
-			continue;
-		if (model & SPELT_LD_ST)
-			spell_ld_st(item.name);
+	minipmu_event_resolve(&machine, named, &item.resolved);
+	strcpy(item.name, named->generic ? named->name : item.resolved.hardware_name);
+	item.order = named->generic ? named->group : item.resolved.code;
+	item.ours = !named->generic && item.resolved.named_by_minipmu;
+	if (named->software ? listing->this_machine : item.resolved.support != MINIPMU_SUPPORT_NONE)
 		add_item(listing, &item);
-	}
 }
 
 static int compare_items(const void *left, const void *right)
@@ -209,34 +156,47 @@ static int compare_items(const void *left, const void *right)
 	       __builtin_ctz(a->cores) - __builtin_ctz(b->cores);
 }
 
-static bool is_number_of(const struct item *item, const char *pattern)
+static void find_events(struct listing *listing)
 {
-	struct minipmu_event_list list = { };
-	bool same = !minipmu_event_list_parse(&list, pattern) && !list.events->canonical &&
-		    item->type != SOFTWARE && list.events->raw_code == item->code;
+	struct minipmu_event_list all = { };
 
-	free(list.events);
-	return same;
+	if (minipmu_event_list_all(&all))
+		library_error();
+	for (unsigned int core = 0; core < listing->nr_cores; core++)
+		for (unsigned int i = 0; i < all.nr; i++)
+			add_event(listing, core, &all.events[i]);
+	qsort(listing->items, listing->nr, sizeof(*listing->items), compare_items);
+	free(all.events);
 }
 
 static bool matches_name(const struct item *item, const char *pattern)
 {
-	char name[MINIPMU_NAME_BYTES], part[MINIPMU_NAME_BYTES];
+	return minipmu_event_matches(item->name, pattern);
+}
 
-	minipmu_fold_name(item->name, name);
-	minipmu_fold_name(pattern, part);
-	return strcasestr(item->name, pattern) || strstr(name, part) || !fnmatch(part, name, 0) ||
-	       !fnmatch(pattern, item->name, FNM_CASEFOLD);
+static bool parse_first(const char *text, struct minipmu_named_event *named)
+{
+	struct minipmu_event_list list = { };
+	bool parsed = !minipmu_event_list_parse(&list, text);
+
+	if (parsed)
+		*named = list.events[0];
+	free(list.events);
+	return parsed;
 }
 
 /* For a pattern that is in no name: it may be an alias, a number or a word. */
 static bool matches_meaning(const struct item *item, const char *pattern)
 {
-	const char *canonical = minipmu_canonical_name(pattern);
+	struct minipmu_named_event wanted, named;
+	bool parsed = parse_first(pattern, &wanted);
 
-	if (canonical)
-		return !strcmp(canonical, minipmu_canonical_name(item->name));
-	return is_number_of(item, pattern) || strcasestr(item->description, pattern);
+	if (parsed && wanted.canonical && !strpbrk(pattern, ",: {"))
+		return parse_first(item->name, &named) &&
+		       !strcmp(named.canonical, wanted.canonical);
+	return (parsed && !wanted.canonical && item->type != SOFTWARE &&
+		wanted.raw_code == item->resolved.code) ||
+	       strcasestr(item->resolved.description, pattern);
 }
 
 static bool mark(const struct listing *listing, bool *wanted, const char *pattern,
@@ -289,8 +249,8 @@ static json_t *item_json(const struct listing *listing, const struct item *item)
 	}
 
 	return json_pack("{s:s, s:i, s:s, s:s, s:b, s:i, s:o, s:o}", "name", item->name,
-			 "code", item->type == SOFTWARE ? -1 : (int)item->code,
-			 "description", item->description, "type", types[item->type].word,
+			 "code", item->type == SOFTWARE ? -1 : (int)item->resolved.code,
+			 "description", item->resolved.description, "type", types[item->type].word,
 			 "named_by_minipmu", item->ours, "min_period", item->resolved.min_period,
 			 "errata", errata, "cores", cores);
 }
@@ -331,8 +291,8 @@ static void print_item(const struct listing *listing, const struct item *item)
 	if (item->type == SOFTWARE)
 		printf("%13s", "");
 	else
-		printf("0x%02x %6u  ", item->code, item->resolved.min_period);
-	puts(item->description);
+		printf("0x%02x %6u  ", item->resolved.code, item->resolved.min_period);
+	puts(item->resolved.description);
 
 	if (item->cores != (1U << listing->nr_cores) - 1) {
 		printf("%*son ", indent, "");
@@ -393,12 +353,7 @@ int cmd_list(int argc, char **argv)
 	}
 	if (!listing.nr_cores)
 		find_cores(&listing);
-
-	for (unsigned int core = 0; core < listing.nr_cores; core++) {
-		add_generic_events(&listing, core);
-		add_hardware_events(&listing, core);
-	}
-	qsort(listing.items, listing.nr, sizeof(*listing.items), compare_items);
+	find_events(&listing);
 	found = !argv[optind] || filter(&listing, &argv[optind]);
 
 	if (json)

@@ -8,9 +8,8 @@
 #include <string.h>
 #include <time.h>
 
-#include <minipmu.h>
+#include <minipmu_events.h>
 
-#include "../lib/events.h"
 #include "util/cli.h"
 #include "util/text.h"
 

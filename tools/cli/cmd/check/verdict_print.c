@@ -6,7 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "../lib/events.h"
+#include <minipmu_events.h>
+
 #include "cmd/check/verdict.h"
 #include "util/cli.h"
 

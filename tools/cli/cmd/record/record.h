@@ -3,7 +3,8 @@
 #ifndef MINIPMU_RECORD_H
 #define MINIPMU_RECORD_H
 
-#include "../lib/events.h"
+#include <minipmu_events.h>
+
 #include "capture/target.h"
 #include "capture/tracker.h"
 #include "perfdata/perf_writer.h"

@@ -30,7 +30,7 @@ static void examine_driver(struct recording *recording)
 		errx(EXIT_FAILURE, "the loaded module has ABI version %u, and sampling needs %d: "
 		     "run 'rmmod minipmu' and load the module of this release",
 		     recording->info.abi_version, LEAST_ABI_VERSION);
-	if (minipmu_get_machine(&recording->machine))
+	if (minipmu_probe_machine(&recording->machine))
 		library_error();
 }
 
@@ -118,9 +118,9 @@ static struct minipmu_resolved_event resolve(const struct recording *recording,
 	struct minipmu_resolved_event resolved;
 
 	minipmu_event_resolve(&recording->machine, named, &resolved);
-	if (resolved.support == MINIPMU_UNFILTERED && named->flags & MINIPMU_EVENT_USER_ONLY)
+	if (resolved.support == MINIPMU_SUPPORT_UNFILTERED && named->flags & MINIPMU_EVENT_USER_ONLY)
 		resolved.event.flags &= ~MINIPMU_EVENT_USER_ONLY;
-	else if (resolved.support != MINIPMU_SUPPORTED)
+	else if (resolved.support != MINIPMU_SUPPORT_FULL)
 		errx(EXIT_FAILURE, "cannot sample %s: %s", name, resolved.reason);
 
 	if (period && period < resolved.min_period)
@@ -212,7 +212,7 @@ static int create_meter(struct recording *recording, unsigned int index,
 		.sampling = choose_sampling(options, user_ip),
 	};
 
-	if (resolved->support == MINIPMU_UNFILTERED)
+	if (resolved->support == MINIPMU_SUPPORT_UNFILTERED)
 		config.sampling.flags |= MINIPMU_SAMPLING_DROP_KERNEL;
 	target_configure(&options->target, &config);
 	recording->meters[index] = minipmu_create(&config);

@@ -6,7 +6,8 @@
 #include <limits.h>
 #include <stdio.h>
 
-#include "../lib/events.h"
+#include <minipmu_events.h>
+
 #include "capture/target.h"
 #include "cmd/stat/stat_margin.h"
 #include "cmd/stat/stat_rotation.h"

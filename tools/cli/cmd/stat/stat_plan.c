@@ -18,7 +18,7 @@ struct demand {
 
 static void demand_add(struct demand *demand, const struct minipmu_resolved_event *resolved)
 {
-	if (resolved->support != MINIPMU_SUPPORTED)
+	if (resolved->support != MINIPMU_SUPPORT_FULL)
 		return;
 	if (resolved->event.code == MINIPMU_CODE_CYCLES)
 		demand->cycles++;
@@ -64,7 +64,7 @@ static bool add_default(struct stat_session *stat, const char *group, struct dem
 		struct minipmu_resolved_event resolved;
 
 		minipmu_event_resolve(&stat->machine, &stat->list.events[i], &resolved);
-		wanted &= resolved.support != MINIPMU_UNSUPPORTED;
+		wanted &= resolved.support != MINIPMU_SUPPORT_NONE;
 		demand_add(&demand, &resolved);
 	}
 	if (!wanted || counters_left(&stat->machine, demand) < spare) {
@@ -101,17 +101,19 @@ static void resolve_events(struct stat_session *stat)
 
 		event->named = &stat->list.events[i];
 		minipmu_event_resolve(&stat->machine, event->named, &event->resolved);
-		if (event->resolved.support == MINIPMU_UNFILTERED)
+		if (event->resolved.support == MINIPMU_SUPPORT_UNFILTERED)
 			errx(EXIT_FAILURE, "cannot count %s: %s", event->named->name,
 			     event->resolved.reason);
-		countable |= event->named->software || event->resolved.support == MINIPMU_SUPPORTED;
+		countable |= event->named->software ||
+			     event->resolved.support == MINIPMU_SUPPORT_FULL;
 	}
 	if (countable)
 		return;
 
 	for (struct stat_event *event = stat->events; event < stat->events + stat->list.nr; event++)
 		warnx("%s is %s: %s", event->named->name,
-		      event->resolved.support == MINIPMU_DEAD ? "<not counted>" : "<not supported>",
+		      event->resolved.support == MINIPMU_SUPPORT_DEAD ?
+		      "<not counted>" : "<not supported>",
 		      event->resolved.reason);
 	errx(EXIT_FAILURE, "nothing is left to count; 'minipmu list' gives this machine's events");
 }
@@ -130,7 +132,7 @@ static unsigned int kinds_lacking(const struct minipmu_resolved_event *resolved)
 {
 	unsigned int kinds = 0;
 
-	if (resolved->support != MINIPMU_SUPPORTED)
+	if (resolved->support != MINIPMU_SUPPORT_FULL)
 		return 0;
 	for (unsigned int kind = 0; kind < MINIPMU_MAX_KINDS; kind++)
 		if (resolved->event.kind_code[kind] == MINIPMU_CODE_ABSENT)
@@ -196,7 +198,7 @@ static void place_group(struct stat_session *stat, struct demand *sets, struct s
 
 	meter = take_meter(stat, take_set(stat, sets, demand), kinds, nr == 1);
 	for (struct stat_event *event = group; event < group + nr; event++) {
-		if (event->resolved.support != MINIPMU_SUPPORTED)
+		if (event->resolved.support != MINIPMU_SUPPORT_FULL)
 			continue;
 		event->meter = meter;
 		event->index = meter->config.nr_events++;
@@ -235,7 +237,7 @@ static void choose_clock(struct stat_session *stat)
 
 void stat_plan(struct stat_session *stat)
 {
-	if (minipmu_get_machine(&stat->machine))
+	if (minipmu_probe_machine(&stat->machine))
 		library_error();
 	stat->default_events = !stat->list.nr;
 	if (stat->default_events)

@@ -31,24 +31,7 @@ struct row {
 
 static const char *status_word(unsigned int bit)
 {
-	switch (bit) {
-	case MINIPMU_STATUS_PARTIAL:
-		return "partial";
-	case MINIPMU_STATUS_DISTURBED:
-		return "disturbed";
-	case MINIPMU_STATUS_OVERDUE:
-		return "overdue";
-	case MINIPMU_STATUS_THREADS_LOST:
-		return "threads-lost";
-	case MINIPMU_STATUS_SETUID:
-		return "setuid";
-	case MINIPMU_STATUS_KERNEL_HIDDEN:
-		return "kernel-hidden";
-	case STAT_STATUS_RUNS_FAILED:
-		return "runs-failed";
-	default:
-		return "doubtful";
-	}
+	return bit == STAT_STATUS_RUNS_FAILED ? "runs-failed" : minipmu_status_word(bit);
 }
 
 static const char *status_text(unsigned int bit)
@@ -88,14 +71,14 @@ static void describe(struct row *row)
 
 static bool is_task_clock(const struct row *row)
 {
-	return row->event->named->software == MINIPMU_TASK_CLOCK;
+	return row->event->named->software == MINIPMU_SOFTWARE_TASK_CLOCK;
 }
 
 static const char *unit_of(const struct row *row, const char *task_clock_unit)
 {
 	if (is_task_clock(row))
 		return task_clock_unit;
-	return row->event->named->software == MINIPMU_DURATION ? "ns" : "";
+	return row->event->named->software == MINIPMU_SOFTWARE_DURATION ? "ns" : "";
 }
 
 /* Never rounded up to a whole. perf gives an unsupported event 100. */

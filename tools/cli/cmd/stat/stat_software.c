@@ -15,9 +15,9 @@
 #include "util/cli.h"
 
 static const uint64_t perf_configs[] = {
-	[MINIPMU_CONTEXT_SWITCHES] = PERF_COUNT_SW_CONTEXT_SWITCHES,
-	[MINIPMU_CPU_MIGRATIONS] = PERF_COUNT_SW_CPU_MIGRATIONS,
-	[MINIPMU_PAGE_FAULTS] = PERF_COUNT_SW_PAGE_FAULTS,
+	[MINIPMU_SOFTWARE_CONTEXT_SWITCHES] = PERF_COUNT_SW_CONTEXT_SWITCHES,
+	[MINIPMU_SOFTWARE_CPU_MIGRATIONS] = PERF_COUNT_SW_CPU_MIGRATIONS,
+	[MINIPMU_SOFTWARE_PAGE_FAULTS] = PERF_COUNT_SW_PAGE_FAULTS,
 };
 
 static bool counted_by_perf(enum minipmu_software software)
@@ -141,9 +141,11 @@ static uint64_t threads_usage(const struct stat_session *stat, enum minipmu_soft
 
 	if (minipmu_get_usage(stat->clock->handle, &usage))
 		library_error();
-	if (software == MINIPMU_PAGE_FAULTS)
+	if (software == MINIPMU_SOFTWARE_PAGE_FAULTS)
 		return usage.page_faults;
-	return software == MINIPMU_CPU_MIGRATIONS ? usage.cpu_migrations : usage.context_switches;
+	if (software == MINIPMU_SOFTWARE_CPU_MIGRATIONS)
+		return usage.cpu_migrations;
+	return usage.context_switches;
 }
 
 void stat_software_read(const struct stat_session *stat, const struct stat_event *event,
@@ -151,9 +153,9 @@ void stat_software_read(const struct stat_session *stat, const struct stat_event
 {
 	const struct stat_files *files = &event->files;
 
-	if (event->named->software == MINIPMU_TASK_CLOCK)
+	if (event->named->software == MINIPMU_SOFTWARE_TASK_CLOCK)
 		reading->count = reading->clock_ns;
-	else if (event->named->software == MINIPMU_DURATION)
+	else if (event->named->software == MINIPMU_SOFTWARE_DURATION)
 		reading->count = monotonic_ns() - stat->start_ns;
 	else if (stat->target.kind != TARGET_CPUS)
 		reading->count = threads_usage(stat, event->named->software);

@@ -3,7 +3,6 @@
 #include <math.h>
 #include <string.h>
 
-#include "../lib/judge.h"
 #include "cmd/stat/stat.h"
 #include "util/cli.h"
 
@@ -21,7 +20,7 @@ static const char *role_of(const struct stat_event *event)
 
 	if (event->resolved.code == MINIPMU_CODE_CYCLES)
 		return "cycles";
-	if (event->resolved.nature == MINIPMU_INSTRUCTIONS)
+	if (event->resolved.nature == MINIPMU_NATURE_INSTRUCTIONS)
 		return "instructions";
 	return canonical;
 }
@@ -129,7 +128,7 @@ static void evaluate(const struct stat_session *stat, const struct stat_event *e
 		scale(stat, event, reading, value);
 	else if (reading->unavailable)
 		set_missing(value, STAT_NOT_SUPPORTED, reading->unavailable);
-	else if (event->resolved.support == MINIPMU_DEAD)
+	else if (event->resolved.support == MINIPMU_SUPPORT_DEAD)
 		set_missing(value, STAT_NOT_COUNTED, event->resolved.reason);
 	else if (!event->named->software)
 		set_missing(value, STAT_NOT_SUPPORTED, event->resolved.reason);
@@ -301,9 +300,9 @@ struct stat_metric stat_derive(const struct stat_session *stat, const struct sta
 	double count = value->count;
 
 	if (value->outcome != STAT_COUNTED || !value->clock_ns || !elapsed_ns ||
-	    event->named->software == MINIPMU_DURATION)
+	    event->named->software == MINIPMU_SOFTWARE_DURATION)
 		return (struct stat_metric){ };
-	if (event->named->software == MINIPMU_TASK_CLOCK)
+	if (event->named->software == MINIPMU_SOFTWARE_TASK_CLOCK)
 		return (struct stat_metric){ count / elapsed_ns, "CPUs utilized" };
 	if (!strcmp(role, "cycles") && !event->named->flags)
 		return (struct stat_metric){ count / value->clock_ns, "GHz" };
