@@ -58,6 +58,8 @@ bool profile_open(struct profile *profile, char **words)
 	if (!reader_open(&profile->reader, profile->input ?: PERF_FILE_DEFAULT))
 		return false;
 
+	profile->on_arm = !strncmp(profile->reader.arch, "arm", 3) ||
+			  !strcmp(profile->reader.arch, "aarch64");
 	profile->sums = xcalloc(profile->reader.nr_events, sizeof(*profile->sums));
 	profile->images.reader = &profile->reader;
 	profile->images.kernel = get_image(profile, IMAGE_KERNEL, KERNEL_NAME, &none);
@@ -71,6 +73,7 @@ int profile_close(struct profile *profile)
 		reader_warn(&profile->reader, "the file has no samples");
 	free(profile->sums);
 	table_free(&profile->irqs_off_labels);
+	table_free(&profile->facts);
 	tasks_free(&profile->tasks);
 	images_free(&profile->images);
 	reader_close(&profile->reader);
@@ -190,9 +193,7 @@ static struct place *find_place(const struct address_space *space, uint64_t addr
 {
 	const struct mapping *mapping = space_find(space, address);
 
-	if (!mapping)
-		return image_place(otherwise, address);
-	return image_place(mapping->image, address - mapping->start + mapping->offset);
+	return mapping ? mapping_place(mapping, address) : image_place(otherwise, address);
 }
 
 struct place *profile_user_place(struct profile *profile, const struct address_space *space,

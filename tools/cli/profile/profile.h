@@ -59,6 +59,8 @@ struct profile {
 	struct tasks tasks;
 	struct image *unknown;
 	struct table irqs_off_labels;	/* to struct symbol, from the one it is under */
+	struct table facts;		/* of struct unwind_facts */
+	bool on_arm;			/* where it was recorded */
 	struct record record;
 	uint64_t nr_samples;
 	struct sample_sums *sums;	/* for each of the reader's events */
@@ -85,6 +87,11 @@ const struct address_space *profile_space(const struct profile *profile,
 struct place *profile_user_place(struct profile *profile, const struct address_space *space,
 				 uint64_t address);
 struct place *profile_kernel_place(struct profile *profile, uint64_t address);
+
+static inline struct place *mapping_place(const struct mapping *mapping, uint64_t address)
+{
+	return image_place(mapping->image, address - mapping->start + mapping->offset);
+}
 
 static inline unsigned int sample_mode(const struct sample *sample)
 {

@@ -16,15 +16,15 @@
 #define X86_SP			7
 #define X86_PERF_PC		8
 
-/* Worked out once for each place. */
+/* Worked out once for each place. Places with equal facts share one copy. */
 struct unwind_facts {
-	struct frame_rule rule;
 	bool returns_to_lr;	/* so the frame-pointer chain lacks this function's caller */
 	bool links_frame;	/* into that chain */
 	bool follows_call;
 	bool is_root;
 	bool as_caller;		/* what the above were worked out for */
 	enum isa isa;
+	struct frame_rule rule;
 };
 
 /* By DWARF's numbers. */
@@ -98,27 +98,34 @@ static bool links_frame(const struct place *place, const struct unwind_facts *fa
 	return false;
 }
 
-static const struct unwind_facts *study(struct place *place, bool as_caller, bool thumb)
+static const struct unwind_facts *study_anew(struct profile *profile, const struct place *place,
+					     bool as_caller, enum isa isa)
 {
 	const struct image *image = place->image;
-	enum isa isa = image->machine != EM_ARM ? ISA_A64 : thumb ? ISA_THUMB : ISA_ARM;
-	struct unwind_facts *facts = place->facts;
+	struct unwind_facts facts;
 
-	if (facts && facts->as_caller == as_caller && facts->isa == isa)
-		return facts;
-	facts = facts ?: xcalloc(1, sizeof(*facts));
-	place->facts = facts;
-	*facts = (struct unwind_facts){ .as_caller = as_caller, .isa = isa };
-
+	memset(&facts, 0, sizeof(facts));
+	facts.as_caller = as_caller;
+	facts.isa = isa;
 	if (is_arm(image) && !as_caller)
-		study_interrupted(place, facts);
+		study_interrupted(place, &facts);
 	else if (image->elf)
-		frame_rule_from_tables(image, place->address, &facts->rule);
-	facts->links_frame = !is_arm(image) || links_frame(place, facts);
-	facts->follows_call = !is_arm(image) ||
-			      instruction_follows_call(image, place->address + 1, isa);
-	facts->is_root = facts->rule.outermost || is_root(place);
-	return facts;
+		frame_rule_from_tables(image, place->address, &facts.rule);
+	facts.links_frame = !is_arm(image) || links_frame(place, &facts);
+	facts.follows_call = !is_arm(image) ||
+			     instruction_follows_call(image, place->address + 1, isa);
+	facts.is_root = facts.rule.outermost || is_root(place);
+	return table_key(table_get(&profile->facts, &facts, sizeof(facts), 0));
+}
+
+static const struct unwind_facts *study(const struct walk *walk, struct place *place,
+					bool as_caller, bool thumb)
+{
+	enum isa isa = place->image->machine != EM_ARM ? ISA_A64 : thumb ? ISA_THUMB : ISA_ARM;
+
+	if (!place->facts || place->facts->as_caller != as_caller || place->facts->isa != isa)
+		place->facts = study_anew(walk->profile, place, as_caller, isa);
+	return place->facts;
 }
 
 static bool push(struct stack *stack, uint64_t ip, struct place *place, bool is_caller)
@@ -160,15 +167,8 @@ static void start_user_half(struct walk *walk, uint64_t pc)
 		push(walk->stack, pc, place, false);
 	}
 	thumb = was_thumb(walk, place);
-	study(place, false, thumb);
+	study(walk, place, false, thumb);
 	arrive(walk, place, thumb);
-}
-
-static bool recorded_on_arm(const struct walk *walk)
-{
-	const char *arch = walk->profile->reader.arch;
-
-	return !strncmp(arch, "arm", 3) || !strcmp(arch, "aarch64");
 }
 
 /* Pointer authentication signs a return address in the bits above any mapping. */
@@ -181,17 +181,19 @@ static uint64_t without_signature(const struct address_space *space, uint64_t ad
 
 static enum cut add_caller(struct walk *walk, uint64_t address)
 {
-	bool thumb = (is_arm(walk->image) || recorded_on_arm(walk)) && address & 1;
+	bool thumb = (is_arm(walk->image) || walk->profile->on_arm) && address & 1;
+	const struct mapping *mapping;
 	struct place *place;
 
 	address -= thumb;
-	if (walk->image->machine != EM_ARM && recorded_on_arm(walk))
+	if (walk->image->machine != EM_ARM && walk->profile->on_arm)
 		address = without_signature(walk->space, address);
-	if (!space_find(walk->space, address - 1))
+	mapping = space_find(walk->space, address - 1);
+	if (!mapping)
 		return CUT_BAD_RETURN;
-	place = profile_user_place(walk->profile, walk->space, address - 1);
+	place = mapping_place(mapping, address - 1);
 	if ((thumb && place->image->machine == EM_AARCH64) ||
-	    !study(place, true, thumb)->follows_call)
+	    !study(walk, place, true, thumb)->follows_call)
 		return CUT_BAD_RETURN;
 	if (!push(walk->stack, address, place, true))
 		return CUT_DEPTH;
@@ -334,7 +336,7 @@ static bool sampled_pc(const struct walk *walk, uint64_t *pc)
 {
 	const struct sample *sample = walk->sample;
 
-	if (!recorded_on_arm(walk))
+	if (!walk->profile->on_arm)
 		return !strcmp(walk->profile->reader.arch, "x86_64") &&
 		       sampled_register(sample, X86_PERF_PC, pc);
 	return sampled_register(sample, A64_PC, pc) || sampled_register(sample, ARM_PC, pc);
@@ -383,7 +385,7 @@ static void add_kernel_half(struct walk *walk)
 	bool in_handler = profile_marks(walk->profile, walk->sample) & PERF_FILE_MISC_IN_HANDLER;
 
 	for (size_t i = 1; i < nr; i++) {
-		uint64_t address = chain[i] & ~(uint64_t)recorded_on_arm(walk);
+		uint64_t address = chain[i] & ~(uint64_t)walk->profile->on_arm;
 		/* The code that a handler interrupted made no call. */
 		bool is_caller = i > 1 || !in_handler;
 

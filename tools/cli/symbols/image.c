@@ -66,8 +66,6 @@ struct place *image_place(struct image *image, uint64_t offset)
 
 static void free_image(struct image *image)
 {
-	for (size_t i = 0; i < image->places.nr; i++)
-		free(((struct place *)image->places.values[i])->facts);
 	for (size_t i = 0; i < image->ranges.nr; i++)
 		free(((struct symbol *)image->ranges.values[i])->name);
 	for (size_t i = 0; i < image->nr_symbols; i++)

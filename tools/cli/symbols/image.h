@@ -31,7 +31,7 @@ struct place {
 	uint64_t address;	/* as objdump shows it; if the file is unreadable, the offset */
 	const struct symbol *symbol;
 	const char *line;	/* see place_line() */
-	struct unwind_facts *facts;
+	const struct unwind_facts *facts;
 };
 
 struct image {

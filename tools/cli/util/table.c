@@ -1,16 +1,26 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "util/cli.h"
 #include "util/table.h"
 
+#define GOLDEN_RATIO	0x9e3779b97f4a7c15ULL
+#define MAX_CHUNK_WORDS	8192
+
 struct table_entry {
-	struct table_entry *next;
-	uint32_t hash;
 	uint32_t key_size;
 	uint32_t value_words;
 	uint64_t data[];	/* the value, then the key */
+};
+
+/* A table's entries lie together, since a search takes as long as its cache misses. */
+struct table_chunk {
+	struct table_chunk *older;
+	size_t free_words;
+	uint64_t words[];
 };
 
 static const struct table_entry *entry_of(const void *value)
@@ -28,61 +38,95 @@ size_t table_key_size(const void *value)
 	return entry_of(value)->key_size;
 }
 
-static uint64_t mix(uint64_t hash, uint64_t word)
+/* Most keys are a word or two, for which a call to memcmp() costs more than the search. */
+static inline uint64_t word_at(const unsigned char *key, size_t size, size_t at)
 {
-	hash = (hash ^ word) * 0x9e3779b97f4a7c15ULL;
-	return hash ^ hash >> 32;
+	uint64_t word = 0;
+
+	if (size - at >= sizeof(word)) {
+		memcpy(&word, key + at, sizeof(word));
+		return word;
+	}
+	while (at < size)
+		word = word << 8 | key[at++];
+	return word;
 }
 
-static uint32_t hash_bytes(const unsigned char *key, size_t size)
+static inline uint32_t hash_bytes(const void *key, size_t size)
 {
-	uint64_t hash = size, word;
+	uint64_t hash = size;
 
-	for (; size >= sizeof(word); size -= sizeof(word), key += sizeof(word)) {
-		memcpy(&word, key, sizeof(word));
-		hash = mix(hash, word);
-	}
-	for (word = 0; size; size--)
-		word = word << 8 | *key++;
-	return mix(mix(hash, word), 0);
+	for (size_t at = 0; at < size; at += sizeof(hash))
+		hash = (hash ^ hash >> 32 ^ word_at(key, size, at)) * GOLDEN_RATIO;
+	return (hash ^ hash >> 32) * GOLDEN_RATIO >> 32;
+}
+
+static inline bool has_key(const void *value, const void *key, size_t size)
+{
+	const void *own = table_key(value);
+	size_t at = 0;
+
+	if (table_key_size(value) != size)
+		return false;
+	while (at < size && word_at(own, size, at) == word_at(key, size, at))
+		at += sizeof(uint64_t);
+	return at >= size;
+}
+
+/* The slot that holds the value for @key, or the empty one where it belongs. */
+static inline void **find_slot(const struct table *table, const void *key, size_t key_size)
+{
+	size_t mask = 2 * table->capacity - 1, i = hash_bytes(key, key_size) & mask;
+
+	while (table->slots[i] && !has_key(table->slots[i], key, key_size))
+		i = (i + 1) & mask;
+	return &table->slots[i];
 }
 
 void *table_find(const struct table *table, const void *key, size_t key_size)
 {
-	uint32_t hash = hash_bytes(key, key_size);
-	struct table_entry *entry;
-
 	if (!table->nr)
 		return NULL;
-	for (entry = table->buckets[hash & (table->capacity - 1)]; entry; entry = entry->next) {
-		if (entry->hash == hash && entry->key_size == key_size &&
-		    !memcmp(table_key(entry->data), key, key_size))
-			return entry->data;
-	}
-	return NULL;
+	/* The same search, which the compiler can then strip of its loops over the key. */
+	if (key_size == sizeof(uint64_t))
+		return *find_slot(table, key, sizeof(uint64_t));
+	return *find_slot(table, key, key_size);
 }
 
-static void link_entry(struct table *table, struct table_entry *entry)
+static void fill_slot(struct table *table, void *value)
 {
-	struct table_entry **bucket = &table->buckets[entry->hash & (table->capacity - 1)];
-
-	entry->next = *bucket;
-	*bucket = entry;
+	*find_slot(table, table_key(value), table_key_size(value)) = value;
 }
 
 static void grow(struct table *table)
 {
 	table->capacity = table->capacity * 2 ?: 8;
 	table->values = xreallocarray(table->values, table->capacity, sizeof(*table->values));
-	free(table->buckets);
-	table->buckets = xcalloc(table->capacity, sizeof(*table->buckets));
+	free(table->slots);
+	table->slots = xcalloc(2 * table->capacity, sizeof(*table->slots));
 	for (size_t i = 0; i < table->nr; i++)
-		link_entry(table, (struct table_entry *)entry_of(table->values[i]));
+		fill_slot(table, table->values[i]);
+}
+
+static struct table_entry *new_entry(struct table *table, size_t words)
+{
+	struct table_chunk *chunk = table->chunk;
+
+	if (!chunk || chunk->free_words < words) {
+		size_t room = MAX(words, MIN(words * table->capacity, MAX_CHUNK_WORDS));
+
+		chunk = xcalloc(1, sizeof(*chunk) + room * sizeof(uint64_t));
+		chunk->older = table->chunk;
+		chunk->free_words = room;
+		table->chunk = chunk;
+	}
+	chunk->free_words -= words;
+	return (void *)&chunk->words[chunk->free_words];
 }
 
 void *table_get(struct table *table, const void *key, size_t key_size, size_t value_size)
 {
-	size_t words = (value_size + sizeof(uint64_t) - 1) / sizeof(uint64_t);
+	size_t value_words = howmany(value_size, sizeof(uint64_t));
 	void *value = table_find(table, key, key_size);
 	struct table_entry *entry;
 
@@ -91,12 +135,11 @@ void *table_get(struct table *table, const void *key, size_t key_size, size_t va
 	if (table->nr == table->capacity)
 		grow(table);
 
-	entry = xcalloc(1, sizeof(*entry) + words * sizeof(uint64_t) + key_size);
-	entry->hash = hash_bytes(key, key_size);
+	entry = new_entry(table, value_words + howmany(sizeof(*entry) + key_size, sizeof(uint64_t)));
 	entry->key_size = key_size;
-	entry->value_words = words;
-	memcpy(entry->data + words, key, key_size);
-	link_entry(table, entry);
+	entry->value_words = value_words;
+	memcpy(entry->data + value_words, key, key_size);
+	fill_slot(table, entry->data);
 	table->values[table->nr++] = entry->data;
 	return entry->data;
 }
@@ -108,10 +151,12 @@ const char *table_intern(struct table *table, const char *string)
 
 void table_free(struct table *table)
 {
-	for (size_t i = 0; i < table->nr; i++)
-		free((void *)entry_of(table->values[i]));
+	for (struct table_chunk *chunk = table->chunk, *older; chunk; chunk = older) {
+		older = chunk->older;
+		free(chunk);
+	}
 	free(table->values);
-	free(table->buckets);
+	free(table->slots);
 	*table = (struct table){};
 }
 

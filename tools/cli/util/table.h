@@ -11,8 +11,9 @@ struct table {
 	size_t nr;
 
 	/* private: */
-	struct table_entry **buckets;
 	size_t capacity;
+	void **slots;	/* twice as many */
+	struct table_chunk *chunk;
 };
 
 /* The value for @key, or NULL. */
