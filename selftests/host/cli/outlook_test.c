@@ -112,8 +112,7 @@ static void check_function(const struct image *image, const struct symbol *funct
 
 static struct score check_file(const char *path)
 {
-	struct reader reader = { .arch = "", .hostname = "" };
-	struct images images = { .reader = &reader };
+	struct images images = { .hostname = "" };
 	struct image *image = images_get(&images, IMAGE_FILE, path, (struct build_id){});
 	struct score score = {};
 

@@ -7,7 +7,8 @@
 
 #include "kselftest_harness.h"
 
-#include "perfdata/perf_writer.h"
+#include "capture/capture.h"
+#include "perfdata/writer.h"
 
 #define SAMPLE_BYTES 48
 
@@ -68,7 +69,7 @@ int open(const char *path, int flags, ...)
 
 FIXTURE(file) {
 	char path[32];
-	struct writer_event event;
+	struct capture capture;
 	struct writer writer;
 };
 
@@ -76,7 +77,6 @@ FIXTURE_SETUP(file)
 {
 	snprintf(self->path, sizeof(self->path), "/tmp/perf.data.XXXXXX");
 	ASSERT_EQ(0, close(mkstemp(self->path)));
-	self->event.name = "cycles";
 }
 
 FIXTURE_TEARDOWN(file)
@@ -88,6 +88,15 @@ static void begin(FIXTURE_DATA(file) * self, enum call_graph call_graph)
 {
 	static char *command_line[2];
 
+	self->capture = (struct capture){
+		.options.call_graph = call_graph,
+		.stream = { .arch = "aarch64", .hostname = "", .nr_events = 1 },
+		.stream.events = self->capture.events,
+		.events = { { .name = "cycles" } },
+		.sink = &self->writer.sink,
+	};
+	capture_describe_samples(&self->capture, self->capture.events);
+
 	command_line[0] = self->path;
 	self->writer = (struct writer){
 		.path = self->path,
@@ -95,21 +104,21 @@ static void begin(FIXTURE_DATA(file) * self, enum call_graph call_graph)
 		.cpu_description = "test",
 		.nr_cpus = 77,
 		.nr_online_cpus = 55,
-		.call_graph = call_graph,
-		.events = &self->event,
-		.nr_events = 1,
+		.stream = &self->capture.stream,
 	};
 	unlink(self->path);
 	writer_open(&self->writer);
 }
 
-static void write_samples(struct writer *writer, unsigned int nr)
+static void write_samples(FIXTURE_DATA(file) * self, unsigned int nr)
 {
+	struct writer *writer = &self->writer;
+
 	watching = true;
 	for (unsigned int i = 1; i <= nr; i++) {
-		writer_add_sample(writer, 0, &(struct minipmu_sample){ .weight = i });
+		capture_put_sample(&self->capture, 0, &(struct minipmu_sample){ .weight = i });
 		if (i % 2000 == 100) {
-			writer_end_round(writer);
+			writer->sink.put(&writer->sink, &(struct record){ .type = RECORD_ROUND });
 			writer_flush(writer);
 		}
 	}
@@ -138,7 +147,7 @@ static void read_at(const char *path, void *data, size_t size, long offset)
 TEST_F(file, is_whole_after_every_write)
 {
 	begin(self, CALL_GRAPH_NONE);
-	write_samples(&self->writer, 10000);
+	write_samples(self, 10000);
 	EXPECT_EQ(10000, samples_in(self->path));
 	EXPECT_GT(nr_watched, 30);
 	EXPECT_EQ(0, nr_broken);
@@ -161,11 +170,11 @@ TEST_F(file, a_named_draft_goes_or_becomes_the_file)
 	like_fat = true;
 	begin(self, CALL_GRAPH_NONE);
 	EXPECT_EQ(1, nr_files(self->path));
-	write_samples(&self->writer, 0);
+	write_samples(self, 0);
 	EXPECT_EQ(0, nr_files(self->path));
 
 	begin(self, CALL_GRAPH_NONE);
-	write_samples(&self->writer, 3);
+	write_samples(self, 3);
 	EXPECT_EQ(1, nr_files(self->path));
 	EXPECT_EQ(3, samples_in(self->path));
 }
@@ -182,10 +191,10 @@ TEST_F(file, keeps_all_that_fits)
 		begin(self, CALL_GRAPH_NONE);
 		limit.rlim_cur = writer_file_bytes(&self->writer) + room;
 		setrlimit(RLIMIT_FSIZE, &limit);
-		write_samples(&self->writer, 200);
+		write_samples(self, 200);
 		setrlimit(RLIMIT_FSIZE, &unlimited);
 
-		ASSERT_EQ(EFBIG, self->writer.error);
+		ASSERT_EQ(EFBIG, self->writer.sink.error);
 		ASSERT_GE(self->writer.nr_samples + 1, room / SAMPLE_BYTES);
 		ASSERT_EQ(!self->writer.nr_samples, !!access(self->path, F_OK));
 		if (!self->writer.nr_samples)
@@ -205,7 +214,7 @@ TEST_F(file, suits_an_old_perf_and_has_the_callers_cpus)
 	__u32 cpus[2];
 
 	begin(self, CALL_GRAPH_DWARF);
-	write_samples(&self->writer, 1);
+	write_samples(self, 1);
 	read_at(self->path, &attr, sizeof(attr), header->attrs.offset);
 	EXPECT_EQ(96, attr.size);
 	EXPECT_EQ(CLOCK_MONOTONIC, attr.clockid);
@@ -227,7 +236,7 @@ TEST_F(file, cuts_a_stack_to_the_largest_record)
 	sample->nr_regs = PERF_FILE_ARM64_PC + 1;
 	sample->stack_bytes = UINT16_MAX + 1;
 	begin(self, CALL_GRAPH_DWARF);
-	writer_add_sample(&self->writer, 0, sample);
+	capture_put_sample(&self->capture, 0, sample);
 	writer_close(&self->writer);
 	ASSERT_EQ(1, samples_in(self->path));
 
@@ -250,9 +259,9 @@ TEST_F(file, marks_handlers_and_interrupts_off)
 	struct perf_event_header first, second;
 
 	begin(self, CALL_GRAPH_NONE);
-	writer_add_sample(&self->writer, 0, &sample);
+	capture_put_sample(&self->capture, 0, &sample);
 	sample.record.flags = MINIPMU_SAMPLE_IRQS_OFF;
-	writer_add_sample(&self->writer, 0, &sample);
+	capture_put_sample(&self->capture, 0, &sample);
 	writer_close(&self->writer);
 
 	read_at(self->path, &first, sizeof(first), self->writer.header.data.offset);

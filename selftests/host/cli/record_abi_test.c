@@ -7,7 +7,7 @@
 
 #include "kselftest_harness.h"
 
-#include "cmd/record/record.h"
+#include "capture/capture.h"
 
 /* These two stand in for the C library's, and for the module. */
 int open(const char *path, int flags, ...)
@@ -32,14 +32,14 @@ int ioctl(int fd, unsigned long request, ...)
 
 TEST(an_old_module_is_refused_with_the_remedy)
 {
-	static struct recording recording;
+	static struct capture capture;
 	char said[512] = "";
 	int ends[2], status;
 
 	ASSERT_EQ(0, pipe(ends));
 	if (!fork()) {
 		dup2(ends[1], STDERR_FILENO);
-		record_create_meters(&recording);
+		capture_create_meters(&capture);
 		_exit(0);
 	}
 	close(ends[1]);

@@ -11,7 +11,6 @@
 #include <unistd.h>
 
 #include "capture/target.h"
-#include "cmd/check/verdict.h"
 #include "util/cli.h"
 #include "util/text.h"
 
@@ -141,14 +140,6 @@ static void check_task(unsigned int id, const char *noun)
 		errx(EXIT_FAILURE, "there is no %s %u", noun, id);
 }
 
-static void check_threads(const struct minipmu_info *info)
-{
-	const struct finding *finding = &findings[FINDING_NO_THREADS];
-
-	if (!(info->flags & MINIPMU_INFO_THREADS))
-		errx(EXIT_FAILURE, "%s %s", finding->cause, finding->remedy);
-}
-
 void target_set_command(struct target *target, char **words)
 {
 	bool cpus = target->all_cpus || target->cpus.nr;
@@ -163,8 +154,8 @@ void target_set_command(struct target *target, char **words)
 
 	if (minipmu_get_info(&info))
 		library_error();
-	if (target->kind != TARGET_CPUS)
-		check_threads(&info);
+	if (target->kind != TARGET_CPUS && !(info.flags & MINIPMU_INFO_THREADS))
+		errx(EXIT_FAILURE, TARGET_NO_THREADS_CAUSE " " TARGET_NO_THREADS_REMEDY);
 	for (unsigned int i = 0; i < target->cpus.nr; i++)
 		check_cpu(target->cpus.ids[i]);
 	for (unsigned int i = 0; i < target->pids.nr; i++)

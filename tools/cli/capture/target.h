@@ -32,6 +32,13 @@
 	"  -p, --pid LIST         measure these running processes, with all their threads\n" \
 	"  -t, --tid LIST         measure these running threads\n"
 
+/* For a driver without MINIPMU_INFO_THREADS. */
+#define TARGET_NO_THREADS_CAUSE \
+	"This arm64 kernel has no tracepoints, so the driver cannot see task switches."
+#define TARGET_NO_THREADS_REMEDY \
+	"Use -a or -C, or build the kernel with CONFIG_FTRACE (Tracers, under Kernel hacking), " \
+	"which is all that arm64's defconfig lacks."
+
 /* In rising order, without repeats. */
 struct id_list {
 	unsigned int *ids;

@@ -1,52 +1,52 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * A sample is only an address and a thread id. The tracker writes the records
+ * A sample is only an address and a thread id. The tracker makes the records
  * that give them meaning: which file is mapped where, and what threads are called.
  */
 #ifndef MINIPMU_TRACKER_H
 #define MINIPMU_TRACKER_H
 
 #include "capture/target.h"
-#include "perfdata/perf_writer.h"
+#include "perfdata/stream.h"
 
 struct tracker {
+	struct sink *sink;	/* the caller sets it after tracker_open() */
 	int fd;			/* readable when tracker_drain() is due; or -1 */
 	int perf_error;		/* why perf does not tell us of changes; or 0 */
 	bool polling;		/* samples must go to tracker_look_up() soon */
 	bool missed_cpu;	/* a CPU ran unwatched, and /proc could not make up for it */
 
 	/* private: */
-	struct writer *writer;
+	struct stream *stream;
+	const struct target *target;
 	struct tracker_ring *rings;
-	unsigned int nr_cpus;
 	uint64_t rewatched_ns;	/* when a CPU came back, until /proc has been read again */
 	struct tracker_memory *memory;
 };
 
 /* Ask perf to tell us of changes from now on, or else set @tracker->polling. */
-void tracker_open(struct tracker *tracker, struct writer *writer, const struct target *target,
-		  unsigned int nr_cpus);
+void tracker_open(struct tracker *tracker, struct stream *stream, const struct target *target);
 void tracker_drain(struct tracker *tracker);
 
 /*
  * Watch the CPUs that have come online: those that there is news of, after each
  * wait, and those that have come without, every so often.
  */
-void tracker_follow_cpus(struct tracker *tracker, const struct target *target);
-void tracker_check_cpus(struct tracker *tracker, const struct target *target);
+void tracker_follow_cpus(struct tracker *tracker);
+void tracker_check_cpus(struct tracker *tracker);
 
 /* Every sample goes here first, in case perf has not told us of its thread. */
 void tracker_take_sample(struct tracker *tracker, const struct minipmu_sample *sample);
 /* After the samples, whose threads are the most urgent: all else that a CPU did unwatched. */
-void tracker_catch_up(struct tracker *tracker, const struct target *target);
+void tracker_catch_up(struct tracker *tracker);
 
 /* From /proc: what the target has running, as of @time_ns, which is zero at the start. */
-void tracker_add_running(struct tracker *tracker, const struct target *target, uint64_t time_ns);
+void tracker_add_running(struct tracker *tracker, uint64_t time_ns);
 /* The same for the thread behind one sample. Returns false if it has no such address now. */
 bool tracker_look_up(struct tracker *tracker, const struct minipmu_sample *sample);
 
 /* The kernel and its modules. Returns false if their addresses are hidden. */
-bool tracker_add_kernel(struct writer *writer);
+bool tracker_add_kernel(struct sink *sink);
 
 /* A range of user addresses that holds code. */
 struct tracker_mapping {
@@ -58,8 +58,13 @@ struct tracker_mapping {
 	uint32_t flags;
 };
 
-/* Write it, with the build id of its file. */
-void tracker_add_mapping(struct writer *writer, const struct tracker_mapping *mapping,
-			 const char *path, const struct writer_stamp *stamp);
+/* Put it, with the build id of its file. */
+void tracker_add_mapping(struct sink *sink, const struct tracker_mapping *mapping,
+			 const char *path, const struct stamp *stamp);
+
+static inline struct stamp tracker_stamp(const struct minipmu_sample *sample)
+{
+	return (struct stamp){ sample->pid, sample->tid, sample->time_ns, .cpu = sample->cpu };
+}
 
 #endif

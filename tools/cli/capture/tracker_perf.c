@@ -47,9 +47,8 @@ struct kernel_mmap2 {
 union kernel_record {
 	struct perf_event_header header;
 	struct kernel_mmap2 mmap2;
-	struct perf_file_comm comm;
 	struct perf_file_lost lost;
-	char bytes[sizeof(struct kernel_mmap2) + PATH_MAX + sizeof(struct writer_stamp)];
+	char bytes[sizeof(struct kernel_mmap2) + PATH_MAX + sizeof(struct stamp)];
 };
 
 static int open_event(pid_t tid, unsigned int cpu, bool on_exec)
@@ -117,7 +116,7 @@ static void follow_on(struct tracker *tracker, pid_t tid, unsigned int cpu, bool
 /* A thread's events outlast hotplug, and last as long as this process. */
 static void follow(struct tracker *tracker, pid_t tid, bool on_exec)
 {
-	for (unsigned int cpu = 0; cpu < tracker->nr_cpus; cpu++)
+	for (unsigned int cpu = 0; cpu < tracker->target->nr_cpus; cpu++)
 		follow_on(tracker, tid, cpu, on_exec);
 }
 
@@ -163,16 +162,15 @@ static void follow_tasks(struct tracker *tracker, const struct target *target)
 static void start_polling(struct tracker *tracker)
 {
 	tracker->polling = true;
-	tracker->writer->ours.flags |= PERF_FILE_PROC_MAPS;
+	tracker->stream->polled_mappings = true;
 }
 
-void tracker_open(struct tracker *tracker, struct writer *writer, const struct target *target,
-		  unsigned int nr_cpus)
+void tracker_open(struct tracker *tracker, struct stream *stream, const struct target *target)
 {
 	*tracker = (struct tracker){
-		.writer = writer,
-		.rings = xcalloc(nr_cpus, sizeof(*tracker->rings)),
-		.nr_cpus = nr_cpus,
+		.stream = stream,
+		.target = target,
+		.rings = xcalloc(target->nr_cpus, sizeof(*tracker->rings)),
 		.fd = epoll_create1(EPOLL_CLOEXEC),
 	};
 	if (tracker->fd < 0)
@@ -182,15 +180,15 @@ void tracker_open(struct tracker *tracker, struct writer *writer, const struct t
 	else if (target->kind == TARGET_TASKS)
 		follow_tasks(tracker, target);
 	else	/* with -C too: a thread can map a file on one CPU and run it on another */
-		for (unsigned int cpu = 0; cpu < nr_cpus; cpu++)
+		for (unsigned int cpu = 0; cpu < target->nr_cpus; cpu++)
 			watch_cpu(tracker, cpu);
 
 	if (tracker->perf_error)
 		start_polling(tracker);
 }
 
-static void add_mapping(struct writer *writer, const struct kernel_mmap2 *record,
-			const struct writer_stamp *stamp)
+static void add_mapping(struct sink *sink, const struct kernel_mmap2 *record,
+			const struct stamp *stamp)
 {
 	struct tracker_mapping mapping = {
 		.start = record->start,
@@ -201,29 +199,22 @@ static void add_mapping(struct writer *writer, const struct kernel_mmap2 *record
 		.flags = record->flags,
 	};
 
-	tracker_add_mapping(writer, &mapping, record->filename, stamp);
+	tracker_add_mapping(sink, &mapping, record->filename, stamp);
 }
 
-static void take_record(struct tracker *tracker, union kernel_record *record)
+static void take_record(struct tracker *tracker, const union kernel_record *taken)
 {
-	struct writer_stamp stamp;
+	struct record record = { };
 
-	record->header.size -= sizeof(stamp);
-	memcpy(&stamp, record->bytes + record->header.size, sizeof(stamp));
-
-	switch (record->header.type) {
-	case PERF_RECORD_MMAP2:
-		add_mapping(tracker->writer, &record->mmap2, &stamp);
-		break;
-	case PERF_RECORD_COMM:
-	case PERF_RECORD_FORK:
-	case PERF_RECORD_EXIT:
-		writer_add(tracker->writer, &record->header, NULL, &stamp);
-		break;
-	case PERF_RECORD_LOST:
-		tracker->writer->ours.lost_mappings += record->lost.lost;
+	memcpy(&record.stamp, taken->bytes + taken->header.size - sizeof(record.stamp),
+	       sizeof(record.stamp));
+	if (taken->header.type == PERF_RECORD_MMAP2) {
+		add_mapping(tracker->sink, &taken->mmap2, &record.stamp);
+	} else if (taken->header.type == PERF_RECORD_LOST) {
+		tracker->stream->lost_mappings += taken->lost.lost;
 		start_polling(tracker);
-		break;
+	} else if (record_from_perf(&taken->header, &record)) {
+		tracker->sink->put(tracker->sink, &record);
 	}
 }
 
@@ -266,7 +257,7 @@ void tracker_drain(struct tracker *tracker)
 	struct epoll_event ready[16];
 
 	epoll_wait(tracker->fd, ready, ARRAY_SIZE(ready), 0);
-	for (unsigned int cpu = 0; cpu < tracker->nr_cpus; cpu++)
+	for (unsigned int cpu = 0; cpu < tracker->target->nr_cpus; cpu++)
 		if (tracker->rings[cpu].page)
 			drain_ring(tracker, tracker->rings[cpu].page);
 }
@@ -303,22 +294,26 @@ static void watch_cpu_again(struct tracker *tracker, unsigned int cpu)
 		tracker->rewatched_ns = ring->gap_end_ns;
 }
 
-void tracker_follow_cpus(struct tracker *tracker, const struct target *target)
+void tracker_follow_cpus(struct tracker *tracker)
 {
+	const struct target *target = tracker->target;
+
 	for (unsigned int i = 0; i < target->plugged.nr && !tracker->perf_error; i++)
-		if (target->plugged.ids[i] < tracker->nr_cpus)
+		if (target->plugged.ids[i] < target->nr_cpus)
 			watch_cpu_again(tracker, target->plugged.ids[i]);
 }
 
 static void admit_missed_cpu(struct tracker *tracker)
 {
 	tracker->missed_cpu = true;
-	tracker->writer->ours.flags |= PERF_FILE_PROC_MAPS;
+	tracker->stream->polled_mappings = true;
 }
 
 /* Only the sampled ones, as reading an event interrupts its CPU. */
-void tracker_check_cpus(struct tracker *tracker, const struct target *target)
+void tracker_check_cpus(struct tracker *tracker)
 {
+	const struct target *target = tracker->target;
+
 	for (unsigned int i = 0; i < target->cpus.nr && !tracker->perf_error; i++) {
 		struct tracker_ring *ring = &tracker->rings[target->cpus.ids[i]];
 		bool seemed_watched = ring->page;
@@ -347,9 +342,9 @@ void tracker_take_sample(struct tracker *tracker, const struct minipmu_sample *s
 		admit_missed_cpu(tracker);
 }
 
-void tracker_catch_up(struct tracker *tracker, const struct target *target)
+void tracker_catch_up(struct tracker *tracker)
 {
 	if (tracker->rewatched_ns)
-		tracker_add_running(tracker, target, tracker->rewatched_ns);
+		tracker_add_running(tracker, tracker->rewatched_ns);
 	tracker->rewatched_ns = 0;
 }

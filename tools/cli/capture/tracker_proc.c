@@ -78,9 +78,9 @@ static const struct tracker_mapping *find_mapping(const struct known_process *pr
 	return NULL;
 }
 
-/* Write the mappings that @process lacks, and return whether there were any. */
-static bool update_process(struct writer *writer, struct known_process *process,
-			   const struct writer_stamp *stamp)
+/* Put the mappings that @process lacks, and return whether there were any. */
+static bool update_process(struct sink *sink, struct known_process *process,
+			   const struct stamp *stamp)
 {
 	/* By thread, as the first may have exited while the others go on. */
 	FILE *maps = open_proc(stamp->tid, "maps");
@@ -103,7 +103,7 @@ static bool update_process(struct writer *writer, struct known_process *process,
 		known = find_mapping(process, mapping.start);
 		if (known && !memcmp(known, &mapping, sizeof(mapping)))
 			continue;
-		tracker_add_mapping(writer, &mapping, name, stamp);
+		tracker_add_mapping(sink, &mapping, name, stamp);
 		changed = true;
 	}
 	free(line);
@@ -115,15 +115,10 @@ static bool update_process(struct writer *writer, struct known_process *process,
 	return changed;
 }
 
-/* Write the thread's name if @thread has another, and return whether it had. */
-static bool update_thread(struct writer *writer, struct known_thread *thread,
-			  const struct writer_stamp *stamp)
+/* Put the thread's name if @thread has another, and return whether it had. */
+static bool update_thread(struct sink *sink, struct known_thread *thread,
+			  const struct stamp *stamp)
 {
-	struct perf_file_comm record = {
-		.header = { .type = PERF_RECORD_COMM, .size = sizeof(record) },
-		.pid = stamp->pid,
-		.tid = stamp->tid,
-	};
 	FILE *file = open_proc(stamp->tid, "comm");
 	char comm[COMM_BYTES] = { };
 	size_t length;
@@ -140,7 +135,7 @@ static bool update_thread(struct writer *writer, struct known_thread *thread,
 	if (!strcmp(comm, thread->comm))
 		return false;
 	memcpy(thread->comm, comm, sizeof(comm));
-	writer_add(writer, &record.header, comm, stamp);
+	sink->put(sink, &(struct record){ RECORD_COMM, .comm = { *stamp, .name = comm } });
 	return true;
 }
 
@@ -166,7 +161,7 @@ static bool is_stray(const struct known_process *process, const struct minipmu_s
 
 bool tracker_look_up(struct tracker *tracker, const struct minipmu_sample *sample)
 {
-	struct writer_stamp stamp = {
+	struct stamp stamp = {
 		sample->pid, sample->tid, sample->time_ns - 1, .cpu = sample->cpu,
 	};
 	bool remapped = false;
@@ -188,33 +183,33 @@ bool tracker_look_up(struct tracker *tracker, const struct minipmu_sample *sampl
 		*thread = (struct known_thread){ .schedule.id = sample->tid };
 
 	if (is_due(&process->schedule, sample->time_ns, is_stray(process, sample))) {
-		remapped = update_process(tracker->writer, process, &stamp);
+		remapped = update_process(tracker->sink, process, &stamp);
 		reschedule(&process->schedule, remapped);
 	}
 	/* New mappings may mean an exec, and so a new name. */
 	if (remapped || is_due(&thread->schedule, sample->time_ns, false))
-		reschedule(&thread->schedule, update_thread(tracker->writer, thread, &stamp));
+		reschedule(&thread->schedule, update_thread(tracker->sink, thread, &stamp));
 	return !is_stray(process, sample);
 }
 
-static void add_process(struct writer *writer, uint32_t pid, uint64_t time_ns)
+static void add_process(struct sink *sink, uint32_t pid, uint64_t time_ns)
 {
 	struct known_process process = { };
 	struct id_list threads = { };
 
 	target_list_threads(pid, &threads);
 	for (unsigned int i = 0; i < threads.nr; i++) {
-		struct writer_stamp stamp = { pid, threads.ids[i], .time_ns = time_ns };
+		struct stamp stamp = { pid, threads.ids[i], .time_ns = time_ns };
 
-		update_thread(writer, &(struct known_thread){ }, &stamp);
+		update_thread(sink, &(struct known_thread){ }, &stamp);
 		if (!process.nr_mappings)
-			update_process(writer, &process, &stamp);
+			update_process(sink, &process, &stamp);
 	}
 	free(process.mappings);
 	free(threads.ids);
 }
 
-static void add_process_of(struct writer *writer, uint32_t tid, uint64_t time_ns)
+static void add_process_of(struct sink *sink, uint32_t tid, uint64_t time_ns)
 {
 	FILE *status = open_proc(tid, "status");
 	unsigned int pid = 0;
@@ -224,11 +219,11 @@ static void add_process_of(struct writer *writer, uint32_t tid, uint64_t time_ns
 		return;
 	while (!pid && fgets(line, sizeof(line), status))
 		if (sscanf(line, "Tgid: %u", &pid) == 1)
-			add_process(writer, pid, time_ns);
+			add_process(sink, pid, time_ns);
 	fclose(status);
 }
 
-static void add_all_processes(struct writer *writer, uint64_t time_ns)
+static void add_all_processes(struct sink *sink, uint64_t time_ns)
 {
 	DIR *proc = opendir("/proc");
 	struct dirent *entry;
@@ -237,16 +232,18 @@ static void add_all_processes(struct writer *writer, uint64_t time_ns)
 		return;
 	while ((entry = readdir(proc)))
 		if (atoi(entry->d_name))
-			add_process(writer, atoi(entry->d_name), time_ns);
+			add_process(sink, atoi(entry->d_name), time_ns);
 	closedir(proc);
 }
 
-void tracker_add_running(struct tracker *tracker, const struct target *target, uint64_t time_ns)
+void tracker_add_running(struct tracker *tracker, uint64_t time_ns)
 {
+	const struct target *target = tracker->target;
+
 	if (target->kind == TARGET_CPUS)
-		add_all_processes(tracker->writer, time_ns);
+		add_all_processes(tracker->sink, time_ns);
 	for (unsigned int i = 0; i < target->pids.nr; i++)
-		add_process_of(tracker->writer, target->pids.ids[i], time_ns);
+		add_process_of(tracker->sink, target->pids.ids[i], time_ns);
 	for (unsigned int i = 0; i < target->tids.nr; i++)
-		add_process_of(tracker->writer, target->tids.ids[i], time_ns);
+		add_process_of(tracker->sink, target->tids.ids[i], time_ns);
 }

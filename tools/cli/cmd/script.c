@@ -132,13 +132,13 @@ static bool parse_options(struct script *script, int argc, char **argv)
 }
 
 /* A field that the samples lack is left out, or refused if it was asked for. */
-static bool check_fields(struct script *script, const struct reader_event *event)
+static bool check_fields(struct script *script, const struct stream_event *event)
 {
 	for (enum field field = 0; field < NR_FIELDS; field++) {
 		if (!(fields[field].needs & ~event->attr.sample_type))
 			continue;
 		if (script->asked_for[field]) {
-			reader_warn(&script->profile.reader, "its samples have no '%s' field",
+			stream_warn(script->profile.stream, "its samples have no '%s' field",
 				    fields[field].name);
 			return false;
 		}
@@ -161,15 +161,15 @@ static void print_heading(struct script *script, const struct sample *sample, bo
 
 	if (shown[FIELD_COMM])
 		printf("%*s ", with_callers ? 0 : 16,
-		       text_safe(tasks_name(&script->profile.tasks, sample->pid, sample->tid)));
+		       text_safe(tasks_name(&script->profile.tasks, sample->stamp.pid, sample->stamp.tid)));
 	if (shown[FIELD_PID] && shown[FIELD_TID])
-		printf("%5d/%-5d ", sample->pid, sample->tid);
+		printf("%5d/%-5d ", sample->stamp.pid, sample->stamp.tid);
 	else if (shown[FIELD_PID] || shown[FIELD_TID])
-		printf("%5d ", shown[FIELD_PID] ? sample->pid : sample->tid);
+		printf("%5d ", shown[FIELD_PID] ? sample->stamp.pid : sample->stamp.tid);
 	if (shown[FIELD_CPU])
-		printf("[%03u] ", sample->cpu);
+		printf("[%03u] ", sample->stamp.cpu);
 	if (shown[FIELD_TIME])
-		print_time(script, sample->time_ns);
+		print_time(script, sample->stamp.time_ns);
 	if (shown[FIELD_PERIOD])
 		printf("%10" PRIu64 " ", sample->weight);
 	if (shown[FIELD_EVENT])
@@ -239,17 +239,17 @@ static void print_sample(struct script *script, const struct sample *sample)
 
 static void print_doubts(const struct profile *profile)
 {
-	const struct reader *reader = &profile->reader;
+	const struct stream *stream = profile->stream;
 
-	if (reader->lost && !profile_has_accounts(profile))
-		reader_warn(reader, "samples lost to a full ring: %" PRIu64, reader->lost);
-	for (size_t i = 0; i < reader->nr_events; i++)
-		doubts_warn(reader->events[i].name, profile_doubts(profile, &reader->events[i]));
+	if (stream->lost && !profile->stream->has_accounts)
+		stream_warn(stream, "samples lost to a full ring: %" PRIu64, stream->lost);
+	for (size_t i = 0; i < stream->nr_events; i++)
+		doubts_warn(stream->events[i].name, profile_doubts(profile, &stream->events[i]));
 }
 
 static bool print_samples(struct script *script)
 {
-	const struct reader_event *checked = NULL;
+	const struct stream_event *checked = NULL;
 	const struct sample *sample;
 
 	while (!ferror(stdout) && (sample = profile_next(&script->profile))) {

@@ -63,6 +63,11 @@
 
 #define PERF_FILE_MAGIC		0x32454c4946524550ULL	/* "PERFILE2" */
 #define PERF_FILE_DEFAULT	"perf.data"
+#define PERF_FILE_KERNEL	"[kernel.kallsyms]"
+
+/* What every sample of ours has. */
+#define PERF_FILE_SAMPLE_FIELDS	(PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | \
+				 PERF_SAMPLE_CPU | PERF_SAMPLE_PERIOD)
 
 /*
  * perf refuses a perf_event_attr that is larger than its own, so ours ends with

@@ -3,20 +3,15 @@
  * Access to the file's bytes, through a cache of fixed size. A mapping would
  * make memory follow the file's length, and not fit on a 32-bit board.
  */
-#include <err.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <stdarg.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "perfdata/reader.h"
+#include "perfdata/reader_private.h"
 #include "util/cli.h"
-#include "util/text.h"
 
 #define BLOCK_BYTES	8192
 #define NR_BLOCKS	251	/* prime, as rings are a power of two apart */
@@ -33,17 +28,6 @@ struct reader_cache {
 	uint64_t record[(UINT16_MAX + 1) / sizeof(uint64_t)];
 };
 
-void reader_warn(const struct reader *reader, const char *format, ...)
-{
-	char message[256];
-	va_list args;
-
-	va_start(args, format);
-	vsnprintf(message, sizeof(message), format, args);
-	va_end(args);
-	warnx("%s: %s", text_safe(reader->path), message);
-}
-
 static const struct block *get_block(struct reader *reader, uint64_t offset)
 {
 	struct block *block = &reader->cache->blocks[(uint32_t)(offset / BLOCK_BYTES) % NR_BLOCKS];
@@ -54,7 +38,7 @@ static const struct block *get_block(struct reader *reader, uint64_t offset)
 		return block;
 	size = pread(reader->fd, block->bytes, BLOCK_BYTES, start);
 	if (size < 0)
-		reader_warn(reader, "%s", strerror(errno));
+		stream_warn(&reader->source.stream, "%s", strerror(errno));
 	block->start = start;
 	block->size = MAX(size, 0);
 	return block;
@@ -89,15 +73,15 @@ const struct perf_event_header *reader_fetch(struct reader *reader, uint64_t off
 	return reader_read(reader, offset, record, header.size) ? (void *)record : NULL;
 }
 
-static const char *open_file(struct reader *reader)
+const char *reader_open_file(struct reader *reader, const char *path)
 {
 	struct stat status;
 
-	if (strcmp(reader->path, "-"))
-		reader->fd = open(reader->path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+	if (strcmp(path, "-"))
+		reader->fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
 	else
 		reader->fd = dup(STDIN_FILENO);
-	if (reader->fd < 0 && errno == ENOENT && !strcmp(reader->path, PERF_FILE_DEFAULT))
+	if (reader->fd < 0 && errno == ENOENT && !strcmp(path, PERF_FILE_DEFAULT))
 		return "no such file; make one with 'minipmu record', or name one with -i";
 	if (reader->fd < 0 || fstat(reader->fd, &status))
 		return strerror(errno);
@@ -107,34 +91,7 @@ static const char *open_file(struct reader *reader)
 		return "cannot read from a pipe or a device; save the recording to a file";
 
 	reader->file_bytes = status.st_size;
-	reader->modified = status.st_mtime;
-	return NULL;
-}
-
-bool reader_open(struct reader *reader, const char *path)
-{
-	const char *problem;
-
-	reader->path = path;
-	reader->arch = "";
-	reader->hostname = "";
-	problem = open_file(reader);
-	if (problem) {
-		reader_warn(reader, "%s", problem);
-		return false;
-	}
+	reader->source.stream.modified = status.st_mtime;
 	reader->cache = xcalloc(1, sizeof(*reader->cache));
-	return reader_read_header(reader);
-}
-
-void reader_close(struct reader *reader)
-{
-	if (reader->fd >= 0)
-		close(reader->fd);
-	table_free(&reader->strings);
-	table_free(&reader->ids);
-	table_free(&reader->build_ids);
-	free(reader->events);
-	free(reader->cache);
-	free(reader->runs);
+	return NULL;
 }

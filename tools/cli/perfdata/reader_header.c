@@ -6,10 +6,11 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "perfdata/reader.h"
+#include "perfdata/reader_private.h"
 #include "util/cli.h"
 
 #define MAX_EVENTS		4096
+#define PERF_DEFAULT_DEPTH	127
 #define PIPE_HEADER_BYTES	16
 #define FEATURE_DIRECTORY	24
 #define FEATURE_COMPRESSED	27
@@ -26,14 +27,6 @@ struct build_id_entry {
 	__u8 reserved[3];
 	char path[];
 };
-
-struct build_id build_id_from(const void *bytes, size_t size)
-{
-	struct build_id id = { .known = true };
-
-	memcpy(id.bytes, bytes, MIN(size, sizeof(id.bytes)));
-	return id;
-}
 
 struct build_id reader_build_id(const struct reader *reader, const char *path)
 {
@@ -79,14 +72,15 @@ static bool take_string(struct reader *reader, struct perf_file_section *section
 
 static bool read_event_names(struct reader *reader, struct perf_file_section *section)
 {
+	struct stream *stream = &reader->source.stream;
 	uint32_t nr, attr_size, nr_ids;
 
 	if (!take_u32(reader, section, &nr) || !take_u32(reader, section, &attr_size))
 		return false;
-	for (size_t i = 0; i < nr && i < reader->nr_events; i++) {
+	for (size_t i = 0; i < nr && i < stream->nr_events; i++) {
 		if (!take(reader, section, attr_size, NULL, 0) ||
 		    !take_u32(reader, section, &nr_ids) ||
-		    !take_string(reader, section, &reader->events[i].name) ||
+		    !take_string(reader, section, &stream->events[i].name) ||
 		    !take(reader, section, (uint64_t)nr_ids * sizeof(__u64), NULL, 0))
 			return false;
 	}
@@ -118,9 +112,9 @@ static bool read_feature(struct reader *reader, unsigned int feature,
 	case PERF_FEATURE_BUILD_ID:
 		return read_build_ids(reader, section);
 	case PERF_FEATURE_HOSTNAME:
-		return take_string(reader, section, &reader->hostname);
+		return take_string(reader, section, &reader->source.stream.hostname);
 	case PERF_FEATURE_ARCH:
-		return take_string(reader, section, &reader->arch);
+		return take_string(reader, section, &reader->source.stream.arch);
 	case PERF_FEATURE_EVENT_DESC:
 		return read_event_names(reader, section);
 	default:
@@ -166,10 +160,10 @@ static const char *name_by_number(struct reader *reader, const struct perf_event
 	return table_intern(&reader->strings, name);
 }
 
-static bool read_ids(struct reader *reader, struct reader_event *event,
+static bool read_ids(struct reader *reader, struct stream_event *event,
 		     struct perf_file_section ids)
 {
-	struct reader_event **owner;
+	struct stream_event **owner;
 	uint64_t id;
 
 	while (ids.size) {
@@ -186,6 +180,7 @@ static bool read_ids(struct reader *reader, struct reader_event *event,
 static const char *read_events(struct reader *reader, const struct perf_file_header *header)
 {
 	struct perf_file_section attrs = header->attrs, ids;
+	struct stream *stream = &reader->source.stream;
 
 	if (header->attr_size < PERF_ATTR_SIZE_VER0 + sizeof(ids) || !is_inside(reader, attrs) ||
 	    attrs.size < header->attr_size)
@@ -193,37 +188,48 @@ static const char *read_events(struct reader *reader, const struct perf_file_hea
 	if (attrs.size / header->attr_size > MAX_EVENTS)
 		return "cannot read a file with more than 4096 events";
 
-	reader->nr_events = attrs.size / header->attr_size;
-	reader->events = xcalloc(reader->nr_events, sizeof(*reader->events));
-	for (size_t i = 0; i < reader->nr_events; i++) {
-		struct reader_event *event = &reader->events[i];
+	stream->nr_events = attrs.size / header->attr_size;
+	stream->events = xcalloc(stream->nr_events, sizeof(*stream->events));
+	for (size_t i = 0; i < stream->nr_events; i++) {
+		struct stream_event *event = &stream->events[i];
 
 		if (!take(reader, &attrs, header->attr_size - sizeof(ids), &event->attr,
 			  sizeof(event->attr)) ||
 		    !take(reader, &attrs, sizeof(ids), &ids, sizeof(ids)) ||
-		    (reader->nr_events > 1 && !read_ids(reader, event, ids)))
+		    (stream->nr_events > 1 && !read_ids(reader, event, ids)))
 			return CUT_OFF;
 		event->name = name_by_number(reader, &event->attr);
+		event->max_callers = event->attr.sample_max_stack ?: PERF_DEFAULT_DEPTH;
 	}
 	return NULL;
 }
 
-static void read_minipmu(struct reader *reader)
+/* What our files have and perf's lack. Release 1.0 wrote shorter totals, whose rest stays zero. */
+static void read_ours(struct reader *reader)
 {
 	struct perf_file_section rest = { sizeof(struct perf_file_header), reader->file_bytes };
+	struct stream *stream = &reader->source.stream;
 	struct perf_file_minipmu ours;
 
 	if (!reader_read(reader, rest.offset, &ours, sizeof(ours)) ||
-	    ours.magic != PERF_FILE_MINIPMU_MAGIC)
+	    ours.magic != PERF_FILE_MINIPMU_MAGIC) {
+		stream->lacks_thumb_marks = true;
+		stream->needs_apcs_frames = true;
 		return;
+	}
 	ours.arch[sizeof(ours.arch) - 1] = '\0';
-	reader->minipmu = ours;
-	reader->arch = reader->minipmu.arch;
+	reader->ours = ours;
+	stream->arch = reader->ours.arch;
+	stream->has_accounts = ours.flags & PERF_FILE_FINISHED;
+	stream->polled_mappings = ours.flags & PERF_FILE_PROC_MAPS;
+	stream->lost_mappings = ours.lost_mappings;
 
 	rest.offset += ours.size;
-	for (size_t i = 0; i < ours.nr_events && i < reader->nr_events; i++)
-		take(reader, &rest, ours.totals_size, &reader->events[i].totals,
+	for (size_t i = 0; i < ours.nr_events && i < stream->nr_events; i++) {
+		stream->events[i].max_callers = MINIPMU_MAX_CALLERS;
+		take(reader, &rest, ours.totals_size, &stream->events[i].totals,
 		     sizeof(struct perf_file_totals));
+	}
 }
 
 static bool is_archive(const void *start)
@@ -269,34 +275,34 @@ static const char *read_extent(struct reader *reader, const struct perf_file_hea
 	reader->data_end = reader->file_bytes;
 	if (!is_inside(reader, header->data))
 		return "the file is cut off; reading its whole records";
-	if (!header->data.size && !reader->minipmu.magic)
+	if (!header->data.size && !reader->ours.magic)
 		return "perf did not finish this file; reading its whole records";
 
 	reader->data_end = header->data.offset + header->data.size;
 	if (!read_features(reader, header))
 		return "the file is cut off or damaged after its records; "
 		       "event names and build ids may be missing";
-	if (reader->minipmu.flags & PERF_FILE_WRITE_FAILED)
+	if (reader->ours.flags & PERF_FILE_WRITE_FAILED)
 		return "the recording is cut off, as a write failed";
-	if (reader->minipmu.magic && !(reader->minipmu.flags & PERF_FILE_FINISHED))
+	if (reader->ours.magic && !(reader->ours.flags & PERF_FILE_FINISHED))
 		return "the recording was killed or still runs; its last second may be missing";
 	return NULL;
 }
 
-bool reader_read_header(struct reader *reader)
+const char *reader_read_header(struct reader *reader)
 {
+	struct stream *stream = &reader->source.stream;
 	struct perf_file_header header = {};
 	const char *problem = identify(reader, &header) ?: read_events(reader, &header);
 
-	if (problem) {
-		reader_warn(reader, "%s", problem);
-		return false;
-	}
-	read_minipmu(reader);
+	if (problem)
+		return problem;
+	read_ours(reader);
 	problem = read_extent(reader, &header);
 	if (problem) {
-		reader_warn(reader, "%s", problem);
-		reader->incomplete = true;
+		stream_warn(stream, "%s", problem);
+		stream->incomplete = true;
 	}
-	return true;
+	stream->kernel_id = reader_build_id(reader, PERF_FILE_KERNEL);
+	return NULL;
 }

@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The fields of one record, as perf_event_open(2) lays them out. */
+/* From one record as perf_event_open(2) lays it out, to the stream's. */
+#include <stdio.h>
 #include <string.h>
 #include <sys/param.h>
 
-#include "perfdata/reader.h"
+#include "perfdata/reader_private.h"
 
 /* Bits that older system headers lack. */
 #define FORMAT_LOST		(1U << 4)
@@ -73,26 +74,27 @@ static int id_position(uint64_t type, bool is_sample)
 				  PERF_SAMPLE_ADDR));
 }
 
-static const struct reader_event *find_event(const struct reader *reader,
+static const struct stream_event *find_event(const struct reader *reader,
 					     const struct perf_event_header *header)
 {
+	const struct stream *stream = &reader->source.stream;
 	bool is_sample = header->type == PERF_RECORD_SAMPLE;
 	struct cursor body = body_of(header);
-	struct reader_event **event;
+	struct stream_event **event;
 	int position;
 
-	if (reader->nr_events == 1)
-		return reader->events;
-	position = id_position(reader->events->attr.sample_type, is_sample);
+	if (stream->nr_events == 1)
+		return stream->events;
+	position = id_position(stream->events->attr.sample_type, is_sample);
 	if (position < 0 || (size_t)position >= body.left)
-		return is_sample ? NULL : reader->events;
+		return is_sample ? NULL : stream->events;
 
 	event = table_find(&reader->ids, &body.next[is_sample ? 0U + position :
 						    body.left - 1 - position], sizeof(uint64_t));
 	if (event)
 		return *event;
 	/* The records that perf makes up itself have no id. */
-	return is_sample ? NULL : reader->events;
+	return is_sample ? NULL : stream->events;
 }
 
 static void skip_counts(struct cursor *cursor, uint64_t format)
@@ -131,15 +133,29 @@ static void parse_stack(struct cursor *cursor, struct sample *sample)
 	sample->stack_bytes = MIN(copied, room / 8 * 8);
 }
 
+/* A marker starts each part of the chain. Those of guests and hypervisors are left out. */
+static void parse_chain(struct cursor *cursor, struct sample *sample)
+{
+	uint64_t nr = take_word(cursor);
+	const uint64_t *chain = take_words(cursor, nr, 1);
+
+	for (size_t first = 0, end; chain && first < nr; first = end) {
+		uint64_t context = chain[first++];
+
+		for (end = first; end < nr && chain[end] < PERF_CONTEXT_MAX; end++)
+			;
+		if (context == PERF_CONTEXT_KERNEL)
+			sample->kernel = (struct chain){ chain + first, end - first };
+		else if (context == PERF_CONTEXT_USER)
+			sample->user = (struct chain){ chain + first, end - first };
+	}
+}
+
 static void parse_callers(struct cursor *cursor, const struct perf_event_attr *attr,
 			  struct sample *sample)
 {
-	if (attr->sample_type & PERF_SAMPLE_CALLCHAIN) {
-		uint64_t nr = take_word(cursor);
-
-		sample->chain = take_words(cursor, nr, 1);
-		sample->nr_chain = nr;
-	}
+	if (attr->sample_type & PERF_SAMPLE_CALLCHAIN)
+		parse_chain(cursor, sample);
 	if (attr->sample_type & PERF_SAMPLE_RAW)
 		skip_raw(cursor);
 	if (attr->sample_type & PERF_SAMPLE_BRANCH_STACK)
@@ -151,7 +167,7 @@ static void parse_callers(struct cursor *cursor, const struct perf_event_attr *a
 		parse_stack(cursor, sample);
 }
 
-static bool parse_sample(const struct reader_event *event, struct cursor cursor,
+static bool parse_sample(const struct stream_event *event, struct cursor cursor,
 			 struct sample *sample)
 {
 	uint64_t type = event->attr.sample_type;
@@ -163,7 +179,7 @@ static bool parse_sample(const struct reader_event *event, struct cursor cursor,
 	if (type & PERF_SAMPLE_TID)
 		take_pair(&cursor, ids);
 	if (type & PERF_SAMPLE_TIME)
-		sample->time_ns = take_word(&cursor);
+		sample->stamp.time_ns = take_word(&cursor);
 	take_words(&cursor, count_bits(type & (PERF_SAMPLE_ADDR | PERF_SAMPLE_ID |
 					       PERF_SAMPLE_STREAM_ID)), 1);
 	if (type & PERF_SAMPLE_CPU)
@@ -177,9 +193,9 @@ static bool parse_sample(const struct reader_event *event, struct cursor cursor,
 	parse_callers(&cursor, &event->attr, sample);
 
 	sample->event = event;
-	sample->pid = ids[0];
-	sample->tid = ids[1];
-	sample->cpu = cpu[0];
+	sample->stamp.pid = ids[0];
+	sample->stamp.tid = ids[1];
+	sample->stamp.cpu = cpu[0];
 	return !cursor.overrun;
 }
 
@@ -195,54 +211,84 @@ static uint64_t trailer_time(const struct perf_event_attr *attr, struct cursor b
 	return body.next[body.left - 1 - after];
 }
 
-static const char *string_at(const struct perf_event_header *header, size_t offset)
+static unsigned int mode_of(const struct perf_event_header *header)
 {
-	const char *string = (const char *)header + offset;
-
-	return offset < header->size && memchr(string, 0, header->size - offset) ? string : NULL;
+	return header->misc & PERF_RECORD_MISC_CPUMODE_MASK;
 }
 
-static bool parse_mapping(const struct perf_event_header *header, struct mapping_record *mapping)
+/* perf gives a module's file, such as /lib/modules/.../snd-pcm.ko.xz, for [snd_pcm]. */
+static const char *module_name(struct reader *reader, const char *path)
+{
+	const char *file = basename(path);
+	char name[64];
+
+	file += *file == '[';
+	snprintf(name, sizeof(name), "[%.*s]", (int)strcspn(file, ".]"), file);
+	for (char *dash = name; (dash = strchr(dash, '-'));)
+		*dash = '_';
+	return table_intern(&reader->strings, name);
+}
+
+static bool parse_mapping(struct reader *reader, const struct perf_event_header *header,
+			  struct mapping_record *mapping)
 {
 	const struct perf_file_mmap2 *mmap = (const void *)header;
 	bool is_mmap2 = header->type == PERF_RECORD_MMAP2;
+	const char *path = perf_string_at(header, is_mmap2 ? sizeof(*mmap) : MMAP_NAME_OFFSET);
+	bool is_kernel;
 
-	mapping->path = string_at(header, is_mmap2 ? sizeof(*mmap) : MMAP_NAME_OFFSET);
-	if (!mapping->path)
+	if (!path)
 		return false;
-	mapping->pid = mmap->pid;
+	mapping->stamp.pid = mmap->pid;
+	mapping->stamp.tid = mmap->tid;
+	mapping->in_kernel = mode_of(header) == PERF_RECORD_MISC_KERNEL;
 	mapping->start = mmap->start;
 	mapping->len = mmap->len;
 	mapping->pgoff = mmap->pgoff;
+	mapping->prot = is_mmap2 ? mmap->prot : 0;
+	mapping->flags = is_mmap2 ? mmap->flags : 0;
+
+	is_kernel = mapping->in_kernel && !strncmp(path, PERF_FILE_KERNEL, strlen(PERF_FILE_KERNEL));
+	mapping->path = mapping->in_kernel && !is_kernel ? module_name(reader, path) : path;
 	if (is_mmap2 && header->misc & PERF_RECORD_MISC_MMAP_BUILD_ID && mmap->build_id_size)
 		mapping->build_id = build_id_from(mmap->build_id, mmap->build_id_size);
+	else
+		mapping->build_id = reader_build_id(reader, is_kernel ? PERF_FILE_KERNEL : path);
 	return true;
 }
 
-bool reader_parse(const struct reader *reader, const struct perf_event_header *header,
+bool reader_wants(const struct perf_event_header *header)
+{
+	switch (header->type) {
+	case PERF_RECORD_MMAP:
+	case PERF_RECORD_MMAP2:
+		return !(header->misc & PERF_RECORD_MISC_MMAP_DATA) &&
+		       (mode_of(header) == PERF_RECORD_MISC_KERNEL ||
+			mode_of(header) == PERF_RECORD_MISC_USER);
+	case PERF_RECORD_FORK:
+		/* perf makes these up for processes that had long since gone their own way. */
+		return !(header->misc & PERF_RECORD_MISC_FORK_EXEC);
+	default:
+		return header->type == PERF_RECORD_SAMPLE || header->type == PERF_RECORD_COMM;
+	}
+}
+
+bool reader_parse(struct reader *reader, const struct perf_event_header *header,
 		  struct record *record)
 {
-	const struct reader_event *event = find_event(reader, header);
+	const struct stream_event *event = find_event(reader, header);
 
 	memset(record, 0, sizeof(*record));
-	record->header = *header;
 	if (header->type == PERF_RECORD_SAMPLE) {
-		if (!event || !parse_sample(event, body_of(header), &record->sample))
-			return false;
-		record->sample.misc = header->misc;
-		record->time_ns = record->sample.time_ns;
-		return true;
+		record->type = RECORD_SAMPLE;
+		/* Our marks are in bits that mean nothing, or something else, to perf. */
+		record->sample.misc = reader->ours.magic ? header->misc : mode_of(header);
+		return event && parse_sample(event, body_of(header), &record->sample);
 	}
 
-	record->time_ns = trailer_time(&event->attr, body_of(header));
-	switch (header->type) {
-	case PERF_RECORD_COMM:
-		record->comm = (const void *)header;
-		return string_at(header, sizeof(*record->comm));
-	case PERF_RECORD_FORK:
-		record->fork = (const void *)header;
-		return header->size >= sizeof(*record->fork);
-	default:
-		return parse_mapping(header, &record->mapping);
-	}
+	record->stamp.time_ns = trailer_time(&event->attr, body_of(header));
+	if (header->type == PERF_RECORD_COMM || header->type == PERF_RECORD_FORK)
+		return record_from_perf(header, record);
+	record->type = RECORD_MAPPING;
+	return parse_mapping(reader, header, &record->mapping);
 }

@@ -8,11 +8,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "perfdata/reader.h"
 #include "profile/profile.h"
 #include "util/cli.h"
 #include "util/text.h"
-
-#define KERNEL_NAME "[kernel.kallsyms]"
 
 bool profile_option(struct profile *profile, int option, const char *argument)
 {
@@ -37,73 +36,69 @@ bool profile_option(struct profile *profile, int option, const char *argument)
 	}
 }
 
-static struct image *get_image(struct profile *profile, enum image_kind kind, const char *name,
-			       const struct mapping_record *record)
+void profile_start(struct profile *profile, struct source *source)
 {
-	struct build_id id = record->build_id;
+	const struct stream *stream = &source->stream;
+	struct images *images = &profile->images;
 
-	if (!id.known)
-		id = reader_build_id(&profile->reader, kind == IMAGE_KERNEL ? name : record->path);
-	return images_get(&profile->images, kind, name, id);
+	profile->source = source;
+	profile->stream = stream;
+	profile->sums = xcalloc(stream->nr_events, sizeof(*profile->sums));
+	profile->on_arm = stream_is_from_arm(stream);
+	images->from_arm = profile->on_arm;
+	images->hostname = stream->hostname;
+	images->recorded = stream->modified;
+	images->kernel = images_get(images, IMAGE_KERNEL, PERF_FILE_KERNEL, stream->kernel_id);
+	profile->unknown = images_get(images, IMAGE_UNKNOWN, "[unknown]", (struct build_id){});
 }
 
 bool profile_open(struct profile *profile, char **words)
 {
-	const struct mapping_record none = { .path = "" };
+	struct source *source;
 
 	if (*words && !profile->input)
 		profile->input = *words++;
 	if (*words)
 		usage_error("unexpected argument '%s'", text_safe(*words));
-	if (!reader_open(&profile->reader, profile->input ?: PERF_FILE_DEFAULT))
-		return false;
-
-	profile->on_arm = !strncmp(profile->reader.arch, "arm", 3) ||
-			  !strcmp(profile->reader.arch, "aarch64");
-	profile->sums = xcalloc(profile->reader.nr_events, sizeof(*profile->sums));
-	profile->images.reader = &profile->reader;
-	profile->images.kernel = get_image(profile, IMAGE_KERNEL, KERNEL_NAME, &none);
-	profile->unknown = get_image(profile, IMAGE_UNKNOWN, "[unknown]", &none);
-	return true;
+	source = reader_open(profile->input ?: PERF_FILE_DEFAULT);
+	if (source)
+		profile_start(profile, source);
+	return source;
 }
 
 int profile_close(struct profile *profile)
 {
-	if (profile->reader.scanned && !profile->nr_samples)
-		reader_warn(&profile->reader, "the file has no samples");
+	if (profile->ended && !profile->nr_samples)
+		stream_warn(profile->stream, "the file has no samples");
 	free(profile->sums);
 	table_free(&profile->irqs_off_labels);
 	table_free(&profile->facts);
 	tasks_free(&profile->tasks);
 	images_free(&profile->images);
-	reader_close(&profile->reader);
+	if (profile->source)
+		profile->source->close(profile->source);
 	return profile->nr_samples ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
-/* perf gives a module's file, such as /lib/modules/.../snd-pcm.ko.xz, for [snd_pcm]. */
-static struct image *get_module(struct profile *profile, const struct mapping_record *record)
+static struct image *get_image(struct profile *profile, enum image_kind kind, const char *name,
+			       const struct mapping_record *record)
 {
-	const char *file = basename(record->path);
-	char name[64];
-
-	file += *file == '[';
-	snprintf(name, sizeof(name), "[%.*s]", (int)strcspn(file, ".]"), file);
-	for (char *dash = name; (dash = strchr(dash, '-'));)
-		*dash = '_';
-	return get_image(profile, IMAGE_MODULE, name, record);
+	return images_get(&profile->images, kind, name, record->build_id);
 }
 
 static void map_kernel(struct profile *profile, const struct mapping_record *record)
 {
+	size_t length = strlen(PERF_FILE_KERNEL);
 	struct images *images = &profile->images;
 
-	if (!strncmp(record->path, KERNEL_NAME, strlen(KERNEL_NAME))) {
-		images->kernel = get_image(profile, IMAGE_KERNEL, KERNEL_NAME, record);
-		images->anchor = table_intern(&images->strings, record->path + strlen(KERNEL_NAME));
+	if (!strncmp(record->path, PERF_FILE_KERNEL, length)) {
+		images->kernel = get_image(profile, IMAGE_KERNEL, PERF_FILE_KERNEL, record);
+		images->anchor = table_intern(&images->strings, record->path + length);
 		images->anchor_address = record->pgoff;
 	} else if (record->start) {
 		tasks_map(&profile->tasks, KERNEL_PID, (struct mapping){
-			record->start, record->start + record->len, 0, get_module(profile, record)
+			record->start, record->start + record->len, 0,
+			get_image(profile, IMAGE_MODULE, record->path, record)
 		});
 	}
 }
@@ -127,49 +122,47 @@ static void map_user(struct profile *profile, const struct mapping_record *recor
 					  record);
 		mapping.offset = record->start;
 	}
-	tasks_map(&profile->tasks, record->pid, mapping);
+	tasks_map(&profile->tasks, record->stamp.pid, mapping);
 }
 
 static void count_sample(struct profile *profile, const struct sample *sample)
 {
-	unsigned int marks = profile_marks(profile, sample);
-
 	profile->nr_samples++;
-	sample_sums_add(&profile->sums[sample->event - profile->reader.events], sample->weight,
-			marks & PERF_FILE_MISC_BY_TIMER, marks & PERF_FILE_MISC_THROTTLED);
+	sample_sums_add(&profile->sums[sample->event - profile->stream->events], sample->weight,
+			sample->misc & PERF_FILE_MISC_BY_TIMER,
+			sample->misc & PERF_FILE_MISC_THROTTLED);
 }
 
 const struct sample *profile_next(struct profile *profile)
 {
 	struct record *record = &profile->record;
 
-	while (reader_next(&profile->reader, record)) {
-		unsigned int mode = record->header.misc & PERF_RECORD_MISC_CPUMODE_MASK;
-
-		if (record->header.type == PERF_RECORD_SAMPLE) {
+	while (profile->source->next(profile->source, record)) {
+		if (record->type == RECORD_SAMPLE) {
 			count_sample(profile, &record->sample);
 			return &record->sample;
 		}
-		if (record->header.type == PERF_RECORD_COMM)
-			tasks_rename(&profile->tasks, record);
-		else if (record->header.type == PERF_RECORD_FORK)
-			tasks_fork(&profile->tasks, record);
-		else if (mode == PERF_RECORD_MISC_KERNEL)
+		if (record->type == RECORD_COMM)
+			tasks_rename(&profile->tasks, &record->comm);
+		else if (record->type == RECORD_FORK)
+			tasks_fork(&profile->tasks, &record->task);
+		else if (record->type == RECORD_MAPPING && record->mapping.in_kernel)
 			map_kernel(profile, &record->mapping);
-		else if (mode == PERF_RECORD_MISC_USER)
+		else if (record->type == RECORD_MAPPING)
 			map_user(profile, &record->mapping);
 	}
+	profile->ended = true;
 	return NULL;
 }
 
-json_t *profile_doubts(const struct profile *profile, const struct reader_event *event)
+json_t *profile_doubts(const struct profile *profile, const struct stream_event *event)
 {
 	const struct evidence evidence = {
 		.attr = &event->attr,
 		.totals = &event->totals,
 		.sums = profile_sums(profile, event),
-		.has_accounts = profile_has_accounts(profile),
-		.has_all_samples = !profile->reader.incomplete,
+		.has_accounts = profile->stream->has_accounts,
+		.has_all_samples = !profile->stream->incomplete,
 	};
 
 	return doubts_find(&evidence);
@@ -178,13 +171,13 @@ json_t *profile_doubts(const struct profile *profile, const struct reader_event 
 const struct address_space *profile_space(const struct profile *profile,
 					  const struct sample *sample, uint64_t pc)
 {
-	const struct address_space *space = tasks_space(&profile->tasks, sample->pid);
+	const struct address_space *space = tasks_space(&profile->tasks, sample->stamp.pid);
 	bool in_kernel = sample_mode(sample) == PERF_RECORD_MISC_KERNEL ||
-			 profile_marks(profile, sample) & PERF_FILE_MISC_IN_KERNEL;
+			 sample->misc & PERF_FILE_MISC_IN_KERNEL;
 
 	/* Until exec returns, the user registers are still those of the program that called it. */
 	if (in_kernel && !space_find(space, pc))
-		return tasks_space_before_exec(&profile->tasks, sample->pid);
+		return tasks_space_before_exec(&profile->tasks, sample->stamp.pid);
 	return space;
 }
 

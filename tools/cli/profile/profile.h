@@ -54,7 +54,9 @@ struct stack {
 /* Zero it, pass it the options, and open it. */
 struct profile {
 	const char *input;
-	struct reader reader;
+	struct source *source;
+	const struct stream *stream;	/* the source's */
+	bool ended;
 	struct images images;
 	struct tasks tasks;
 	struct image *unknown;
@@ -63,7 +65,7 @@ struct profile {
 	bool on_arm;			/* where it was recorded */
 	struct record record;
 	uint64_t nr_samples;
-	struct sample_sums *sums;	/* for each of the reader's events */
+	struct sample_sums *sums;	/* for each of the stream's events */
 };
 
 /* Returns false if @option is not one of the above. */
@@ -71,6 +73,8 @@ bool profile_option(struct profile *profile, int option, const char *argument);
 
 /* @words are those after the options: at most the file's name. */
 bool profile_open(struct profile *profile, char **words);
+/* The same for any source, which the profile takes over. */
+void profile_start(struct profile *profile, struct source *source);
 
 /* Due even if opening failed. Returns the exit status, which is a failure without samples. */
 int profile_close(struct profile *profile);
@@ -79,7 +83,7 @@ int profile_close(struct profile *profile);
 const struct sample *profile_next(struct profile *profile);
 
 /* After the last sample: as from doubts_find(). */
-json_t *profile_doubts(const struct profile *profile, const struct reader_event *event);
+json_t *profile_doubts(const struct profile *profile, const struct stream_event *event);
 
 /* The mappings that go with the sample's user registers, of which @pc is one. */
 const struct address_space *profile_space(const struct profile *profile,
@@ -93,29 +97,13 @@ static inline struct place *mapping_place(const struct mapping *mapping, uint64_
 	return image_place(mapping->image, address - mapping->start + mapping->offset);
 }
 
-static inline unsigned int sample_mode(const struct sample *sample)
-{
-	return sample->misc & PERF_RECORD_MISC_CPUMODE_MASK;
-}
-
-/* A sample's PERF_FILE_MISC_* bits, which mean nothing in perf's own files. */
-static inline unsigned int profile_marks(const struct profile *profile, const struct sample *sample)
-{
-	return profile->reader.minipmu.magic ? sample->misc : 0;
-}
-
-static inline bool profile_has_accounts(const struct profile *profile)
-{
-	return profile->reader.minipmu.flags & PERF_FILE_FINISHED;
-}
-
 static inline const struct sample_sums *profile_sums(const struct profile *profile,
-						     const struct reader_event *event)
+						     const struct stream_event *event)
 {
-	return &profile->sums[event - profile->reader.events];
+	return &profile->sums[event - profile->stream->events];
 }
 
-static inline bool event_has_callers(const struct reader_event *event)
+static inline bool event_has_callers(const struct stream_event *event)
 {
 	return event->attr.sample_type & (PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_STACK_USER);
 }

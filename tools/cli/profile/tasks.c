@@ -6,6 +6,7 @@
 
 #include "profile/tasks.h"
 #include "util/cli.h"
+#include "util/search.h"
 
 struct task {
 	const char *name;
@@ -52,43 +53,28 @@ static struct address_space *own_space(struct task *task)
 	return space;
 }
 
-void tasks_rename(struct tasks *tasks, const struct record *record)
+void tasks_rename(struct tasks *tasks, const struct comm_record *comm)
 {
-	struct task *process = get_task(tasks, record->comm->pid);
+	struct task *process = get_task(tasks, comm->stamp.pid);
 
-	get_task(tasks, record->comm->tid)->name = table_intern(&tasks->names, record->comm->comm);
-	if (record->header.misc & PERF_RECORD_MISC_COMM_EXEC) {
+	get_task(tasks, comm->stamp.tid)->name = table_intern(&tasks->names, comm->name);
+	if (comm->exec) {
 		set_space(&process->before_exec, process->space);
 		set_space(&process->space, NULL);
 	}
 }
 
-void tasks_fork(struct tasks *tasks, const struct record *record)
+void tasks_fork(struct tasks *tasks, const struct task_record *fork)
 {
-	const struct perf_file_task *fork = record->fork;
-	struct task *child = get_task(tasks, fork->tid);
-
-	/* perf makes these up for processes that had long since gone their own way. */
-	if (record->header.misc & PERF_RECORD_MISC_FORK_EXEC)
-		return;
-	child->name = get_task(tasks, fork->ptid)->name;
-	if (fork->pid != fork->ppid)
-		start_process(get_task(tasks, fork->pid), get_task(tasks, fork->ppid)->space);
+	get_task(tasks, fork->stamp.tid)->name = get_task(tasks, fork->parent_tid)->name;
+	if (fork->stamp.pid != fork->parent_pid)
+		start_process(get_task(tasks, fork->stamp.pid),
+			      get_task(tasks, fork->parent_pid)->space);
 }
 
-static size_t first_ending_after(const struct address_space *space, uint64_t address)
+static uint64_t mapping_end(const void *mappings, size_t index)
 {
-	size_t low = 0, high = space->nr;
-
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-
-		if (space->mappings[middle].end > address)
-			high = middle;
-		else
-			low = middle + 1;
-	}
-	return low;
+	return ((const struct mapping *)mappings)[index].end;
 }
 
 static void replace_mappings(struct address_space *space, size_t first, size_t end,
@@ -113,7 +99,7 @@ void tasks_map(struct tasks *tasks, int32_t pid, struct mapping mapping)
 	if (mapping.end <= mapping.start)
 		return;
 	space = own_space(get_task(tasks, pid));
-	first = first_ending_after(space, mapping.start);
+	first = search_above(space->mappings, space->nr, mapping.start, mapping_end);
 	end = first;
 	while (end < space->nr && space->mappings[end].start < mapping.end)
 		end++;
@@ -162,7 +148,7 @@ const struct mapping *space_find(const struct address_space *space, uint64_t add
 
 	if (!space)
 		return NULL;
-	i = first_ending_after(space, address);
+	i = search_above(space->mappings, space->nr, address, mapping_end);
 	return i < space->nr && space->mappings[i].start <= address ? &space->mappings[i] : NULL;
 }
 

@@ -3,7 +3,8 @@
 #ifndef MINIPMU_TASKS_H
 #define MINIPMU_TASKS_H
 
-#include "perfdata/reader.h"
+#include "perfdata/stream.h"
+#include "util/table.h"
 
 /* The process whose mappings are the kernel's. */
 #define KERNEL_PID (-1)
@@ -28,8 +29,8 @@ struct tasks {
 	struct table names;
 };
 
-void tasks_rename(struct tasks *tasks, const struct record *record);
-void tasks_fork(struct tasks *tasks, const struct record *record);
+void tasks_rename(struct tasks *tasks, const struct comm_record *comm);
+void tasks_fork(struct tasks *tasks, const struct task_record *fork);
 void tasks_map(struct tasks *tasks, int32_t pid, struct mapping mapping);
 void tasks_free(struct tasks *tasks);
 

@@ -10,7 +10,6 @@
 #include "unwind/frame.h"
 #include "util/cli.h"
 
-#define PERF_DEFAULT_DEPTH	127
 #define MAX_SEARCH_BYTES	4096
 #define A64_PC			32
 #define X86_SP			7
@@ -146,11 +145,10 @@ static void arrive(struct walk *walk, const struct place *place, bool thumb)
 
 static bool was_thumb(const struct walk *walk, const struct place *place)
 {
-	if (walk->profile->reader.minipmu.magic)
+	if (!walk->profile->stream->lacks_thumb_marks)
 		return walk->sample->misc & PERF_FILE_MISC_THUMB;
 	if (place->image->machine != EM_ARM)
 		return false;
-	/* perf records no processor state. */
 	if (place->symbol->thumb || place->address & 2)
 		return true;
 	return !place->symbol->raw_name && image_looks_thumb(place->image, place->address);
@@ -227,13 +225,6 @@ static enum cut check_frame_link(const struct walk *walk)
 									CUT_NO_FRAME_POINTER;
 }
 
-static size_t chain_limit(const struct walk *walk)
-{
-	if (walk->profile->reader.minipmu.magic)
-		return MINIPMU_MAX_CALLERS;
-	return walk->sample->event->attr.sample_max_stack ?: PERF_DEFAULT_DEPTH;
-}
-
 /* The link register gives one caller even where the interrupted function hides the rest. */
 static enum cut end_at_lr(struct walk *walk, enum cut cut)
 {
@@ -265,7 +256,8 @@ static enum cut follow_chain(struct walk *walk, const uint64_t *chain, size_t nr
 		if (cut)
 			return cut == CUT_BAD_RETURN ? CUT_NO_FRAME_POINTER : cut;
 	}
-	return check_frame_link(walk) ?: nr >= chain_limit(walk) ? CUT_DEPTH : CUT_NO_FRAME_POINTER;
+	return check_frame_link(walk) ?:
+	       nr >= walk->sample->event->max_callers ? CUT_DEPTH : CUT_NO_FRAME_POINTER;
 }
 
 static void load_registers(const struct walk *walk, struct registers *regs)
@@ -337,7 +329,7 @@ static bool sampled_pc(const struct walk *walk, uint64_t *pc)
 	const struct sample *sample = walk->sample;
 
 	if (!walk->profile->on_arm)
-		return !strcmp(walk->profile->reader.arch, "x86_64") &&
+		return !strcmp(walk->profile->stream->arch, "x86_64") &&
 		       sampled_register(sample, X86_PERF_PC, pc);
 	return sampled_register(sample, A64_PC, pc) || sampled_register(sample, ARM_PC, pc);
 }
@@ -365,27 +357,13 @@ static enum cut follow_tables(struct walk *walk, uint64_t pc)
 	return cut ?: CUT_NO_TABLES;
 }
 
-/* The entries after the marker @context, up to the next marker. */
-static size_t find_half(const struct sample *sample, uint64_t context, const uint64_t **half)
-{
-	size_t first = 0, end;
-
-	while (first < sample->nr_chain && sample->chain[first++] != context)
-		;
-	for (end = first; end < sample->nr_chain && sample->chain[end] < PERF_CONTEXT_MAX; end++)
-		;
-	*half = end > first ? sample->chain + first : NULL;
-	return end - first;
-}
-
 static void add_kernel_half(struct walk *walk)
 {
-	const uint64_t *chain;
-	size_t nr = find_half(walk->sample, PERF_CONTEXT_KERNEL, &chain);
-	bool in_handler = profile_marks(walk->profile, walk->sample) & PERF_FILE_MISC_IN_HANDLER;
+	const struct chain *chain = &walk->sample->kernel;
+	bool in_handler = walk->sample->misc & PERF_FILE_MISC_IN_HANDLER;
 
-	for (size_t i = 1; i < nr; i++) {
-		uint64_t address = chain[i] & ~(uint64_t)walk->profile->on_arm;
+	for (size_t i = 1; i < chain->nr; i++) {
+		uint64_t address = chain->addresses[i] & ~(uint64_t)walk->profile->on_arm;
 		/* The code that a handler interrupted made no call. */
 		bool is_caller = i > 1 || !in_handler;
 
@@ -396,15 +374,14 @@ static void add_kernel_half(struct walk *walk)
 
 static enum cut add_user_half(struct walk *walk)
 {
-	const uint64_t *chain;
-	size_t nr = find_half(walk->sample, PERF_CONTEXT_USER, &chain);
+	const struct chain *chain = &walk->sample->user;
 	enum cut cut;
 	uint64_t pc;
 
 	if (walk->sample->event->attr.sample_type & PERF_SAMPLE_STACK_USER && sampled_pc(walk, &pc))
 		cut = follow_tables(walk, pc);
-	else if (nr)
-		cut = follow_chain(walk, chain, nr);
+	else if (chain->nr)
+		cut = follow_chain(walk, chain->addresses, chain->nr);
 	else
 		return CUT_NONE;
 
@@ -443,6 +420,6 @@ void profile_stack(struct profile *profile, const struct sample *sample, bool wi
 		stack->cut = add_user_half(&walk);
 		stack->cut_by = walk.image;
 	}
-	if (profile_marks(profile, sample) & PERF_FILE_MISC_IRQS_OFF)
+	if (sample->misc & PERF_FILE_MISC_IRQS_OFF)
 		add_irqs_off_leaf(profile, stack);
 }

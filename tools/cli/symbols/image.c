@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The set of images, and the places in each. */
+#include <limits.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -39,17 +41,6 @@ static void load(struct image *image)
 	image_sort_symbols(image);
 }
 
-static uint64_t offset_to_address(const struct image *image, uint64_t offset)
-{
-	for (size_t i = 0; i < image->nr_segments; i++) {
-		const GElf_Phdr *segment = &image->segments[i];
-
-		if (segment->p_type == PT_LOAD && offset - segment->p_offset < segment->p_filesz)
-			return offset - segment->p_offset + segment->p_vaddr;
-	}
-	return offset;
-}
-
 struct place *image_place(struct image *image, uint64_t offset)
 {
 	struct place *place = table_get(&image->places, &offset, sizeof(offset), sizeof(*place));
@@ -59,9 +50,44 @@ struct place *image_place(struct image *image, uint64_t offset)
 	if (!image->loaded)
 		load(image);
 	place->image = image;
-	place->address = offset_to_address(image, offset);
+	place->address = image_address(image, offset);
 	place->symbol = image_symbol(image, place->address);
 	return place;
+}
+
+static Dwarf_Line *find_line(Dwfl_Module *module, uint64_t address)
+{
+	Dwarf_Addr bias;
+	Dwarf_Die *unit = dwfl_module_addrdie(module, address, &bias);
+
+	/* That lookup needs .debug_aranges, which clang leaves out. */
+	if (!unit || dwarf_haspc(unit, address - bias) <= 0) {
+		unit = NULL;
+		do
+			unit = dwfl_module_nextcu(module, unit, &bias);
+		while (unit && dwarf_haspc(unit, address - bias) <= 0);
+	}
+	return unit ? dwarf_getsrc_die(unit, address - bias) : NULL;
+}
+
+const char *place_line(struct place *place)
+{
+	struct image *image = place->image;
+	char text[PATH_MAX + 16];
+	const char *path;
+	Dwarf_Line *line;
+	int number;
+
+	if (place->line)
+		return place->line;
+	place->line = place->symbol->name;
+	line = image->elf ? find_line(image->module, place->address) : NULL;
+	path = dwarf_linesrc(line, NULL, NULL);
+	if (path && !dwarf_lineno(line, &number)) {
+		snprintf(text, sizeof(text), "%s:%d", path, number);
+		place->line = table_intern(&image->images->strings, text);
+	}
+	return place->line;
 }
 
 static void free_image(struct image *image)

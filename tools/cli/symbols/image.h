@@ -4,8 +4,10 @@
 #define MINIPMU_IMAGE_H
 
 #include <elfutils/libdwfl.h>
+#include <time.h>
 
-#include "perfdata/reader.h"
+#include "util/build_id.h"
+#include "util/table.h"
 
 enum image_kind {
 	IMAGE_UNKNOWN,	/* no mapping, or one without a file */
@@ -59,9 +61,11 @@ struct image {
 	struct table places;
 };
 
-/* The images of one recording. Set the first three fields and zero the rest. */
+/* The images of one recording. Set the first group and zero the rest. */
 struct images {
-	const struct reader *reader;
+	bool from_arm;		/* so programs for other machines are not the ones that ran */
+	const char *hostname;	/* where it was made; empty if that is not known */
+	time_t recorded;
 	const char *symfs;	/* or NULL */
 	const char *kallsyms;	/* or NULL */
 
@@ -76,20 +80,19 @@ struct images {
 	bool kallsyms_read;
 };
 
+/* Each file calls only those that stand below it here. */
+
 /* image.c */
 struct image *images_get(struct images *images, enum image_kind kind, const char *path,
 			 struct build_id build_id);
 void images_free(struct images *images);
 /* The first use of an image reads it, or warns that it has no names. */
 struct place *image_place(struct image *image, uint64_t offset);
+/* "path:line", or the symbol's name if that is not known. Equal lines are the same pointer. */
+const char *place_line(struct place *place);
 
 /* image_file.c */
 void image_open_file(struct image *image);
-const GElf_Phdr *image_segment(const struct image *image, unsigned int type);
-/* The file's bytes at @address, or NULL. */
-const uint8_t *image_bytes(const struct image *image, uint64_t address, uint64_t size);
-/* "path:line", or the symbol's name if that is not known. Equal lines are the same pointer. */
-const char *place_line(struct place *place);
 
 /* image_kernel.c */
 void image_read_kallsyms(struct image *image);
@@ -105,5 +108,13 @@ const struct symbol *image_symbol(struct image *image, uint64_t address);
 /* The stretch of code around @address that looks like one function. */
 struct symbol image_range(struct image *image, uint64_t address);
 bool image_looks_thumb(const struct image *image, uint64_t address);
+
+/* image_segments.c */
+void image_read_segments(struct image *image);
+const GElf_Phdr *image_segment(const struct image *image, unsigned int type);
+/* Where the file's byte at @offset is loaded; @offset itself if it is not. */
+uint64_t image_address(const struct image *image, uint64_t offset);
+/* The file's bytes at @address, or NULL. */
+const uint8_t *image_bytes(const struct image *image, uint64_t address, uint64_t size);
 
 #endif

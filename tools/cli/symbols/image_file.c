@@ -3,29 +3,26 @@
 #include <elfutils/libdwelf.h>
 #include <err.h>
 #include <errno.h>
-#include <fcntl.h>
 #include <limits.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/auxv.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/utsname.h>
 #include <unistd.h>
+#include <zlib.h>
 
 #include "symbols/image.h"
 #include "util/cli.h"
+#include "util/elf_file.h"
 #include "util/text.h"
 
 #define DEBUG_FOLDER "/usr/lib/debug"
 
-/* Paths come from the recording, so nothing but a regular file is ever opened. */
-static int __attribute__((__format__(__printf__, 2, 3)))
+static struct elf_file __attribute__((__format__(__printf__, 2, 3)))
 open_in_root(const struct image *image, const char *format, ...)
 {
 	char name[PATH_MAX], path[PATH_MAX];
-	struct stat status;
 	va_list args;
 
 	va_start(args, format);
@@ -33,70 +30,44 @@ open_in_root(const struct image *image, const char *format, ...)
 	va_end(args);
 
 	errno = ENAMETOOLONG;
-	if (snprintf(path, sizeof(path), "%s%s", image->images->symfs ?: "", name) >= PATH_MAX ||
-	    stat(path, &status))
-		return -1;
-	errno = ENOEXEC;
-	return S_ISREG(status.st_mode) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
-}
-
-static struct build_id build_id_of(Elf *elf)
-{
-	const void *bytes;
-	ssize_t size = dwelf_elf_gnu_build_id(elf, &bytes);
-
-	return size > 0 ? build_id_from(bytes, size) : (struct build_id){};
-}
-
-static bool has_build_id(Elf *elf, struct build_id wanted)
-{
-	struct build_id id = build_id_of(elf);
-
-	return !memcmp(&id, &wanted, sizeof(id));
+	if (snprintf(path, sizeof(path), "%s%s", image->images->symfs ?: "", name) >= PATH_MAX)
+		return (struct elf_file){ .fd = -1 };
+	return elf_file_open(path);
 }
 
 /* The checksum of a debug link. */
-static uint32_t crc32_of(Elf *elf)
+static uint32_t checksum(int fd)
 {
-	size_t size = 0;
-	const uint8_t *bytes = (const uint8_t *)elf_rawfile(elf, &size);
-	uint32_t crc = ~0U;
+	uint8_t bytes[BUFSIZ];
+	uint32_t crc = 0;
+	ssize_t size;
 
-	for (size_t i = 0; i < size; i++) {
-		crc ^= bytes[i];
-		for (int bit = 0; bit < CHAR_BIT; bit++)
-			crc = crc >> 1 ^ (crc & 1 ? 0xedb88320 : 0);
-	}
-	return ~crc;
+	for (off_t at = 0; (size = pread(fd, bytes, sizeof(bytes), at)) > 0; at += size)
+		crc = crc32(crc, bytes, size);
+	return crc;
 }
 
-/* Returns @fd if it is the image's debug file; otherwise closes it. */
-static int check_debug_file(const struct image *image, int fd, uint32_t crc)
+/* Returns its descriptor if @file is the image's debug file; otherwise closes it. */
+static int check_debug_file(const struct image *image, struct elf_file file, uint32_t crc)
 {
-	struct build_id id = build_id_of(image->elf);
-	bool fits;
-	Elf *elf;
+	struct build_id id = build_id_of_elf(image->elf);
 
-	if (fd < 0)
-		return -1;
-	elf = elf_begin(fd, ELF_C_READ_MMAP, NULL);
-	fits = elf && (id.known ? has_build_id(elf, id) : crc32_of(elf) == crc);
-	elf_end(elf);
-	if (fits)
-		return fd;
+	if (file.fd < 0 || (id.size ? build_id_matches(id, file.build_id) : checksum(file.fd) == crc))
+		return file.fd;
 	warnx("%s: ignoring a debug file from another build", text_safe(image->path));
-	close(fd);
+	close(file.fd);
 	return -1;
 }
 
-static int open_debug_file_by_id(const struct image *image)
+/* Its name has the whole id, however long that is. */
+static struct elf_file open_debug_file_by_id(const struct image *image)
 {
 	char hex[2 * 64 + 1];
 	const void *bytes;
 	ssize_t size = dwelf_elf_gnu_build_id(image->elf, &bytes);
 
 	if (size < 2 || (size_t)size > sizeof(hex) / 2)
-		return -1;
+		return (struct elf_file){ .fd = -1 };
 	for (ssize_t i = 0; i < size; i++)
 		sprintf(hex + 2 * i, "%02x", ((const uint8_t *)bytes)[i]);
 	return open_in_root(image, DEBUG_FOLDER "/.build-id/%.2s/%s.debug", hex, hex + 2);
@@ -112,9 +83,10 @@ static int open_debug_file_by_link(const struct image *image, const char *link, 
 	int folder = image->name - image->path, fd = -1;
 
 	for (size_t i = 0; i < nr_places && fd < 0; i++) {
-		fd = open_in_root(image, "%s%.*s%s%s", around_folder[i][0], folder, image->path,
-				  around_folder[i][1], link);
-		fd = check_debug_file(image, fd, crc);
+		struct elf_file file = open_in_root(image, "%s%.*s%s%s", around_folder[i][0],
+						    folder, image->path, around_folder[i][1], link);
+
+		fd = check_debug_file(image, file, crc);
 	}
 	if (fd < 0 && image->images->symfs && strcmp(link, image->name))
 		fd = check_debug_file(image, open_in_root(image, "/%s", link), crc);
@@ -144,15 +116,6 @@ static int find_debug_file(Dwfl_Module *module, void **user_data,
 	return fd;
 }
 
-static bool is_for_recorded_machine(const struct reader *reader, const GElf_Ehdr *header)
-{
-	bool is_arm = header->e_machine == EM_ARM;
-
-	if (!strncmp(reader->arch, "arm", 3) || !strcmp(reader->arch, "aarch64"))
-		return is_arm || header->e_machine == EM_AARCH64;
-	return true;
-}
-
 /* Times say something only about the original file, on the machine that recorded it. */
 static bool is_newer_than_recording(const struct images *images, int fd)
 {
@@ -160,38 +123,22 @@ static bool is_newer_than_recording(const struct images *images, int fd)
 	struct stat status;
 
 	return !images->symfs && !uname(&machine) &&
-	       !strcmp(machine.nodename, images->reader->hostname) && !fstat(fd, &status) &&
-	       status.st_mtime > images->reader->modified;
+	       !strcmp(machine.nodename, images->hostname) && !fstat(fd, &status) &&
+	       status.st_mtime > images->recorded;
 }
 
-static const char *check_file(const struct image *image, Elf *elf, int fd)
+static const char *check_file(const struct image *image, const struct elf_file *file)
 {
-	GElf_Ehdr header;
-
-	if (!gelf_getehdr(elf, &header) || (header.e_type != ET_EXEC && header.e_type != ET_DYN))
+	if (file->type != ET_EXEC && file->type != ET_DYN)
 		return "not an ELF program or library";
-	if (!is_for_recorded_machine(image->images->reader, &header))
+	if (image->images->from_arm && file->machine != EM_ARM && file->machine != EM_AARCH64)
 		return "this machine's file is for another architecture";
-	if (image->build_id.known && !has_build_id(elf, image->build_id))
+	if (image->build_id.size && !build_id_matches(image->build_id, file->build_id))
 		return "rebuilt since the recording (the build id differs)";
-	if (!image->build_id.known && image->kind == IMAGE_FILE &&
-	    is_newer_than_recording(image->images, fd))
+	if (!image->build_id.size && image->kind == IMAGE_FILE &&
+	    is_newer_than_recording(image->images, file->fd))
 		return "rebuilt since the recording (it has no build id, and is newer)";
 	return NULL;
-}
-
-static void read_segments(struct image *image)
-{
-	GElf_Ehdr header;
-	GElf_Phdr segment;
-
-	gelf_getehdr(image->elf, &header);
-	image->machine = header.e_machine;
-	image->entry = header.e_entry - (header.e_machine == EM_ARM && header.e_entry & 1);
-	while (gelf_getphdr(image->elf, image->nr_segments, &segment)) {
-		image->segments = array_grow(image->segments, image->nr_segments, sizeof(segment));
-		image->segments[image->nr_segments++] = segment;
-	}
 }
 
 /* Each file has a Dwfl to itself, in which it lies at the addresses it was linked for. */
@@ -210,46 +157,21 @@ static const char *adopt(struct image *image, int fd)
 	*user_data = image;
 	image->elf = dwfl_module_getelf(image->module, &bias);
 	if (image->elf)
-		read_segments(image);
+		image_read_segments(image);
 	return NULL;
 }
 
-/* Takes over @fd, which may be a failure of open(). Returns why it will not do. */
-static const char *try_file(struct image *image, int fd)
+/* Takes over @file, which may have failed to open. Returns why it will not do. */
+static const char *try_file(struct image *image, struct elf_file file)
 {
 	const char *problem;
-	Elf *elf;
 
-	if (fd < 0)
+	if (file.fd < 0)
 		return strerror(errno);
-	elf = elf_begin(fd, ELF_C_READ_MMAP, NULL);
-	problem = check_file(image, elf, fd);
-	elf_end(elf);
-	problem = problem ?: adopt(image, fd);
+	problem = check_file(image, &file) ?: adopt(image, file.fd);
 	if (problem)
-		close(fd);
+		close(file.fd);
 	return problem;
-}
-
-/* A copy of this process's vDSO, which ends with its section headers. */
-static int open_own_vdso(void)
-{
-	const void *start = (const void *)getauxval(AT_SYSINFO_EHDR);
-	const Elf32_Ehdr *narrow = start;
-	const Elf64_Ehdr *wide = start;
-	ssize_t size;
-	int fd;
-
-	if (!start)
-		return -1;
-	size = sizeof(start) == 8 ? wide->e_shoff + wide->e_shnum * sizeof(Elf64_Shdr) :
-				    narrow->e_shoff + narrow->e_shnum * sizeof(Elf32_Shdr);
-	fd = memfd_create("vdso", MFD_CLOEXEC);
-	if (fd >= 0 && write(fd, start, size) != size) {
-		close(fd);
-		return -1;
-	}
-	return fd;
 }
 
 /* Where else a copy tends to be. Only a build id can show that it is one. */
@@ -257,7 +179,7 @@ static bool try_elsewhere(struct image *image)
 {
 	const char *path = image->path;
 
-	if (!image->build_id.known)
+	if (!image->build_id.size)
 		return false;
 	if (!try_file(image, strncmp(path, "/usr/", 5) ? open_in_root(image, "/usr%s", path) :
 							 open_in_root(image, "%s", path + 4)))
@@ -269,76 +191,13 @@ void image_open_file(struct image *image)
 {
 	const char *symfs = image->images->symfs, *problem;
 
-	elf_version(EV_CURRENT);
 	if (image->kind == IMAGE_VDSO) {
-		if (image->build_id.known || images_kernel_is_running(image->images))
-			try_file(image, open_own_vdso());
+		if (image->build_id.size || images_kernel_is_running(image->images))
+			try_file(image, elf_file_open_vdso());
 		return;
 	}
 	problem = try_file(image, open_in_root(image, "%s", image->path));
 	if (problem && !try_elsewhere(image))
 		warnx("%s%s: %s; showing offsets instead of names%s", text_safe(symfs ?: ""),
 		      text_safe(image->path), problem, symfs ? "" : " (see --symfs)");
-}
-
-const GElf_Phdr *image_segment(const struct image *image, unsigned int type)
-{
-	for (size_t i = 0; i < image->nr_segments; i++) {
-		if (image->segments[i].p_type == type)
-			return &image->segments[i];
-	}
-	return NULL;
-}
-
-const uint8_t *image_bytes(const struct image *image, uint64_t address, uint64_t size)
-{
-	for (size_t i = 0; i < image->nr_segments; i++) {
-		const GElf_Phdr *segment = &image->segments[i];
-		uint64_t skip = address - segment->p_vaddr, offset = segment->p_offset + skip;
-		size_t file_size = 0;
-		const char *file;
-
-		if (segment->p_type != PT_LOAD || skip >= segment->p_filesz ||
-		    size > segment->p_filesz - skip)
-			continue;
-		file = elf_rawfile(image->elf, &file_size);
-		if (offset < file_size && size <= file_size - offset)
-			return (const uint8_t *)file + offset;
-	}
-	return NULL;
-}
-
-static Dwarf_Line *find_line(Dwfl_Module *module, uint64_t address)
-{
-	Dwarf_Addr bias;
-	Dwarf_Die *unit = dwfl_module_addrdie(module, address, &bias);
-
-	/* That lookup needs .debug_aranges, which clang leaves out. */
-	if (!unit || dwarf_haspc(unit, address - bias) <= 0) {
-		unit = NULL;
-		do
-			unit = dwfl_module_nextcu(module, unit, &bias);
-		while (unit && dwarf_haspc(unit, address - bias) <= 0);
-	}
-	return unit ? dwarf_getsrc_die(unit, address - bias) : NULL;
-}
-
-const char *place_line(struct place *place)
-{
-	struct image *image = place->image;
-	char text[PATH_MAX + 16];
-	const char *path;
-	Dwarf_Line *line;
-	int number;
-
-	if (place->line)
-		return place->line;
-	place->line = place->symbol->name;
-	line = image->elf ? find_line(image->module, place->address) : NULL;
-	path = dwarf_linesrc(line, NULL, NULL);
-	if (path && !dwarf_lineno(line, &number)) {
-		snprintf(text, sizeof(text), "%s:%d", path, number);
-		place->line = table_intern(&image->images->strings, text);
-	}
-	return place->line;
 }

@@ -7,7 +7,6 @@
 #include <ctype.h>
 #include <err.h>
 #include <inttypes.h>
-#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -29,37 +28,10 @@ struct kernel_symbol {
 	bool is_code;
 };
 
-static struct build_id read_build_id_note(const char *path)
-{
-	struct build_id id = {};
-	FILE *file = fopen(path, "re");
-	uint8_t body[256];
-	Elf32_Nhdr note;
-
-	while (file && !id.known && fread(&note, sizeof(note), 1, file)) {
-		uint64_t name_size = roundup((uint64_t)note.n_namesz, 4);
-		uint64_t size = name_size + roundup((uint64_t)note.n_descsz, 4);
-
-		if (size > sizeof(body) || fread(body, 1, size, file) != size)
-			break;
-		if (note.n_type == NT_GNU_BUILD_ID && name_size == 4 && !memcmp(body, "GNU", 4))
-			id = build_id_from(body + name_size, note.n_descsz);
-	}
-	if (file)
-		fclose(file);
-	return id;
-}
-
 static bool is_running(const struct image *image)
 {
-	char path[PATH_MAX] = "/sys/kernel/notes";
-	struct build_id id;
-
-	if (image->kind == IMAGE_MODULE)
-		snprintf(path, sizeof(path), "/sys/module/%.*s/notes/.note.gnu.build-id",
-			 (int)strlen(image->name) - 2, image->name + 1);
-	id = read_build_id_note(path);
-	return id.known && !memcmp(&id, &image->build_id, sizeof(id));
+	return build_id_matches(image->build_id,
+				build_id_of_kernel(image->kind == IMAGE_MODULE ? image->name : NULL));
 }
 
 bool images_kernel_is_running(const struct images *images)
@@ -116,7 +88,7 @@ static void read_list_once(struct images *images)
 	if (images->kallsyms_read)
 		return;
 	images->kallsyms_read = true;
-	if (images->kallsyms || !images->kernel->build_id.known || is_running(images->kernel))
+	if (images->kallsyms || !images->kernel->build_id.size || is_running(images->kernel))
 		read_list(images, images->kallsyms ?: "/proc/kallsyms");
 	else
 		warnx("the recording is of another kernel; " NO_NAMES " (see --kallsyms)");
@@ -126,7 +98,7 @@ static void read_list_once(struct images *images)
 static bool find_kernel_shift(const struct images *images, uint64_t *shift)
 {
 	/* Without a build id, only an anchor that has not moved shows it to be this kernel. */
-	bool identified = images->kallsyms || images->kernel->build_id.known;
+	bool identified = images->kallsyms || images->kernel->build_id.size;
 
 	*shift = 0;
 	if (!images->anchor_address)
@@ -147,7 +119,7 @@ static bool find_module_shift(const struct image *image, uint64_t *shift)
 	const struct images *images = image->images;
 
 	if (!find_kernel_shift(images, shift) ||
-	    (!images->kallsyms && image->build_id.known && !is_running(image)))
+	    (!images->kallsyms && image->build_id.size && !is_running(image)))
 		return false;
 	for (size_t i = 0; i < images->nr_kernel_symbols; i++) {
 		const struct kernel_symbol *symbol = &images->kernel_symbols[i];

@@ -9,6 +9,7 @@
 
 #include "symbols/image.h"
 #include "symbols/instruction.h"
+#include "util/search.h"
 
 /* The size of a range where there is no code to look at. */
 #define BLIND_RANGE_BYTES	256
@@ -98,22 +99,20 @@ static void find_starts(struct image *image)
 	qsort(image->starts, image->nr_starts, sizeof(*image->starts), compare_starts);
 }
 
+static uint64_t start_at(const void *starts, size_t index)
+{
+	return ((const uint64_t *)starts)[index];
+}
+
 struct symbol image_range(struct image *image, uint64_t address)
 {
 	uint64_t block = address - address % BLIND_RANGE_BYTES;
-	size_t low = 0, high;
+	size_t above;
 
 	if (image->elf && !image->starts)
 		find_starts(image);
-	for (high = image->nr_starts; low < high;) {
-		size_t middle = low + (high - low) / 2;
-
-		if (image->starts[middle] > address)
-			high = middle;
-		else
-			low = middle + 1;
-	}
-	if (!low || low == image->nr_starts)
+	above = search_above(image->starts, image->nr_starts, address, start_at);
+	if (!above || above == image->nr_starts)
 		return (struct symbol){ .start = block, .end = block + BLIND_RANGE_BYTES };
-	return (struct symbol){ .start = image->starts[low - 1], .end = image->starts[low] };
+	return (struct symbol){ .start = image->starts[above - 1], .end = image->starts[above] };
 }

@@ -9,6 +9,7 @@
 
 #include "symbols/image.h"
 #include "util/cli.h"
+#include "util/search.h"
 
 void image_add_symbol(struct image *image, struct symbol symbol)
 {
@@ -157,25 +158,15 @@ static const struct symbol *name_range(struct image *image, struct symbol range)
 	return symbol;
 }
 
-static size_t first_symbol_above(const struct image *image, uint64_t address)
+static uint64_t symbol_start(const void *symbols, size_t index)
 {
-	size_t low = 0, high = image->nr_symbols;
-
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-
-		if (image->symbols[middle].start > address)
-			high = middle;
-		else
-			low = middle + 1;
-	}
-	return low;
+	return ((const struct symbol *)symbols)[index].start;
 }
 
 const struct symbol *image_symbol(struct image *image, uint64_t address)
 {
 	static const struct symbol unknown = { .name = "[unknown]" };
-	size_t above = first_symbol_above(image, address);
+	size_t above = search_above(image->symbols, image->nr_symbols, address, symbol_start);
 	struct symbol *below = above ? &image->symbols[above - 1] : NULL;
 	struct symbol range;
 

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "unwind/frame.h"
+#include "util/search.h"
 
 #define ENTRY_BYTES	8
 #define CANNOT_UNWIND	1
@@ -34,27 +35,34 @@ static uint32_t follow(uint32_t address, uint32_t word)
 	return address + ((int32_t)(word << 1) >> 1);
 }
 
+struct index {
+	const uint8_t *bytes;
+	uint32_t address;
+};
+
+static uint64_t function_start(const void *items, size_t entry)
+{
+	const struct index *index = items;
+	uint32_t word;
+
+	memcpy(&word, index->bytes + entry * ENTRY_BYTES, sizeof(word));
+	return follow(index->address + entry * ENTRY_BYTES, word);
+}
+
 /* The address of the last entry that starts at or before @address, or zero. */
 static uint64_t find_entry(const struct image *image, uint64_t address)
 {
-	const GElf_Phdr *index = image_segment(image, PT_ARM_EXIDX);
-	uint64_t low = 0, high = index ? index->p_filesz / ENTRY_BYTES : 0, found = 0;
+	const GElf_Phdr *segment = image_segment(image, PT_ARM_EXIDX);
+	struct index index;
+	size_t above;
 
-	while (low < high) {
-		uint64_t middle = low + (high - low) / 2;
-		uint64_t entry = index->p_vaddr + middle * ENTRY_BYTES;
-		uint32_t word;
-
-		if (!read_word(image, entry, &word))
-			return 0;
-		if (follow(entry, word) > address) {
-			high = middle;
-		} else {
-			low = middle + 1;
-			found = entry;
-		}
-	}
-	return found;
+	if (!segment)
+		return 0;
+	index.address = segment->p_vaddr;
+	index.bytes = image_bytes(image, segment->p_vaddr, segment->p_filesz);
+	above = search_above(&index, index.bytes ? segment->p_filesz / ENTRY_BYTES : 0, address,
+			     function_start);
+	return above ? index.address + (above - 1) * ENTRY_BYTES : 0;
 }
 
 static bool find_opcodes(const struct image *image, uint64_t entry, struct opcodes *opcodes)

@@ -2,6 +2,7 @@
 /* From the driver's self-test to faults, their likely causes and their remedies. */
 #include <errno.h>
 
+#include "capture/target.h"
 #include "cmd/check/verdict.h"
 
 #define BOOT_TO_OWN "boot with initcall_blacklist=armv7_pmu_driver_init,armv8_pmu_driver_init"
@@ -50,9 +51,8 @@ const struct finding findings[NR_FINDINGS] = {
 	[FINDING_NO_THREADS] = {
 		"no-threads", false,
 		"Whole CPUs can be measured, but not programs or threads.",
-		"This arm64 kernel has no tracepoints, so the driver cannot see task switches.",
-		"Use -a or -C, or build the kernel with CONFIG_FTRACE (Tracers, under Kernel "
-			"hacking), which is all that arm64's defconfig lacks.",
+		TARGET_NO_THREADS_CAUSE,
+		TARGET_NO_THREADS_REMEDY,
 	},
 	[FINDING_UNPRIVILEGED] = {
 		"unprivileged", false,

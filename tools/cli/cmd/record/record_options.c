@@ -65,7 +65,7 @@ static uint64_t parse_frequency(const char *text)
 			     "a rate: give whole samples per second, such as 1000");
 }
 
-static void parse_call_graph(struct record_options *options, const char *text)
+static void parse_call_graph(struct capture_options *options, const char *text)
 {
 	char *size = strdupa(text), *method = strsep(&size, ",");
 
@@ -84,8 +84,9 @@ static void parse_call_graph(struct record_options *options, const char *text)
 						     "a stack size: give bytes, such as 16K");
 }
 
-static void take_option(struct record_options *options, int option, char **argv)
+static void take_option(struct recording *recording, int option, char **argv)
 {
+	struct capture_options *options = &recording->capture.options;
 	const char *argument = optarg;
 
 	switch (option) {
@@ -117,10 +118,10 @@ static void take_option(struct record_options *options, int option, char **argv)
 	case 'o':
 		if (!*argument || !strcmp(argument, "-"))
 			usage_error("-o needs the name of a file; a pipe will not do");
-		options->output = argument;
+		recording->writer.path = argument;
 		break;
 	case 'q':
-		options->quiet = true;
+		recording->quiet = true;
 		break;
 	case 'h':
 		fputs(help, stdout);
@@ -131,14 +132,15 @@ static void take_option(struct record_options *options, int option, char **argv)
 	}
 }
 
-void record_parse_options(struct record_options *options, int argc, char **argv)
+void record_parse_options(struct recording *recording, int argc, char **argv)
 {
 	static const char letters[] = "+e:F:c:gm:o:qh" TARGET_OPTIONS;
+	struct capture_options *options = &recording->capture.options;
 	int option;
 
-	options->output = PERF_FILE_DEFAULT;
+	recording->writer.path = PERF_FILE_DEFAULT;
 	while ((option = getopt_long(argc, argv, letters, long_options, NULL)) != -1)
-		take_option(options, option, argv);
+		take_option(recording, option, argv);
 	if (options->frequency && options->period)
 		usage_error("choose either a rate (-F) or a period (-c)");
 	if (options->events.nr > MINIPMU_MAX_EVENTS)

@@ -20,7 +20,7 @@ static bool shows_progress(const struct recording *recording)
 {
 	pid_t foreground;
 
-	if (recording->options.quiet || !isatty(STDERR_FILENO) ||
+	if (recording->quiet || !isatty(STDERR_FILENO) ||
 	    !strcmp(getenv("TERM") ?: "", "dumb"))
 		return false;
 	foreground = tcgetpgrp(STDERR_FILENO);
@@ -35,18 +35,15 @@ static uint64_t file_kib(const struct writer *writer)
 void record_show_progress(const struct recording *recording)
 {
 	const struct writer *writer = &recording->writer;
-	uint64_t lost = 0;
 	char line[128];
 	int length;
 
 	if (!shows_progress(recording))
 		return;
-	for (unsigned int i = 0; i < writer->nr_events; i++)
-		lost += writer->events[i].lost_written;
 	length = snprintf(line, sizeof(line),
 			  "[%llu s, %" PRIu64 " samples, %" PRIu64 " lost, %" PRIu64 " KiB]",
-			  (monotonic_ns() - recording->start_ns) / NSEC_PER_SEC,
-			  writer->nr_samples, lost, file_kib(writer));
+			  (monotonic_ns() - recording->capture.start_ns) / NSEC_PER_SEC,
+			  writer->nr_samples, writer->stream->lost, file_kib(writer));
 	fprintf(stderr, AT_RIGHT_MARGIN("%s"), length, line);
 }
 
@@ -61,7 +58,7 @@ static void print_row(unsigned long long number, const char *meaning)
 	fprintf(stderr, "%16llu  %s\n", number, meaning);
 }
 
-static void print_accounts(const struct record_options *options, const struct writer_event *event)
+static void print_accounts(const struct capture_options *options, const struct stream_event *event)
 {
 	const struct minipmu_accounts *accounts = &event->totals.accounts;
 
@@ -99,17 +96,17 @@ static const char *why_no_samples(const struct perf_file_totals *totals)
 	return "none of those that fell due could be taken";
 }
 
-static void warn_of_event(const struct recording *recording, unsigned int index)
+static void warn_of_event(const struct capture *capture, unsigned int index)
 {
-	const struct writer_event *event = &recording->writer.events[index];
+	const struct stream_event *event = &capture->stream.events[index];
 	const char *name = text_safe(event->name);
 	const struct evidence evidence = {
 		.attr = &event->attr,
 		.totals = &event->totals,
-		.sums = &recording->sums[index],
+		.sums = &capture->sums[index],
 		.has_accounts = true,
 		.has_all_samples = true,
-		.rate_limit_hz = recording->info.max_sample_rate_hz,
+		.rate_limit_hz = capture->info.max_sample_rate_hz,
 	};
 
 	if (event->totals.flags & PERF_FILE_EVENT_KERNEL_IN_PERIOD)
@@ -138,24 +135,26 @@ static void warn_of_mappings(const struct tracker *tracker)
 
 void record_summarize(const struct recording *recording)
 {
+	const struct capture *capture = &recording->capture;
 	const struct writer *writer = &recording->writer;
+	int error = writer->sink.error;
 
-	if (!recording->options.quiet) {
-		for (unsigned int i = 0; i < writer->nr_events; i++)
-			print_accounts(&recording->options, &writer->events[i]);
+	if (!recording->quiet) {
+		for (unsigned int i = 0; i < capture->stream.nr_events; i++)
+			print_accounts(&capture->options, &capture->stream.events[i]);
 		fputc('\n', stderr);
 		if (writer->nr_samples)
 			fprintf(stderr, "Wrote %" PRIu64 " sample%s to %s (%" PRIu64 " KiB).\n",
 				writer->nr_samples, writer->nr_samples == 1 ? "" : "s",
 				text_safe(writer->path), file_kib(writer));
 	}
-	for (unsigned int i = 0; i < writer->nr_events; i++)
-		warn_of_event(recording, i);
-	warn_of_mappings(&recording->tracker);
+	for (unsigned int i = 0; i < capture->stream.nr_events; i++)
+		warn_of_event(capture, i);
+	warn_of_mappings(&capture->tracker);
 	if (!writer->nr_samples)
 		warnx("%s is left as it was: %s", text_safe(writer->path),
-		      writer->error ? strerror(writer->error) : "there are no samples to write");
-	else if (writer->error)
+		      error ? strerror(error) : "there are no samples to write");
+	else if (error)
 		warnx("%s is cut short (%s); its %" PRIu64 " samples can be read",
-		      text_safe(writer->path), strerror(writer->error), writer->nr_samples);
+		      text_safe(writer->path), strerror(error), writer->nr_samples);
 }

@@ -87,7 +87,7 @@ static bool parse_options(struct report *report, int argc, char **argv)
 }
 
 /* "cycles" also selects "cycles:u". */
-static bool is_selected(const struct report *report, const struct reader_event *event)
+static bool is_selected(const struct report *report, const struct stream_event *event)
 {
 	size_t length = report->event_name ? strlen(report->event_name) : 0;
 
@@ -97,19 +97,19 @@ static bool is_selected(const struct report *report, const struct reader_event *
 
 static bool make_sections(struct report *report)
 {
-	const struct reader *reader = &report->profile.reader;
+	const struct stream *stream = report->profile.stream;
 	bool found = false;
 
-	report->sections = xcalloc(reader->nr_events, sizeof(*report->sections));
-	for (size_t i = 0; i < reader->nr_events; i++) {
-		if (!is_selected(report, &reader->events[i]))
+	report->sections = xcalloc(stream->nr_events, sizeof(*report->sections));
+	for (size_t i = 0; i < stream->nr_events; i++) {
+		if (!is_selected(report, &stream->events[i]))
 			continue;
-		report->sections[i].event = &reader->events[i];
+		report->sections[i].event = &stream->events[i];
 		found = true;
 	}
-	for (size_t i = 0; !found && i < reader->nr_events; i++)
-		reader_warn(reader, "has the event '%s', not '%s'",
-			    text_safe(reader->events[i].name), text_safe(report->event_name));
+	for (size_t i = 0; !found && i < stream->nr_events; i++)
+		stream_warn(stream, "has the event '%s', not '%s'",
+			    text_safe(stream->events[i].name), text_safe(report->event_name));
 	return found;
 }
 
@@ -149,12 +149,12 @@ static void add_sample(struct report *report, struct section *section, const str
 
 static bool add_samples(struct report *report)
 {
-	const struct reader *reader = &report->profile.reader;
+	const struct stream *stream = report->profile.stream;
 	const struct sample *sample;
 	bool added = false;
 
 	while ((sample = profile_next(&report->profile))) {
-		struct section *section = &report->sections[sample->event - reader->events];
+		struct section *section = &report->sections[sample->event - stream->events];
 
 		if (!section->event)
 			continue;
@@ -164,7 +164,7 @@ static bool add_samples(struct report *report)
 		added = true;
 	}
 	if (!added && report->profile.nr_samples)
-		reader_warn(reader, "there are no samples of '%s'", text_safe(report->event_name));
+		stream_warn(stream, "there are no samples of '%s'", text_safe(report->event_name));
 	return added;
 }
 
@@ -220,7 +220,7 @@ static void sort_section(struct report *report, struct section *section)
 
 static bool make_report(struct report *report)
 {
-	size_t nr_sections = report->profile.reader.nr_events;
+	size_t nr_sections = report->profile.stream->nr_events;
 	bool made = make_sections(report) && add_samples(report);
 
 	for (size_t i = 0; i < nr_sections; i++) {

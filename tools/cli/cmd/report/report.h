@@ -50,7 +50,7 @@ struct cut_cause {
 
 /* All that is known of one event. */
 struct section {
-	const struct reader_event *event;
+	const struct stream_event *event;
 	struct tally total;	/* with @idle_weight */
 	uint64_t idle_weight;
 	double squared_weights;
@@ -82,7 +82,7 @@ void report_parse_keys(struct report *report, char *list);
 void report_complete_keys(struct report *report);
 /* Returns the position, or -1. */
 int report_find_key(const struct report *report, enum key key);
-bool report_check_keys(const struct report *report, const struct reader_event *event);
+bool report_check_keys(const struct report *report, const struct stream_event *event);
 const char *key_name(enum key key);
 union key_value key_value(struct report *report, enum key key, const struct sample *sample,
 			  const struct frame *frame);
@@ -101,7 +101,7 @@ bool shares_are_too_unsure(const struct section *section);
 json_t *report_file_notes(const struct report *report);
 json_t *report_section_notes(const struct report *report, const struct section *section);
 const char *cut_name(enum cut cut);
-const char *cut_advice(const struct cut_cause *cause);
+const char *cut_advice(const struct stream *stream, const struct cut_cause *cause);
 
 /* report_print.c */
 void report_print(const struct report *report);

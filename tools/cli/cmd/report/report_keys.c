@@ -82,11 +82,11 @@ void report_complete_keys(struct report *report)
 		add_key(report, KEY_DSO);
 }
 
-bool report_check_keys(const struct report *report, const struct reader_event *event)
+bool report_check_keys(const struct report *report, const struct stream_event *event)
 {
 	for (unsigned int i = 0; i < report->nr_keys; i++) {
 		if (keys[report->keys[i]].needs & ~event->attr.sample_type) {
-			reader_warn(&report->profile.reader, "its samples have no '%s' to sort by",
+			stream_warn(report->profile.stream, "its samples have no '%s' to sort by",
 				    key_name(report->keys[i]));
 			return false;
 		}
@@ -100,15 +100,15 @@ union key_value key_value(struct report *report, enum key key, const struct samp
 	union key_value value = { .number = 0 };
 
 	if (key == KEY_COMM)
-		value.text = tasks_name(&report->profile.tasks, sample->pid, sample->tid);
+		value.text = tasks_name(&report->profile.tasks, sample->stamp.pid, sample->stamp.tid);
 	else if (key == KEY_PID)
-		value.number = sample->pid;
+		value.number = sample->stamp.pid;
 	else if (key == KEY_TID)
-		value.number = sample->tid;
+		value.number = sample->stamp.tid;
 	else if (key == KEY_CPU)
-		value.number = sample->cpu;
+		value.number = sample->stamp.cpu;
 	else if (key == KEY_TIME)
-		value.number = sample->time_ns - sample->time_ns % report->quantum_ns;
+		value.number = sample->stamp.time_ns - sample->stamp.time_ns % report->quantum_ns;
 	else if (key == KEY_DSO)
 		value.image = frame->place->image;
 	else if (key == KEY_SYM)

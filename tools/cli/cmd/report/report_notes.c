@@ -28,17 +28,17 @@ const char *cut_name(enum cut cut)
 	return names[cut];
 }
 
-static const char *advise_frame_pointers(const struct image *image)
+static const char *advise_frame_pointers(const struct stream *stream, const struct image *image)
 {
 	if (image->machine != EM_ARM)
 		return "no frame pointer; build it with -fno-omit-frame-pointer, "
 		       "or record with --call-graph dwarf";
-	if (image->images->reader->minipmu.magic)
+	if (!stream->needs_apcs_frames)
 		return "no frame pointer; " USE_FRAME_POINTERS OR_USE_TABLES;
 	return "no frame that perf can walk; " USE_FRAME_POINTERS " -mapcs-frame" OR_USE_TABLES;
 }
 
-const char *cut_advice(const struct cut_cause *cause)
+const char *cut_advice(const struct stream *stream, const struct cut_cause *cause)
 {
 	const struct image *image = cause->image;
 
@@ -50,7 +50,7 @@ const char *cut_advice(const struct cut_cause *cause)
 		return "no unwind tables; build it with -fasynchronous-unwind-tables, "
 		       "or install its debug file";
 	case CUT_NO_FRAME_POINTER:
-		return advise_frame_pointers(image);
+		return advise_frame_pointers(stream, image);
 	case CUT_THUMB:
 		return "Thumb frames cannot be walked; " USE_FRAME_POINTERS OR_USE_TABLES;
 	case CUT_STACK_COPY:
@@ -69,20 +69,20 @@ const char *cut_advice(const struct cut_cause *cause)
 
 json_t *report_file_notes(const struct report *report)
 {
-	const struct reader *reader = &report->profile.reader;
+	const struct stream *stream = report->profile.stream;
 	json_t *notes = json_array();
 
-	if (reader->lost && !profile_has_accounts(&report->profile))
+	if (stream->lost && !stream->has_accounts)
 		add_note(notes, "%" PRIu64 " samples (%.1f%%) were lost to a full ring; "
-			 "record with a larger -m", reader->lost,
-			 percent(reader->lost, reader->lost + report->profile.nr_samples));
-	if (reader->throttles)
+			 "record with a larger -m", stream->lost,
+			 percent(stream->lost, stream->lost + report->profile.nr_samples));
+	if (stream->throttles)
 		add_note(notes, "The kernel throttled sampling %" PRIu64 " times, "
-			 "and those stretches are missing", reader->throttles);
+			 "and those stretches are missing", stream->throttles);
 	return notes;
 }
 
-static void note_cuts(json_t *notes, const struct section *section)
+static void note_cuts(json_t *notes, const struct stream *stream, const struct section *section)
 {
 	uint64_t samples = section->total.samples;
 
@@ -93,7 +93,7 @@ static void note_cuts(json_t *notes, const struct section *section)
 		const struct cut_cause *cause = table_key(tally);
 
 		add_note(notes, "  %5.1f%% in %s: %s", percent(tally->samples, samples),
-			 text_safe(cause->image->name), cut_advice(cause));
+			 text_safe(cause->image->name), cut_advice(stream, cause));
 	}
 	if (section->cuts.nr > MAX_CAUSES_SHOWN)
 		add_note(notes, "  and in %zu more places, which --json lists",
@@ -121,11 +121,11 @@ static void note_few_samples(json_t *notes, const struct section *section)
 		add_note(notes, "Too few samples to rank the rows; record for longer or raise -F");
 }
 
-static const char *why_unmapped(const struct perf_file_minipmu *minipmu)
+static const char *why_unmapped(const struct stream *stream)
 {
-	if (minipmu->flags & PERF_FILE_PROC_MAPS)
+	if (stream->polled_mappings)
 		return ": mappings came from /proc, which misses brief processes";
-	return minipmu->lost_mappings ? ": the kernel dropped records of mappings" : "";
+	return stream->lost_mappings ? ": the kernel dropped records of mappings" : "";
 }
 
 json_t *report_section_notes(const struct report *report, const struct section *section)
@@ -145,11 +145,11 @@ json_t *report_section_notes(const struct report *report, const struct section *
 	if (section->unmapped)
 		add_note(notes, "%.1f%% of the samples are in no known mapping%s",
 			 percent(section->unmapped, section->total.samples),
-			 why_unmapped(&report->profile.reader.minipmu));
+			 why_unmapped(report->profile.stream));
 	if (attr->sample_type & PERF_SAMPLE_READ && attr->read_format & PERF_FORMAT_GROUP)
 		add_note(notes, "The counts of the group's other events cannot be read");
 	if (event_has_callers(section->event))
-		note_cuts(notes, section);
+		note_cuts(notes, report->profile.stream, section);
 	else if (report->folded)
 		add_note(notes, "There are no callers; record with -g or --call-graph dwarf");
 	return notes;

@@ -250,7 +250,7 @@ static json_t *row_json(const struct report *report, const struct section *secti
 	return object;
 }
 
-static json_t *cuts_json(const struct section *section)
+static json_t *cuts_json(const struct stream *stream, const struct section *section)
 {
 	json_t *cuts = json_array();
 
@@ -264,7 +264,7 @@ static json_t *cuts_json(const struct section *section)
 						      "samples", (json_int_t)tally->samples,
 						      "dso", text_json(cause->image->name),
 						      "reason", cut_name(cause->cut),
-						      "advice", cut_advice(cause)));
+						      "advice", cut_advice(stream, cause)));
 	}
 	return cuts;
 }
@@ -290,20 +290,20 @@ static json_t *section_json(const struct report *report, const struct section *s
 			 "by_timer", (json_int_t)sums->by_timer,
 			 "doubts", profile_doubts(&report->profile, section->event),
 			 "notes", report_section_notes(report, section),
-			 "cut_short", cuts_json(section), "rows", rows);
+			 "cut_short", cuts_json(report->profile.stream, section), "rows", rows);
 }
 
 static void print_json(const struct report *report)
 {
-	const struct reader *reader = &report->profile.reader;
+	const struct stream *stream = report->profile.stream;
 	json_t *events = json_array(), *all;
 
-	for (size_t i = 0; i < reader->nr_events; i++) {
+	for (size_t i = 0; i < stream->nr_events; i++) {
 		if (report->sections[i].total.samples)
 			json_array_append_new(events, section_json(report, &report->sections[i]));
 	}
-	all = json_pack("{s:b, s:I, s:o, s:o}", "complete", !reader->incomplete,
-			"lost", (json_int_t)MIN(reader->lost, INT64_MAX),
+	all = json_pack("{s:b, s:I, s:o, s:o}", "complete", !stream->incomplete,
+			"lost", (json_int_t)MIN(stream->lost, INT64_MAX),
 			"notes", report_file_notes(report), "events", events);
 	if (!all)
 		errx(EXIT_FAILURE, "out of memory");
@@ -321,7 +321,7 @@ void report_print(const struct report *report)
 		return;
 	}
 	print_notes(report, report_file_notes(report));
-	for (size_t i = 0; i < report->profile.reader.nr_events; i++) {
+	for (size_t i = 0; i < report->profile.stream->nr_events; i++) {
 		const struct section *section = &report->sections[i];
 
 		if (!section->total.samples)

@@ -6,12 +6,13 @@
 #include <string.h>
 #include <sys/utsname.h>
 
-#include "perfdata/perf_writer.h"
+#include "perfdata/writer.h"
 
 #define STRING_ALIGN 64
 
 struct head {
 	struct writer *writer;
+	const struct stream *stream;
 	FILE *out;
 	unsigned int nr_features;
 };
@@ -50,10 +51,19 @@ static void put_string(struct head *head, const char *text)
 static void put_attr(struct head *head, unsigned int event)
 {
 	char bytes[sizeof(struct perf_event_attr) + PERF_FILE_ATTR_BYTES] = { };
-	struct perf_event_attr attr = head->writer->events[event].attr;
+	struct perf_event_attr attr = head->stream->events[event].attr;
 
 	attr.size = PERF_FILE_ATTR_BYTES;
-	writer_describe_records(head->writer, &attr);
+	if (head->stream->nr_events > 1)
+		attr.sample_type |= PERF_SAMPLE_IDENTIFIER;
+	attr.sample_id_all = 1;
+	attr.mmap = 1;
+	attr.mmap2 = 1;
+	attr.comm = 1;
+	attr.comm_exec = 1;
+	attr.task = 1;
+	attr.use_clockid = 1;
+	attr.clockid = CLOCK_MONOTONIC;
 	memcpy(bytes, &attr, sizeof(attr));
 	put(head, bytes, attr.size);
 }
@@ -63,17 +73,17 @@ static void put_events(struct head *head)
 	struct writer *writer = head->writer;
 	uint64_t ids;
 
-	for (unsigned int i = 0; i < writer->nr_events; i++)
-		put(head, &writer->events[i].totals, sizeof(struct perf_file_totals));
+	for (unsigned int i = 0; i < head->stream->nr_events; i++)
+		put(head, &head->stream->events[i].totals, sizeof(struct perf_file_totals));
 
 	ids = ftell(head->out);
-	for (unsigned int i = 0; i < writer->nr_events; i++)
+	for (unsigned int i = 0; i < head->stream->nr_events; i++)
 		put_u64(head, i + 1);
 
 	writer->header.attr_size = PERF_FILE_ATTR_BYTES + sizeof(struct perf_file_section);
 	writer->header.attrs.offset = ftell(head->out);
-	writer->header.attrs.size = writer->nr_events * writer->header.attr_size;
-	for (unsigned int i = 0; i < writer->nr_events; i++) {
+	writer->header.attrs.size = head->stream->nr_events * writer->header.attr_size;
+	for (unsigned int i = 0; i < head->stream->nr_events; i++) {
 		put_attr(head, i);
 		put_u64(head, ids + i * sizeof(uint64_t));
 		put_u64(head, sizeof(uint64_t));
@@ -126,12 +136,12 @@ static void put_command_line(struct head *head)
 static void put_event_names(struct head *head)
 {
 	start_feature(head, PERF_FEATURE_EVENT_DESC);
-	put_u32(head, head->writer->nr_events);
+	put_u32(head, head->stream->nr_events);
 	put_u32(head, PERF_FILE_ATTR_BYTES);
-	for (unsigned int i = 0; i < head->writer->nr_events; i++) {
+	for (unsigned int i = 0; i < head->stream->nr_events; i++) {
 		put_attr(head, i);
 		put_u32(head, 1);
-		put_string(head, head->writer->events[i].name);
+		put_string(head, head->stream->events[i].name);
 		put_u64(head, i + 1);
 	}
 	end_feature(head);
@@ -143,10 +153,10 @@ static void put_features(struct head *head, const struct utsname *system)
 	char midr[32];
 
 	snprintf(midr, sizeof(midr), "0x%016x", head->writer->midr);
-	put_string_feature(head, PERF_FEATURE_HOSTNAME, system->nodename);
+	put_string_feature(head, PERF_FEATURE_HOSTNAME, head->stream->hostname);
 	put_string_feature(head, PERF_FEATURE_OSRELEASE, system->release);
 	put_string_feature(head, PERF_FEATURE_VERSION, "minipmu " PACKAGE_VERSION);
-	put_string_feature(head, PERF_FEATURE_ARCH, head->writer->ours.arch);
+	put_string_feature(head, PERF_FEATURE_ARCH, head->stream->arch);
 	put_nr_cpus(head);
 	put_string_feature(head, PERF_FEATURE_CPUDESC, head->writer->cpu_description);
 	put_string_feature(head, PERF_FEATURE_CPUID, midr);
@@ -154,25 +164,25 @@ static void put_features(struct head *head, const struct utsname *system)
 	put_event_names(head);
 }
 
-static void describe_file(struct writer *writer, const char *arch)
+struct perf_file_minipmu writer_make_ours(const struct stream *stream)
 {
-	/* An arm64 kernel calls itself this under the 32-bit personality. */
-	if (!strcmp(arch, "armv8l"))
-		arch = "aarch64";
-	writer->arm64 = !strncmp(arch, "aarch64", strlen("aarch64"));
+	struct perf_file_minipmu ours = {
+		.magic = PERF_FILE_MINIPMU_MAGIC,
+		.size = sizeof(ours),
+		.totals_size = sizeof(struct perf_file_totals),
+		.nr_events = stream->nr_events,
+		.flags = stream->polled_mappings ? PERF_FILE_PROC_MAPS : 0,
+		.lost_mappings = stream->lost_mappings,
+	};
 
-	writer->header.magic = PERF_FILE_MAGIC;
-	writer->header.size = sizeof(writer->header);
-	writer->ours.magic = PERF_FILE_MINIPMU_MAGIC;
-	writer->ours.size = sizeof(writer->ours);
-	writer->ours.totals_size = sizeof(struct perf_file_totals);
-	writer->ours.nr_events = writer->nr_events;
-	memcpy(writer->ours.arch, arch, strnlen(arch, sizeof(writer->ours.arch) - 1));
+	memcpy(ours.arch, stream->arch, strnlen(stream->arch, sizeof(ours.arch) - 1));
+	return ours;
 }
 
 char *writer_make_head(struct writer *writer)
 {
-	struct head head = { .writer = writer };
+	struct perf_file_minipmu ours = writer_make_ours(writer->stream);
+	struct head head = { .writer = writer, .stream = writer->stream };
 	struct utsname system;
 	char *bytes;
 	size_t size;
@@ -180,10 +190,11 @@ char *writer_make_head(struct writer *writer)
 	head.out = open_memstream(&bytes, &size);
 	if (!head.out || uname(&system))
 		err(EXIT_FAILURE, "cannot describe the recording");
-	describe_file(writer, system.machine);
+	writer->header.magic = PERF_FILE_MAGIC;
+	writer->header.size = sizeof(writer->header);
 
 	put_zeros(&head, sizeof(writer->header));
-	put(&head, &writer->ours, sizeof(writer->ours));
+	put(&head, &ours, sizeof(ours));
 	put_events(&head);
 	put_features(&head, &system);
 	put_zeros(&head, -ftell(head.out) & 7);

@@ -6,10 +6,13 @@
  * round before, so the heap holds two rounds' runs, and never any records.
  */
 #include <inttypes.h>
-#include <string.h>
+#include <stdlib.h>
 #include <sys/param.h>
+#include <unistd.h>
 
 #include "perfdata/reader.h"
+#include "perfdata/reader_private.h"
+#include "util/cli.h"
 
 /* Records that perf makes itself. */
 #define RECORD_AUXTRACE		71
@@ -52,21 +55,6 @@ static void replace_first_run(struct reader *reader, struct reader_run run)
 	runs[i] = run;
 }
 
-static bool is_wanted(const struct perf_event_header *header)
-{
-	switch (header->type) {
-	case PERF_RECORD_MMAP:
-	case PERF_RECORD_MMAP2:
-		return !(header->misc & PERF_RECORD_MISC_MMAP_DATA);
-	case PERF_RECORD_SAMPLE:
-	case PERF_RECORD_COMM:
-	case PERF_RECORD_FORK:
-		return true;
-	default:
-		return false;
-	}
-}
-
 static uint64_t body_word(const struct perf_event_header *header, size_t index)
 {
 	const uint64_t *body = (const void *)(header + 1);
@@ -83,13 +71,13 @@ static void tally(struct reader *reader, const struct perf_event_header *header)
 		reader->round_ns = reader->newest_ns;
 		break;
 	case PERF_RECORD_LOST:
-		reader->lost += body_word(header, 1);
+		reader->source.stream.lost += body_word(header, 1);
 		break;
 	case PERF_RECORD_LOST_SAMPLES:
 		reader->lost_samples += body_word(header, 0);
 		break;
 	case PERF_RECORD_THROTTLE:
-		reader->throttles++;
+		reader->source.stream.throttles++;
 		break;
 	case RECORD_AUXTRACE:
 		/* The trace follows the record, outside its size. */
@@ -106,20 +94,22 @@ static void tally(struct reader *reader, const struct perf_event_header *header)
 
 static void finish_scan(struct reader *reader)
 {
+	struct stream *stream = &reader->source.stream;
+
 	if (reader->scan_offset < reader->data_end)
-		reader_warn(reader, "the record at byte %" PRIu64 " is cut off or damaged; "
+		stream_warn(stream, "the record at byte %" PRIu64 " is cut off or damaged; "
 			    "ignoring the last %" PRIu64 " bytes",
 			    reader->scan_offset, reader->data_end - reader->scan_offset);
 	if (reader->damaged)
-		reader_warn(reader, "damaged records left out: %" PRIu64, reader->damaged);
+		stream_warn(stream, "damaged records left out: %" PRIu64, reader->damaged);
 	if (reader->undecoded)
-		reader_warn(reader, "cannot read hardware traces or compressed records; "
+		stream_warn(stream, "cannot read hardware traces or compressed records; "
 			    "left out: %" PRIu64, reader->undecoded);
 	if (reader->scan_offset < reader->data_end || reader->damaged || reader->undecoded)
-		reader->incomplete = true;
+		stream->incomplete = true;
 
 	/* Newer versions of perf report the same loss in both ways. */
-	reader->lost = MAX(reader->lost, reader->lost_samples);
+	stream->lost = MAX(stream->lost, reader->lost_samples);
 	reader->scanned = true;
 }
 
@@ -138,11 +128,11 @@ static void scan(struct reader *reader)
 	struct record record;
 	uint64_t last_ns = 0;
 
-	while ((header = peek(reader)) && is_wanted(header) &&
-	       reader_parse(reader, header, &record) && record.time_ns >= last_ns) {
+	while ((header = peek(reader)) && reader_wants(header) &&
+	       reader_parse(reader, header, &record) && record.stamp.time_ns >= last_ns) {
 		if (!run.end)
-			run.time_ns = record.time_ns;
-		last_ns = record.time_ns;
+			run.time_ns = record.stamp.time_ns;
+		last_ns = record.stamp.time_ns;
 		reader->scan_offset += header->size;
 		run.end = reader->scan_offset;
 	}
@@ -152,7 +142,7 @@ static void scan(struct reader *reader)
 		push_run(reader, run);
 	} else if (header) {
 		reader->scan_offset += header->size;
-		reader->damaged += is_wanted(header);
+		reader->damaged += reader_wants(header);
 		tally(reader, header);
 	} else {
 		finish_scan(reader);
@@ -164,15 +154,16 @@ static bool load(struct reader *reader, uint64_t offset, struct record *record)
 {
 	const struct perf_event_header *header = reader_fetch(reader, offset);
 
-	if (header && is_wanted(header) && reader_parse(reader, header, record))
+	if (header && reader_wants(header) && reader_parse(reader, header, record))
 		return true;
-	reader_warn(reader, "the file changed while it was being read");
-	reader->incomplete = true;
+	stream_warn(&reader->source.stream, "the file changed while it was being read");
+	reader->source.stream.incomplete = true;
 	return false;
 }
 
-bool reader_next(struct reader *reader, struct record *record)
+static bool next_record(struct source *source, struct record *record)
 {
+	struct reader *reader = (struct reader *)source;
 	struct perf_event_header header;
 	struct reader_run rest;
 	uint64_t offset;
@@ -190,9 +181,42 @@ bool reader_next(struct reader *reader, struct record *record)
 	if (rest.offset >= rest.end)
 		rest = reader->runs[--reader->nr_runs];
 	else if (load(reader, rest.offset, record))
-		rest.time_ns = record->time_ns;
+		rest.time_ns = record->stamp.time_ns;
 	else
 		return false;
 	replace_first_run(reader, rest);
 	return load(reader, offset, record);
+}
+
+static void close_reader(struct source *source)
+{
+	struct reader *reader = (struct reader *)source;
+
+	if (reader->fd >= 0)
+		close(reader->fd);
+	table_free(&reader->strings);
+	table_free(&reader->ids);
+	table_free(&reader->build_ids);
+	free(source->stream.events);
+	free(reader->cache);
+	free(reader->runs);
+	free(reader);
+}
+
+struct source *reader_open(const char *path)
+{
+	struct reader *reader = xcalloc(1, sizeof(*reader));
+	const char *problem;
+
+	reader->source = (struct source){
+		.stream = { .name = path, .arch = "", .hostname = "" },
+		.next = next_record,
+		.close = close_reader,
+	};
+	problem = reader_open_file(reader, path) ?: reader_read_header(reader);
+	if (!problem)
+		return &reader->source;
+	stream_warn(&reader->source.stream, "%s", problem);
+	close_reader(&reader->source);
+	return NULL;
 }

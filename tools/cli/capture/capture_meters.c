@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "cmd/record/record.h"
+#include "capture/capture.h"
 #include "util/cli.h"
 #include "util/text.h"
 
@@ -17,24 +17,23 @@
 /* For sizing rings: a guess at the rate that a period gives, and at a call chain's length. */
 #define USUAL_PERIOD_RATE	8000
 #define USUAL_CALLERS		16
-#define MAX_REGISTERS		(PERF_FILE_ARM64_PC + 1)
 
 #define DEFAULT_RING_MIN	(64 << 10)
 #define DEFAULT_RING_MAX	(4 << 20)
 
-static void examine_driver(struct recording *recording)
+static void examine_driver(struct capture *capture)
 {
-	if (minipmu_get_info(&recording->info))
+	if (minipmu_get_info(&capture->info))
 		library_error();
-	if (recording->info.abi_version < LEAST_ABI_VERSION)
+	if (capture->info.abi_version < LEAST_ABI_VERSION)
 		errx(EXIT_FAILURE, "the loaded module has ABI version %u, and sampling needs %d: "
 		     "run 'rmmod minipmu' and load the module of this release",
-		     recording->info.abi_version, LEAST_ABI_VERSION);
-	if (minipmu_probe_machine(&recording->machine))
+		     capture->info.abi_version, LEAST_ABI_VERSION);
+	if (minipmu_probe_machine(&capture->machine))
 		library_error();
 }
 
-static void settle_rate(struct record_options *options, const struct minipmu_info *info)
+static void settle_rate(struct capture_options *options, const struct minipmu_info *info)
 {
 	unsigned int limit = info->max_sample_rate_hz;
 
@@ -47,7 +46,7 @@ static void settle_rate(struct record_options *options, const struct minipmu_inf
 		options->frequency = limit < DEFAULT_FREQUENCY ? limit : DEFAULT_FREQUENCY;
 }
 
-static void settle_stack(struct record_options *options, const struct minipmu_info *info)
+static void settle_stack(struct capture_options *options, const struct minipmu_info *info)
 {
 	if (options->stack_bytes > info->max_stack_bytes)
 		errx(EXIT_FAILURE, "a stack copy of %" PRIu64 " bytes is above the limit of %u",
@@ -55,11 +54,11 @@ static void settle_stack(struct record_options *options, const struct minipmu_in
 	options->stack_bytes = (options->stack_bytes + 7) & ~7;
 }
 
-static uint64_t sample_bytes(const struct record_options *options, unsigned int callers)
+static uint64_t sample_bytes(const struct capture_options *options, unsigned int callers)
 {
 	unsigned int words = options->call_graph == CALL_GRAPH_NONE ? 0 :
 			     options->call_graph == CALL_GRAPH_FP ? 2 * callers :
-								    callers + MAX_REGISTERS;
+								    callers + CAPTURE_MAX_REGS;
 
 	return sizeof(struct minipmu_sample) + words * sizeof(uint64_t) + options->stack_bytes;
 }
@@ -77,7 +76,7 @@ static uint64_t round_ring(uint64_t bytes)
  * A second's worth of samples, as a write to an SD card can take that long; but
  * in all, no more than half of what an ordinary user may have.
  */
-static uint64_t default_ring(const struct record_options *options, const struct minipmu_info *info)
+static uint64_t default_ring(const struct capture_options *options, const struct minipmu_info *info)
 {
 	uint64_t rate = options->frequency ?: USUAL_PERIOD_RATE;
 	uint64_t bytes = round_ring(rate * sample_bytes(options, USUAL_CALLERS));
@@ -88,12 +87,12 @@ static uint64_t default_ring(const struct record_options *options, const struct 
 	return bytes > DEFAULT_RING_MIN ? bytes : DEFAULT_RING_MIN;
 }
 
-static uint64_t least_ring(const struct record_options *options)
+static uint64_t least_ring(const struct capture_options *options)
 {
 	return round_ring(2 * sample_bytes(options, MINIPMU_MAX_CALLERS));
 }
 
-static void settle_ring(struct record_options *options, const struct minipmu_info *info)
+static void settle_ring(struct capture_options *options, const struct minipmu_info *info)
 {
 	uint64_t least = least_ring(options);
 
@@ -110,14 +109,14 @@ static void settle_ring(struct record_options *options, const struct minipmu_inf
 		     least >> 10);
 }
 
-static struct minipmu_resolved_event resolve(const struct recording *recording,
+static struct minipmu_resolved_event resolve(const struct capture *capture,
 					     const struct minipmu_named_event *named)
 {
-	uint64_t period = recording->options.period;
+	uint64_t period = capture->options.period;
 	const char *name = text_safe(named->name);
 	struct minipmu_resolved_event resolved;
 
-	minipmu_event_resolve(&recording->machine, named, &resolved);
+	minipmu_event_resolve(&capture->machine, named, &resolved);
 	if (resolved.support == MINIPMU_SUPPORT_UNFILTERED && named->flags & MINIPMU_EVENT_USER_ONLY)
 		resolved.event.flags &= ~MINIPMU_EVENT_USER_ONLY;
 	else if (resolved.support != MINIPMU_SUPPORT_FULL)
@@ -144,7 +143,7 @@ static void check_room(const struct minipmu_config *all)
 	minipmu_close(meter);
 }
 
-static struct minipmu_sampling choose_sampling(const struct record_options *options, bool user_ip)
+static struct minipmu_sampling choose_sampling(const struct capture_options *options, bool user_ip)
 {
 	struct minipmu_sampling sampling = {
 		.period = options->frequency ?: options->period,
@@ -166,7 +165,7 @@ static struct minipmu_sampling choose_sampling(const struct record_options *opti
 }
 
 /* perf.data has room for one @code, even where the kinds of core differ. */
-static void describe_event(struct writer_event *described, const struct minipmu_config *config,
+static void describe_event(struct stream_event *described, const struct minipmu_config *config,
 			   unsigned int code)
 {
 	const struct minipmu_event *event = &config->events[0];
@@ -199,13 +198,13 @@ static void describe_event(struct writer_event *described, const struct minipmu_
 }
 
 /* Fails as the library does. */
-static int create_meter(struct recording *recording, unsigned int index,
+static int create_meter(struct capture *capture, unsigned int index,
 			const struct minipmu_resolved_event *resolved)
 {
-	struct record_options *options = &recording->options;
+	struct capture_options *options = &capture->options;
 	const struct minipmu_named_event *named = &options->events.events[index];
 	bool user_ip = named->flags & MINIPMU_EVENT_USER_ONLY ||
-		       !(recording->info.flags & MINIPMU_INFO_KERNEL_ADDRESSES);
+		       !(capture->info.flags & MINIPMU_INFO_KERNEL_ADDRESSES);
 	struct minipmu_config config = {
 		.nr_events = 1,
 		.events = { resolved->event },
@@ -215,25 +214,26 @@ static int create_meter(struct recording *recording, unsigned int index,
 	if (resolved->support == MINIPMU_SUPPORT_UNFILTERED)
 		config.sampling.flags |= MINIPMU_SAMPLING_DROP_KERNEL;
 	target_configure(&options->target, &config);
-	recording->meters[index] = minipmu_create(&config);
-	if (!recording->meters[index] || target_attach(&options->target, recording->meters[index]))
+	capture->meters[index] = minipmu_create(&config);
+	if (!capture->meters[index] || target_attach(&options->target, capture->meters[index]))
 		return -1;
 
-	recording->writer.events[index].name = named->name;
-	describe_event(&recording->writer.events[index], &config, resolved->code);
+	capture->events[index].name = named->name;
+	describe_event(&capture->events[index], &config, resolved->code);
+	capture_describe_samples(capture, &capture->events[index]);
 	return 0;
 }
 
 /* Makes all or none. Returns 0, or the errno of the library call that failed. */
-static int create_meters(struct recording *recording, const struct minipmu_resolved_event *resolved)
+static int create_meters(struct capture *capture, const struct minipmu_resolved_event *resolved)
 {
-	for (unsigned int i = 0; i < recording->writer.nr_events; i++) {
-		int error = create_meter(recording, i, &resolved[i]) ? errno : 0;
+	for (unsigned int i = 0; i < capture->stream.nr_events; i++) {
+		int error = create_meter(capture, i, &resolved[i]) ? errno : 0;
 
 		if (!error)
 			continue;
 		for (unsigned int made = 0; made <= i; made++)
-			minipmu_close(recording->meters[made]);
+			minipmu_close(capture->meters[made]);
 		return error;
 	}
 	return 0;
@@ -247,7 +247,7 @@ static const char *format_size(char *text, uint64_t bytes)
 	return text;
 }
 
-static _Noreturn void refuse_rings(const struct record_options *options, int error)
+static _Noreturn void refuse_rings(const struct capture_options *options, int error)
 {
 	const struct target *target = &options->target;
 	unsigned int nr_cpus = target->kind == TARGET_CPUS ? target->cpus.nr : target->nr_cpus;
@@ -263,13 +263,13 @@ static _Noreturn void refuse_rings(const struct record_options *options, int err
 }
 
 /* Rings whose size was left to us shrink to the memory that there is. */
-static void create_fitting_meters(struct recording *recording,
+static void create_fitting_meters(struct capture *capture,
 				  const struct minipmu_resolved_event *resolved, bool may_shrink)
 {
-	struct record_options *options = &recording->options;
+	struct capture_options *options = &capture->options;
 	int error;
 
-	while ((error = create_meters(recording, resolved))) {
+	while ((error = create_meters(capture, resolved))) {
 		if (error != ENOMEM && error != EDQUOT)
 			library_error();
 		if (!may_shrink || options->ring_bytes <= least_ring(options))
@@ -278,26 +278,23 @@ static void create_fitting_meters(struct recording *recording,
 	}
 }
 
-void record_create_meters(struct recording *recording)
+void capture_create_meters(struct capture *capture)
 {
-	struct record_options *options = &recording->options;
+	struct capture_options *options = &capture->options;
 	struct minipmu_config all = { .nr_events = options->events.nr };
 	struct minipmu_resolved_event resolved[MINIPMU_MAX_EVENTS];
 	bool ring_is_default = !options->ring_bytes;
 
-	examine_driver(recording);
-	settle_rate(options, &recording->info);
-	settle_stack(options, &recording->info);
-	settle_ring(options, &recording->info);
+	examine_driver(capture);
+	settle_rate(options, &capture->info);
+	settle_stack(options, &capture->info);
+	settle_ring(options, &capture->info);
 
 	for (unsigned int i = 0; i < all.nr_events; i++) {
-		resolved[i] = resolve(recording, &options->events.events[i]);
+		resolved[i] = resolve(capture, &options->events.events[i]);
 		all.events[i] = resolved[i].event;
 	}
 	target_configure(&options->target, &all);
 	check_room(&all);
-
-	recording->writer.nr_events = all.nr_events;
-	recording->writer.events = xcalloc(all.nr_events, sizeof(struct writer_event));
-	create_fitting_meters(recording, resolved, ring_is_default);
+	create_fitting_meters(capture, resolved, ring_is_default);
 }

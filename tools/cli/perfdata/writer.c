@@ -12,13 +12,13 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "perfdata/perf_writer.h"
+#include "perfdata/writer.h"
 #include "util/cli.h"
 #include "util/text.h"
 
 #define FLUSH_BYTES (64 * 1024)
 
-/* Returns how much was written; if that is not all, @writer->error says why. */
+/* Returns how much was written; if that is not all, the sink's error says why. */
 static size_t write_at(struct writer *writer, const void *data, size_t size, uint64_t offset)
 {
 	size_t done = 0;
@@ -27,7 +27,7 @@ static size_t write_at(struct writer *writer, const void *data, size_t size, uin
 		ssize_t written = pwrite(writer->fd, data + done, size - done, offset + done);
 
 		if (written <= 0) {
-			writer->error = writer->error ?: written ? errno : EIO;
+			writer->sink.error = writer->sink.error ?: written ? errno : EIO;
 			break;
 		}
 		done += written;
@@ -101,31 +101,11 @@ static void release(struct writer *writer)
 {
 	if (writer->draft_path && !*writer->nameless_path)
 		unlink(writer->draft_path);
-	if (close(writer->fd) && !writer->error)
-		writer->error = errno;
+	if (close(writer->fd) && !writer->sink.error)
+		writer->sink.error = errno;
 	free(writer->buffer);
 	free(writer->draft_path);
 	free(writer->final_path);
-}
-
-void writer_open(struct writer *writer)
-{
-	char *head = writer_make_head(writer);
-
-	/* Passing the limit on file size is then an error like a full disk. */
-	signal(SIGXFSZ, SIG_IGN);
-	writer->buffer = xreallocarray(NULL, FLUSH_BYTES + WRITER_MAX_RECORD_BYTES +
-					     sizeof(writer->features), 1);
-	writer->fd = create(writer);
-	if (writer->fd < 0)
-		cannot_write(writer, errno);
-	write_at(writer, head, writer->header.data.offset, 0);
-	write_at(writer, writer->features, sizeof(writer->features), data_end(writer));
-	free(head);
-	if (writer->error) {
-		release(writer);
-		cannot_write(writer, writer->error);
-	}
 }
 
 static bool keep_old(const char *path)
@@ -159,7 +139,7 @@ static void publish(struct writer *writer)
 {
 	if (*writer->nameless_path && linkat(AT_FDCWD, writer->nameless_path, AT_FDCWD,
 					     writer->draft_path, AT_SYMLINK_FOLLOW)) {
-		writer->error = errno;
+		writer->sink.error = errno;
 		writer->nr_samples = 0;
 		return;
 	}
@@ -195,7 +175,7 @@ void writer_flush(struct writer *writer)
 	memset(featureless.features, 0, sizeof(featureless.features));
 	write_at(writer, &featureless, sizeof(featureless), 0);
 
-	memcpy(writer_space(writer), writer->features, sizeof(writer->features));
+	memcpy(writer->buffer + writer->buffered, writer->features, sizeof(writer->features));
 	written = write_at(writer, writer->buffer, size, data_end(writer));
 	if (written == size)
 		writer->header.data.size += writer->buffered;
@@ -207,41 +187,53 @@ void writer_flush(struct writer *writer)
 		publish(writer);
 }
 
-void writer_commit(struct writer *writer, const void *end)
+static void put_record(struct sink *sink, const struct record *record)
 {
-	struct perf_event_header *record = writer_space(writer);
+	struct writer *writer = (struct writer *)sink;
 
-	if (writer->error)
+	if (sink->error || (record->type == RECORD_ROUND && !writer->round_open))
 		return;
-	record->size = end - (void *)record;
-	writer->buffered += record->size;
-	writer->nr_samples += record->type == PERF_RECORD_SAMPLE;
-	writer->round_open = record->type != PERF_RECORD_FINISHED_ROUND;
+	writer->buffered += writer_make_record(writer->stream, record,
+					       writer->buffer + writer->buffered);
+	writer->nr_samples += record->type == RECORD_SAMPLE;
+	writer->round_open = record->type != RECORD_ROUND;
 	if (writer->buffered >= FLUSH_BYTES)
 		writer_flush(writer);
 }
 
-void writer_end_round(struct writer *writer)
+void writer_open(struct writer *writer)
 {
-	struct perf_event_header *record = writer_space(writer);
+	char *head = writer_make_head(writer);
 
-	if (!writer->round_open)
-		return;
-	*record = (struct perf_event_header){ .type = PERF_RECORD_FINISHED_ROUND };
-	writer_commit(writer, record + 1);
+	writer->sink.put = put_record;
+	/* Passing the limit on file size is then an error like a full disk. */
+	signal(SIGXFSZ, SIG_IGN);
+	writer->buffer = xreallocarray(NULL, FLUSH_BYTES + WRITER_MAX_RECORD_BYTES +
+					     sizeof(writer->features), 1);
+	writer->fd = create(writer);
+	if (writer->fd < 0)
+		cannot_write(writer, errno);
+	write_at(writer, head, writer->header.data.offset, 0);
+	write_at(writer, writer->features, sizeof(writer->features), data_end(writer));
+	free(head);
+	if (writer->sink.error) {
+		release(writer);
+		cannot_write(writer, writer->sink.error);
+	}
 }
 
 void writer_close(struct writer *writer)
 {
-	uint64_t offset = sizeof(writer->header) + sizeof(writer->ours);
+	struct perf_file_minipmu ours = writer_make_ours(writer->stream);
+	uint64_t offset = sizeof(writer->header) + sizeof(ours);
 
-	writer_end_round(writer);
+	put_record(&writer->sink, &(struct record){ .type = RECORD_ROUND });
 	writer_flush(writer);
 
-	for (unsigned int i = 0; i < writer->nr_events; i++)
-		offset += write_at(writer, &writer->events[i].totals,
-				   sizeof(struct perf_file_totals), offset);
-	writer->ours.flags |= PERF_FILE_FINISHED | (writer->error ? PERF_FILE_WRITE_FAILED : 0);
-	write_at(writer, &writer->ours, sizeof(writer->ours), sizeof(writer->header));
+	for (unsigned int i = 0; i < ours.nr_events; i++)
+		offset += write_at(writer, &writer->stream->events[i].totals, ours.totals_size,
+				   offset);
+	ours.flags |= PERF_FILE_FINISHED | (writer->sink.error ? PERF_FILE_WRITE_FAILED : 0);
+	write_at(writer, &ours, sizeof(ours), sizeof(writer->header));
 	release(writer);
 }

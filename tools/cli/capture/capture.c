@@ -1,0 +1,167 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Moving records from the meters and the tracker to the sink, while the target runs. */
+#include <err.h>
+#include <stdlib.h>
+#include <sys/utsname.h>
+
+#include "capture/capture.h"
+#include "util/cli.h"
+
+/* /proc forgets a process when it exits, so it must be asked soon after a sample. */
+#define POLLING_MS 10
+
+static void describe_machine(struct stream *stream)
+{
+	static struct utsname system;
+
+	if (uname(&system))
+		err(EXIT_FAILURE, "cannot describe the recording");
+	stream->hostname = system.nodename;
+	/* An arm64 kernel calls itself this under the 32-bit personality. */
+	stream->arch = strcmp(system.machine, "armv8l") ? system.machine : "aarch64";
+}
+
+void capture_open(struct capture *capture)
+{
+	struct stream *stream = &capture->stream;
+
+	describe_machine(stream);
+	stream->events = capture->events;
+	stream->nr_events = capture->options.events.nr;
+	target_prepare(&capture->options.target);
+	capture_create_meters(capture);
+	tracker_open(&capture->tracker, stream, &capture->options.target);
+
+	for (unsigned int i = 0; i < stream->nr_events; i++)
+		capture->fds[i] = (struct pollfd){ minipmu_fd(capture->meters[i]), .events = POLLIN };
+	capture->fds[stream->nr_events] = (struct pollfd){ capture->tracker.fd, .events = POLLIN };
+}
+
+static bool has_kernel_addresses(const struct stream *stream)
+{
+	for (unsigned int i = 0; i < stream->nr_events; i++)
+		if (!stream->events[i].attr.exclude_kernel)
+			return true;
+	return false;
+}
+
+int capture_start(struct capture *capture, struct sink *sink)
+{
+	capture->sink = sink;
+	capture->tracker.sink = sink;
+	if (has_kernel_addresses(&capture->stream) && !tracker_add_kernel(sink))
+		warnx("kernel samples will lack names: /proc/kallsyms is missing or hidden "
+		      "(see kernel.kptr_restrict)");
+	tracker_add_running(&capture->tracker, 0);
+
+	capture->start_ns = monotonic_ns();
+	for (unsigned int i = 0; i < capture->stream.nr_events; i++)
+		if (minipmu_start(capture->meters[i]))
+			return -1;
+	return 0;
+}
+
+static void put_lost(struct capture *capture, unsigned int event, uint64_t samples,
+		     struct stamp stamp)
+{
+	capture->lost[event] += samples;
+	capture->stream.lost += samples;
+	capture->sink->put(capture->sink, &(struct record){
+		RECORD_LOST, .lost = { stamp, &capture->events[event], samples }
+	});
+}
+
+/* The deadline ends the round even if samples come as fast as they go. */
+static void drain_meter(struct capture *capture, unsigned int event, uint64_t until_ns)
+{
+	const struct minipmu_sample *sample;
+
+	while ((sample = minipmu_next_sample(capture->meters[event]))) {
+		tracker_take_sample(&capture->tracker, sample);
+		if (sample->lost)
+			put_lost(capture, event, sample->lost, tracker_stamp(sample));
+		capture_put_sample(capture, event, sample);
+		sample_sums_add(&capture->sums[event], sample->weight,
+				sample->record.flags & MINIPMU_SAMPLE_BY_TIMER,
+				sample->record.flags & MINIPMU_SAMPLE_THROTTLED);
+		if (sample->time_ns > until_ns)
+			break;
+	}
+}
+
+/* Mappings go first, so that a stream that ends anywhere has those that its samples need. */
+static void drain(struct capture *capture, uint64_t until_ns)
+{
+	tracker_drain(&capture->tracker);
+	for (unsigned int i = 0; i < capture->stream.nr_events; i++)
+		drain_meter(capture, i, until_ns);
+	tracker_catch_up(&capture->tracker);
+	capture->sink->put(capture->sink, &(struct record){ .type = RECORD_ROUND });
+}
+
+static bool wait_for_work(struct capture *capture, uint64_t end_ns)
+{
+	unsigned int nr_meters = capture->stream.nr_events;
+	uint64_t now_ns = monotonic_ns();
+	int timeout_ms = end_ns > now_ns ? (end_ns - now_ns) / NSEC_PER_MSEC + 1 : 0;
+
+	if (capture->tracker.polling && timeout_ms > POLLING_MS)
+		timeout_ms = POLLING_MS;
+	if (!target_wait(&capture->options.target, capture->fds, nr_meters + 1, timeout_ms))
+		return false;
+	/* A command can outlast the threads that are followed. */
+	for (unsigned int i = 0; i < nr_meters; i++)
+		if (capture->fds[i].revents & POLLHUP)
+			capture->fds[i].fd = -1;
+	return true;
+}
+
+bool capture_run(struct capture *capture, uint64_t ns)
+{
+	uint64_t end_ns = monotonic_ns() + ns;
+	bool last = false;
+
+	while (!last && !capture->sink->error && wait_for_work(capture, end_ns)) {
+		last = monotonic_ns() >= end_ns;
+		tracker_follow_cpus(&capture->tracker);
+		if (last)
+			tracker_check_cpus(&capture->tracker);
+		drain(capture, monotonic_ns());
+	}
+	return last;
+}
+
+static void close_meter(struct capture *capture, unsigned int event)
+{
+	struct perf_file_totals *totals = &capture->events[event].totals;
+	struct minipmu_result result;
+
+	if (minipmu_get_result(capture->meters[event], MINIPMU_ALL_CPUS, &result))
+		library_error();
+	minipmu_close(capture->meters[event]);
+	totals->status = result.status;
+	totals->count = result.counts[0];
+	totals->enabled_ns = result.enabled_ns;
+	totals->running_ns = result.running_ns;
+	totals->accounts = result.accounts;
+	totals->dropped = result.dropped;
+	totals->dropped_weight = result.dropped_weight;
+
+	/* A loss is told by the next sample, and for the last ones there is none. */
+	if (result.accounts.lost > capture->lost[event])
+		put_lost(capture, event, result.accounts.lost - capture->lost[event],
+			 (struct stamp){ .time_ns = monotonic_ns() });
+}
+
+void capture_finish(struct capture *capture)
+{
+	for (unsigned int i = 0; i < capture->stream.nr_events; i++)
+		if (minipmu_stop(capture->meters[i]))
+			library_error();
+	tracker_follow_cpus(&capture->tracker);
+	tracker_check_cpus(&capture->tracker);
+	drain(capture, UINT64_MAX);
+	for (unsigned int i = 0; i < capture->stream.nr_events; i++)
+		close_meter(capture, i);
+	capture->stream.has_accounts = true;
+}

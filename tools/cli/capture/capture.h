@@ -1,0 +1,82 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Sampling a target into a sink. Starting from a zeroed struct capture:
+ *
+ *	fill in @options
+ *	capture_open()		@stream now describes the records to come
+ *	capture_start(), target_release()
+ *	while (capture_run()) ...
+ *	capture_finish()	@stream now has its accounts
+ *	target_finish()
+ *
+ * Those that return no error print a message and exit on failure.
+ */
+#ifndef MINIPMU_CAPTURE_H
+#define MINIPMU_CAPTURE_H
+
+#include <minipmu_events.h>
+
+#include "capture/target.h"
+#include "capture/tracker.h"
+#include "perfdata/stream.h"
+#include "util/doubts.h"
+
+/* For -F max. */
+#define HIGHEST_FREQUENCY UINT64_MAX
+
+enum call_graph {
+	CALL_GRAPH_NONE,
+	CALL_GRAPH_FP,
+	CALL_GRAPH_DWARF,
+};
+
+/* Zero stands for what was not given; capture_open() puts its choice there. */
+struct capture_options {
+	struct minipmu_event_list events;
+	struct target target;
+	uint64_t frequency;
+	uint64_t period;
+	uint64_t ring_bytes;
+	uint64_t stack_bytes;
+	enum call_graph call_graph;
+	bool jitter;
+};
+
+/* Each event has a meter of its own. The arrays are in the order of @stream.events. */
+struct capture {
+	struct capture_options options;
+	struct minipmu_info info;
+	struct minipmu_machine machine;
+	struct stream stream;
+	struct sample_sums sums[MINIPMU_MAX_EVENTS];
+	struct tracker tracker;
+	uint64_t start_ns;
+
+	/* private: */
+	struct sink *sink;
+	struct stream_event events[MINIPMU_MAX_EVENTS];
+	struct minipmu *meters[MINIPMU_MAX_EVENTS];
+	struct pollfd fds[MINIPMU_MAX_EVENTS + 1];	/* the meters', and the tracker's */
+	uint64_t lost[MINIPMU_MAX_EVENTS];		/* as told to the sink */
+};
+
+void capture_open(struct capture *capture);
+/* Fails as the library does, so that the caller can tidy its sink away. */
+int capture_start(struct capture *capture, struct sink *sink);
+/* Feed the sink for @ns. Returns false as soon as the target has ended or the sink has failed. */
+bool capture_run(struct capture *capture, uint64_t ns);
+void capture_finish(struct capture *capture);
+
+/* For capture.c alone. */
+
+/* capture_meters.c: leaves the meters attached but stopped, and describes their events. */
+void capture_create_meters(struct capture *capture);
+
+/* capture_sample.c */
+#define CAPTURE_MAX_REGS (PERF_FILE_ARM64_PC + 1)
+
+void capture_describe_samples(const struct capture *capture, struct stream_event *event);
+void capture_put_sample(struct capture *capture, unsigned int event,
+			const struct minipmu_sample *taken);
+
+#endif

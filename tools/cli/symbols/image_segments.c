@@ -1,0 +1,55 @@
+// SPDX-License-Identifier: GPL-2.0
+/* An ELF file's bytes, by the addresses that it was linked for. */
+#include "symbols/image.h"
+
+void image_read_segments(struct image *image)
+{
+	GElf_Ehdr header;
+	GElf_Phdr segment;
+
+	gelf_getehdr(image->elf, &header);
+	image->machine = header.e_machine;
+	image->entry = header.e_entry - (header.e_machine == EM_ARM && header.e_entry & 1);
+	while (gelf_getphdr(image->elf, image->nr_segments, &segment)) {
+		image->segments = array_grow(image->segments, image->nr_segments, sizeof(segment));
+		image->segments[image->nr_segments++] = segment;
+	}
+}
+
+uint64_t image_address(const struct image *image, uint64_t offset)
+{
+	for (size_t i = 0; i < image->nr_segments; i++) {
+		const GElf_Phdr *segment = &image->segments[i];
+
+		if (segment->p_type == PT_LOAD && offset - segment->p_offset < segment->p_filesz)
+			return offset - segment->p_offset + segment->p_vaddr;
+	}
+	return offset;
+}
+
+const GElf_Phdr *image_segment(const struct image *image, unsigned int type)
+{
+	for (size_t i = 0; i < image->nr_segments; i++) {
+		if (image->segments[i].p_type == type)
+			return &image->segments[i];
+	}
+	return NULL;
+}
+
+const uint8_t *image_bytes(const struct image *image, uint64_t address, uint64_t size)
+{
+	for (size_t i = 0; i < image->nr_segments; i++) {
+		const GElf_Phdr *segment = &image->segments[i];
+		uint64_t skip = address - segment->p_vaddr, offset = segment->p_offset + skip;
+		size_t file_size = 0;
+		const char *file;
+
+		if (segment->p_type != PT_LOAD || skip >= segment->p_filesz ||
+		    size > segment->p_filesz - skip)
+			continue;
+		file = elf_rawfile(image->elf, &file_size);
+		if (offset < file_size && size <= file_size - offset)
+			return (const uint8_t *)file + offset;
+	}
+	return NULL;
+}

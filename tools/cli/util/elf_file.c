@@ -1,0 +1,53 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The one way in to an ELF file, for recording and for reporting. */
+#include <errno.h>
+#include <fcntl.h>
+#include <gelf.h>
+#include <link.h>
+#include <sys/auxv.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "util/elf_file.h"
+
+/* Not through a mapping, which would raise SIGBUS if the file were cut meanwhile. */
+static struct elf_file identify(int fd)
+{
+	struct elf_file file = { .fd = fd };
+	GElf_Ehdr header;
+	Elf *elf;
+
+	if (fd < 0)
+		return file;
+	elf_version(EV_CURRENT);
+	elf = elf_begin(fd, ELF_C_READ, NULL);
+	if (gelf_getehdr(elf, &header))
+		file = (struct elf_file){ fd, header.e_type, header.e_machine, build_id_of_elf(elf) };
+	elf_end(elf);
+	return file;
+}
+
+struct elf_file elf_file_open(const char *path)
+{
+	struct stat status;
+
+	errno = ENOEXEC;
+	if (stat(path, &status) || !S_ISREG(status.st_mode))
+		return identify(-1);
+	return identify(open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC));
+}
+
+struct elf_file elf_file_open_vdso(void)
+{
+	const ElfW(Ehdr) *vdso = (const void *)getauxval(AT_SYSINFO_EHDR);
+	int fd = vdso ? memfd_create("vdso", MFD_CLOEXEC) : -1;
+	/* It ends with its section headers. */
+	ssize_t size = vdso ? vdso->e_shoff + vdso->e_shnum * vdso->e_shentsize : 0;
+
+	if (fd >= 0 && write(fd, vdso, size) != size) {
+		close(fd);
+		fd = -1;
+	}
+	return identify(fd);
+}
