@@ -24,7 +24,6 @@ objects-$(CONFIG_ARM_PMU)	+= standin
 objects-$(CONFIG_KVM)		+= kvm
 objects-y			+= board
 objects-y			+= target irq probe
-objects-$(MINIPMU_TEST)		+= tamper
 objects-y			+= sched
 objects-y			+= seat
 objects-y			+= direct sampler
@@ -32,12 +31,10 @@ objects-y			+= record
 objects-y			+= core
 objects-$(CONFIG_PERF_EVENTS)	+= guard
 objects-y			+= event access stack pace rate ring usage
-objects-$(MINIPMU_TEST)		+= fault
 
 minipmu-y := $(objects-y:%=driver/%.o)
 
 ccflags-y := -I$(src)/include/uapi
-ccflags-$(MINIPMU_TEST) += -DMINIPMU_TEST
 # Every switch and sample would pay for ftrace's call sites, even unused.
 ccflags-remove-y := $(CC_FLAGS_FTRACE)
 
@@ -55,8 +52,6 @@ ccflags-y += $(features)
 ccflags-y += $(shell grep -qsF 'hrtimer, ktime_t now' $(srctree)/include/trace/events/timer.h && \
 	       echo -DMP_HAVE_expiry_time_by_value)
 
-# The test build comes with the modules that tests load beside the driver.
 ifdef MINIPMU_TEST
-helpers := bare_sampler irq_watch hog_handlers hog_sections $(if $(CONFIG_TRACEPOINTS),list_hooks)
-obj-m += $(helpers:%=selftests/modules/%.o)
+include $(src)/selftests/Kbuild
 endif

@@ -16,7 +16,6 @@
 #include "hooks.h"
 #include "meter.h"
 #include "stack.h"
-#include "tamper.h"
 
 /* An offset only names a ring. This step keeps them aligned for any cache. */
 #define MP_RING_OFFSET_SHIFT 18

@@ -11,7 +11,6 @@
 #include "compat.h"
 #include "irq.h"
 #include "sched.h"
-#include "tamper.h"
 
 /* So many interrupts with no overflow, none far from the last, is a stuck line. */
 #define MP_STUCK_IRQS	1000

@@ -18,7 +18,7 @@
 #include <kselftest_harness.h>
 #include <minipmu.h>
 
-#include "../../driver/tamper_ioctl.h"
+#include "../faults/tamper_ioctl.h"
 #include "../workloads/spin.h"
 
 #define MILLION		1000000ULL

@@ -21,15 +21,15 @@ build()
 mutate()
 {
 	local name=$1 old=$2 new=$3 test=$4 case=$5 file text
-	local module=minipmu other=minipmu-test options=()
+	local module=minipmu other=minipmu-test options=() sources=("$copy"/{driver,selftests/faults}/*)
 
 	[[ $test != MODULE=test* ]] || module=minipmu-test other=minipmu options=(MINIPMU_TEST=y)
 	[[ $test = *.sh* ]] || test+=" -r $case"
-	if [ "$(cat "$copy"/driver/* | grep -c -F -e "$old")" != 1 ]; then
+	if [ "$(cat "${sources[@]}" | grep -c -F -e "$old")" != 1 ]; then
 		fail "$name" "this no longer applies: the driver must have exactly one '$old'"
 		return
 	fi
-	file=$(grep -l -F -e "$old" "$copy"/driver/*)
+	file=$(grep -l -F -e "$old" "${sources[@]}")
 	text=$(<"$file")
 	printf '%s\n' "${text/"$old"/"$new"}" >"$file"
 	if build "build/$module" "${options[@]}"; then
@@ -44,7 +44,7 @@ mutate()
 }
 
 mkdir "$copy"
-cp -r "$TOP"/{Kbuild,Makefile,dkms.conf,driver,include,packaging,selftests,tools} "$copy"
+cp -r "$TOP"/{Documentation,Kbuild,Makefile,dkms.conf,driver,dts,include,packaging,selftests,tools} "$copy"
 echo "cd /selftests" >"$TMP/script"
 
 mutate widening 'counter->total += value - counter->last;' \

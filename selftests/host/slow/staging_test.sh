@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# A cross build for ARMv7 installs under DESTDIR and PREFIX, uninstalls, and makes its packages.
-# What it installs is then used as the manual says.
+# staging_test.sh [SECTION...]: a cross build for ARMv7 installs under DESTDIR and PREFIX,
+# uninstalls, and makes its packages. What it installs is then used as the manual says.
 
 . ../lib/lib.sh
 
@@ -110,6 +110,10 @@ test_prefix()
 test_dkms_source()
 {
 	check "make install-dkms" cross_make install-dkms DESTDIR="$stage"
+	check_equal "its source has no fault injection" \
+		"$(grep -r -l -E 'fail_step|MP_TEST_IOC' "$stage")" ""
+	cp -r "$stage"/usr/src/minipmu-* "$TMP/source"
+	check "and builds by itself" make_in "$TMP/source" module
 	check "make uninstall, again" cross_make uninstall DESTDIR="$stage"
 	check "leaves DKMS its source" test -f "$stage"/usr/src/minipmu-*/dkms.conf
 	check "make uninstall-dkms" cross_make uninstall-dkms DESTDIR="$stage"
@@ -169,9 +173,8 @@ test_archive()
 	check "installs the module" test -f "$unpacked"/lib/modules/*/updates/minipmu.ko
 }
 
-test_prefix
-test_dkms_source
-test_board
-test_packages
-test_archive
+[ $# != 0 ] || set -- prefix dkms_source board packages archive
+for section; do
+	"test_$section"
+done
 finish

@@ -4,7 +4,7 @@
 #include <linux/math64.h>
 #include <linux/moduleparam.h>
 
-#include "fault.h"
+#include "inject.h"
 
 #define MP_LITTLE_COUNTERS 3
 

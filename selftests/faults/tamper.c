@@ -3,8 +3,8 @@
 #include <linux/cpu_pm.h>
 #include <linux/moduleparam.h>
 
-#include "seat.h"
-#include "tamper.h"
+#include "../../driver/seat.h"
+#include "inject.h"
 #include "tamper_ioctl.h"
 
 #define MP_RUBBISH 0xa5a5a5a5
