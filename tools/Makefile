@@ -48,6 +48,8 @@ examples: $(EXAMPLES)
 
 $(LIB_OBJECTS): private FLAGS += -fPIC
 $(CLI_OBJECTS): private FLAGS += -Itools/cli -DPACKAGE_VERSION='"$(VERSION)"'
+# As in the kernel: a callback need not use every parameter, nor a table fill every column.
+$(CLI_OBJECTS): private FLAGS += -Wno-unused-parameter -Wno-missing-field-initializers
 
 $(CLI_OBJECTS): | $(BUILD)/libraries-found
 

@@ -8,17 +8,17 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "util/cli.h"
+#include "cmd/commands.h"
+#include "util/alloc.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
-static void run(int (*command)(int, char **), char *option, char *path)
+static void run(int (*command)(char **), char *option, char *path)
 {
 	char name[] = "minipmu", symfs[] = "--symfs=root", kallsyms[] = "--kallsyms=root/kallsyms";
 	char *argv[6] = { name, symfs, kallsyms, option, path, NULL };
 
-	optind = 0;
-	command(ARRAY_SIZE(argv) - 1, argv);
+	command(argv);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -9,7 +9,8 @@
 #include <kselftest_harness.h>
 
 #undef ARRAY_SIZE
-#include "util/cli.h"
+#include "cmd/commands.h"
+#include "util/alloc.h"
 #include "recording.h"
 
 #define USER	PERF_RECORD_MISC_USER
@@ -61,7 +62,7 @@ static void collect(FILE *file, char *text, size_t size)
 }
 
 /* In this process, as thousands of runs have to be quick. */
-static int run(struct _test_data_file *self, int (*command)(int, char **), const char *options)
+static int run(struct _test_data_file *self, int (*command)(char **), const char *options)
 {
 	FILE *real_out = stdout, *real_errors = stderr;
 	char *words = strdup(options), *argv[16] = { "minipmu", "-i", self->path };
@@ -71,8 +72,7 @@ static int run(struct _test_data_file *self, int (*command)(int, char **), const
 		argv[argc++] = word;
 	stdout = fdopen(memfd_create("out", 0), "w+");
 	stderr = fdopen(memfd_create("errors", 0), "w+");
-	optind = 0;
-	status = command(argc, argv);
+	status = command(argv);
 	collect(stdout, self->out, sizeof(self->out));
 	collect(stderr, self->errors, sizeof(self->errors));
 	stdout = real_out;

@@ -96,7 +96,7 @@ TEST_F(file, too_few_samples_cannot_be_ranked)
 }
 
 /* Runs @command with names for the three kernel functions, which follow one another. */
-static int run_named(FIXTURE_DATA(file) * self, int (*command)(int, char **), const char *options)
+static int run_named(FIXTURE_DATA(file) * self, int (*command)(char **), const char *options)
 {
 	static const char list[] = "c0000000 T _text\nc0000100 t handler\nc0000200 t unlock\n"
 				   "c0000300 t syscall\nc0000400 T _etext\n";

@@ -4,7 +4,8 @@
 #include <math.h>
 
 #undef ARRAY_SIZE
-#include "util/cli.h"
+#include "util/alloc.h"
+#include "util/clock.h"
 #include "cmd/stat/stat_margin.h"
 #include "cmd/stat/stat_rotation.h"
 

@@ -12,7 +12,9 @@
 #include <minipmu_events.h>
 
 #undef ARRAY_SIZE
-#include "util/cli.h"
+#include "cmd/commands.h"
+#include "util/alloc.h"
+#include "util/error.h"
 #include "capture/hotplug.h"
 #include "util/text.h"
 
@@ -221,15 +223,12 @@ static char said[8192];
 static int run_stat(char **argv)
 {
 	FILE *log = tmpfile();
-	int argc = 0, status;
+	int status;
 
-	while (argv[argc])
-		argc++;
 	fflush(NULL);
 	if (!fork()) {
 		dup2(fileno(log), STDERR_FILENO);
-		optind = 0;
-		exit(cmd_stat(argc, argv));
+		exit(cmd_stat(argv));
 	}
 	wait(&status);
 	rewind(log);
@@ -376,8 +375,7 @@ TEST(ctrl_c_ends_the_command_and_the_repeats)
 	fflush(NULL);
 	if (!forkpty(&terminal, NULL, NULL, NULL)) {
 		signal(SIGINT, SIG_DFL);
-		optind = 0;
-		exit(cmd_stat(ARRAY_SIZE(argv) - 1, argv));
+		exit(cmd_stat(argv));
 	}
 	ASSERT_GT(read(terminal, said, sizeof(said)), 0);
 	ASSERT_EQ(1, write(terminal, "\003", 1));

@@ -5,7 +5,8 @@
 #include <sys/utsname.h>
 
 #include "capture/capture.h"
-#include "util/cli.h"
+#include "util/clock.h"
+#include "util/error.h"
 
 /* /proc forgets a process when it exits, so it must be asked soon after a sample. */
 #define POLLING_MS 10

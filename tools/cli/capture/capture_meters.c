@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "capture/capture.h"
-#include "util/cli.h"
+#include "util/error.h"
 #include "util/text.h"
 
 #define DEFAULT_FREQUENCY	4000

@@ -11,7 +11,8 @@
 #include <unistd.h>
 
 #include "capture/target.h"
-#include "util/cli.h"
+#include "util/alloc.h"
+#include "util/error.h"
 #include "util/text.h"
 
 /* The most CPUs that Linux supports. */
@@ -79,26 +80,22 @@ static bool parse_ids(struct id_list *list, const char *text, bool cpus)
 	return found;
 }
 
-bool target_option(struct target *target, int option, const char *argument)
+void option_cpus(void *list, const char *text)
 {
-	switch (option) {
-	case 'a':
-		target->all_cpus = true;
-		return true;
-	case 'C':
-		if (!parse_ids(&target->cpus, argument, true))
-			usage_error("'%s' is not a list of CPUs, such as 0,2-3",
-				    text_safe(argument));
-		return true;
-	case 'p':
-	case 't':
-		if (!parse_ids(option == 'p' ? &target->pids : &target->tids, argument, false))
-			usage_error("'%s' is not a list of %s ids, such as 120,135",
-				    text_safe(argument), option == 'p' ? "process" : "thread");
-		return true;
-	default:
-		return false;
-	}
+	if (!parse_ids(list, text, true))
+		usage_error("'%s' is not a list of CPUs, such as 0,2-3", text_safe(text));
+}
+
+void option_pids(void *list, const char *text)
+{
+	if (!parse_ids(list, text, false))
+		usage_error("'%s' is not a list of process ids, such as 120,135", text_safe(text));
+}
+
+void option_tids(void *list, const char *text)
+{
+	if (!parse_ids(list, text, false))
+		usage_error("'%s' is not a list of thread ids, such as 120,135", text_safe(text));
 }
 
 /* -a takes the offline ones too, which the driver counts once they are online. */

@@ -2,7 +2,7 @@
 /*
  * What is measured, and for how long. Starting from a zeroed struct target:
  *
- *	target_option()		for each option
+ *	options_parse()		with TARGET_OPTIONS() in the table
  *	target_set_command()	with the words after them
  *	target_prepare()	the command now exists, but is held before exec
  *	target_configure(), minipmu_create(), target_attach(), minipmu_start()
@@ -23,14 +23,6 @@
 
 /* A status of this plus a signal's number, as in the shell. */
 #define EXIT_SIGNAL 128
-
-#define TARGET_OPTIONS "aC:p:t:"
-
-#define TARGET_HELP									\
-	"  -a, --all-cpus         measure every CPU (the default with no command)\n"	\
-	"  -C, --cpu LIST         measure these CPUs, such as 0,2-3\n"			\
-	"  -p, --pid LIST         measure these running processes, with all their threads\n" \
-	"  -t, --tid LIST         measure these running threads\n"
 
 /* For a driver without MINIPMU_INFO_THREADS. */
 #define TARGET_NO_THREADS_CAUSE \
@@ -78,8 +70,19 @@ struct target {
 	uint64_t give_up_ns;
 };
 
-/* Returns false if @option is not one of TARGET_OPTIONS. */
-bool target_option(struct target *target, int option, const char *argument);
+/* These add to a struct id_list. */
+void option_cpus(void *list, const char *text);
+void option_pids(void *list, const char *text);
+void option_tids(void *list, const char *text);
+
+#define TARGET_OPTIONS(target)									\
+	{ "-a, --all-cpus", "measure every CPU (the default with no command)",			\
+	  option_flag, &(target)->all_cpus },							\
+	{ "-C, --cpu LIST", "measure these CPUs, such as 0,2-3", option_cpus, &(target)->cpus },\
+	{ "-p, --pid LIST", "measure these running processes, with all their threads",		\
+	  option_pids, &(target)->pids, CHOOSE_PROCESS },					\
+	{ "-t, --tid LIST", "measure these running threads",					\
+	  option_tids, &(target)->tids, CHOOSE_PROCESS }
 
 /* @words ends with NULL and may be empty. Checks the options against the machine. */
 void target_set_command(struct target *target, char **words);

@@ -12,7 +12,7 @@
 
 #include "capture/hotplug.h"
 #include "capture/target.h"
-#include "util/cli.h"
+#include "util/clock.h"
 #include "util/text.h"
 
 #define EXIT_CANNOT_RUN	126

@@ -7,7 +7,7 @@
 #include <sys/mman.h>
 
 #include "capture/tracker.h"
-#include "util/cli.h"
+#include "util/alloc.h"
 
 static void add_text(struct sink *sink, const char *name, struct build_id build_id,
 		     uint64_t start, uint64_t end, uint64_t pgoff)

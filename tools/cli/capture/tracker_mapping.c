@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #include "capture/tracker.h"
-#include "util/cli.h"
+#include "util/clock.h"
 #include "util/elf_file.h"
 
 #define CACHED_FILES 127

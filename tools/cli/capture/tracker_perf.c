@@ -13,7 +13,8 @@
 #include <unistd.h>
 
 #include "capture/tracker.h"
-#include "util/cli.h"
+#include "util/alloc.h"
+#include "util/clock.h"
 
 /* An exec takes about 700 bytes. perf lets an ordinary user have 512 KiB for each CPU. */
 #define RING_BYTES (256 * 1024)

@@ -8,7 +8,8 @@
 #include <sys/mman.h>
 
 #include "capture/tracker.h"
-#include "util/cli.h"
+#include "util/alloc.h"
+#include "util/clock.h"
 
 #define COMM_BYTES 16
 

@@ -2,37 +2,30 @@
 /* minipmu list: the events of this machine's cores, of a named core, or of all cores. */
 #include <ctype.h>
 #include <err.h>
-#include <getopt.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include <minipmu_events.h>
 
-#include "util/cli.h"
+#include "cmd/commands.h"
+#include "util/alloc.h"
+#include "util/error.h"
+#include "util/options.h"
 #include "util/text.h"
 
 #define MAX_CORES	32
 #define NAME_COLUMNS	28
 
-static const char help[] =
-	"Usage: minipmu list [--core NAME] [--json] [PATTERN...]\n"
-	"Show the events of this machine, or without the driver, of every known core.\n"
-	"A PATTERN is part of a name, a wildcard, a number, or else part of a description.\n\n"
-	"  -c, --core NAME   show that core's events: cortex-a53 or a53, or for the\n"
-	"                    common ones armv7 or armv8\n"
-	"  -j, --json        write a JSON array\n"
-	"  -h, --help        show this help\n\n"
-	"Examples:\n"
-	"  minipmu list\n"
-	"  minipmu list --core cortex-a9 stall\n"
-	"  minipmu list --core a53 --json 'bus_*'\n";
-
-static const struct option options[] = {
-	{ "core", required_argument, NULL, 'c' },
-	{ "json", no_argument, NULL, 'j' },
-	{ "help", no_argument, NULL, 'h' },
-	{ }
+static const struct usage usage = {
+	.before = "Usage: minipmu list [--core NAME] [--json] [PATTERN...]\n"
+		  "Show the events of this machine, or without the driver, of every known core.\n"
+		  "A PATTERN is part of a name, a wildcard, a number, or else part of a description.\n",
+	.after = "Examples:\n"
+		 "  minipmu list\n"
+		 "  minipmu list --core cortex-a9 stall\n"
+		 "  minipmu list --core a53 --json 'bus_*'\n",
+	.operands = CHOOSE_EVENT,
 };
 
 enum type {
@@ -81,11 +74,22 @@ static void fold_core_name(const char *name, char folded[MINIPMU_NAME_BYTES])
 	folded[length] = '\0';
 }
 
-static void choose_core(struct listing *listing, const char *name)
+static const char *known_cores(void)
+{
+	static char known[MAX_CORES * 16];
+	const struct minipmu_core *core;
+	char *end = known;
+
+	for (unsigned int i = 0; (core = minipmu_known_core(i)); i++)
+		end += sprintf(end, "%s%s", i ? ", " : "", minipmu_core_name(core->midr));
+	return known;
+}
+
+static void choose_core(void *to, const char *name)
 {
 	char wanted[MINIPMU_NAME_BYTES], folded[MINIPMU_NAME_BYTES];
-	char known[MAX_CORES * 16], *end = known;
 	const struct minipmu_core *core;
+	struct listing *listing = to;
 
 	fold_core_name(name, wanted);
 	for (unsigned int i = 0; (core = minipmu_known_core(i)); i++) {
@@ -95,9 +99,8 @@ static void choose_core(struct listing *listing, const char *name)
 			listing->nr_cores = 1;
 			return;
 		}
-		end += sprintf(end, "%s%s", i ? ", " : "", minipmu_core_name(core->midr));
 	}
-	usage_error("unknown core '%s'; there are tables for %s", text_safe(name), known);
+	usage_error("unknown core '%s'; there are tables for %s", text_safe(name), known_cores());
 }
 
 static void find_cores(struct listing *listing)
@@ -330,31 +333,22 @@ static void print_table(const struct listing *listing)
 		puts("\n* Named by minipmu: the core's manual gives only a number.");
 }
 
-int cmd_list(int argc, char **argv)
+int cmd_list(char **argv)
 {
 	struct listing listing = { };
 	bool json = false, found;
-	int option;
+	const struct cli_option options[] = {
+		{ "-c, --core NAME", "show that core's events: cortex-a53 or a53, or for the common "
+		  "ones armv7 or armv8", choose_core, &listing, known_cores() },
+		JSON_OPTION(&json, "write a JSON array"),
+		{ }
+	};
+	char **patterns = options_parse(&usage, options, argv);
 
-	while ((option = getopt_long(argc, argv, "c:jh", options, NULL)) != -1) {
-		switch (option) {
-		case 'c':
-			choose_core(&listing, optarg);
-			break;
-		case 'j':
-			json = true;
-			break;
-		case 'h':
-			fputs(help, stdout);
-			return EXIT_SUCCESS;
-		default:
-			usage_error(NULL);
-		}
-	}
 	if (!listing.nr_cores)
 		find_cores(&listing);
 	find_events(&listing);
-	found = !argv[optind] || filter(&listing, &argv[optind]);
+	found = !*patterns || filter(&listing, patterns);
 
 	if (json)
 		print_json(&listing);

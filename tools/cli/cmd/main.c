@@ -8,12 +8,13 @@
 
 #include <minipmu.h>
 
-#include "util/cli.h"
+#include "cmd/commands.h"
+#include "util/error.h"
 #include "util/text.h"
 
 static const struct command {
 	const char *name;
-	int (*run)(int argc, char **argv);
+	int (*run)(char **argv);
 	const char *summary;
 } commands[] = {
 	{ "stat", cmd_stat, "Count events in a command, running tasks or CPUs" },
@@ -38,7 +39,7 @@ static void print_help(FILE *out)
 	      "'minipmu COMMAND --help' gives a command's options.\n", out);
 }
 
-static int run_command(int argc, char **argv)
+static int run_command(char **argv)
 {
 	static char full_name[32];
 
@@ -48,7 +49,7 @@ static int run_command(int argc, char **argv)
 		snprintf(full_name, sizeof(full_name), "minipmu %s", command->name);
 		command_name = full_name;
 		argv[0] = full_name;
-		return command->run(argc, argv);
+		return command->run(argv);
 	}
 	usage_error("'%s' is not a command", text_safe(argv[0]));
 }
@@ -58,27 +59,31 @@ static bool is_help(const char *word)
 	return !strcmp(word, "--help") || !strcmp(word, "-h") || !strcmp(word, "help");
 }
 
-static int run(int argc, char **argv)
+static int run(char **words)
 {
-	if (!argc) {
+	if (!words[0]) {
 		print_help(stderr);
 		return EXIT_USAGE;
 	}
-	if (!strcmp(argv[0], "--version") || !strcmp(argv[0], "version")) {
+	if (!strcmp(words[is_help(words[0]) && words[1]], "--complete")) {
+		for (const struct command *command = commands; command->name; command++)
+			printf("%s, ", command->name);
+		puts("--help, --version");
+	} else if (!strcmp(words[0], "--version") || !strcmp(words[0], "version")) {
 		printf("minipmu %s (ABI %d)\n", PACKAGE_VERSION, MINIPMU_ABI_VERSION);
-		return EXIT_SUCCESS;
+	} else if (!is_help(words[0])) {
+		return run_command(words);
+	} else if (words[1]) {
+		return run_command((char *[]){ words[1], "--help", NULL });
+	} else {
+		print_help(stdout);
 	}
-	if (!is_help(argv[0]))
-		return run_command(argc, argv);
-	if (argc > 1)
-		return run_command(2, (char *[]){ argv[1], "--help", NULL });
-	print_help(stdout);
 	return EXIT_SUCCESS;
 }
 
 int main(int argc, char **argv)
 {
-	int status = run(argc - 1, argv + 1);
+	int status = run(argv + !!argc);
 
 	if (fflush(stdout) || ferror(stdout)) {
 		warn("cannot write the output");

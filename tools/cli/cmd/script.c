@@ -1,13 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
 /* minipmu script: every sample, in the layout of perf script. */
-#include <getopt.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "cmd/commands.h"
 #include "profile/profile.h"
-#include "util/cli.h"
+#include "util/clock.h"
+#include "util/error.h"
+#include "util/options.h"
 #include "util/text.h"
 
 enum field {
@@ -54,20 +56,17 @@ struct script {
 	struct stack stack;
 };
 
-static void print_help(void)
-{
-	fputs("Usage: minipmu script [OPTION...] [FILE]\n"
-	      "Print every sample of a recording, in order of time.\n\n"
-	      PROFILE_HELP
-	      "  -F, --fields LIST      any of comm,pid,tid,cpu,time,period,event,ip,sym,symoff,\n"
-	      "                         dso,srcline; +NAME and -NAME change the default. Also -f\n"
-	      "  -G, --hide-call-graph  one line for each sample, without its callers\n"
-	      "      --ns               times in nanoseconds\n\n"
-	      "Examples:\n"
-	      "  minipmu script -F ip\n"
-	      "  minipmu script -G -F comm,tid,time,period,sym,dso\n"
-	      "  minipmu script -i board.data --symfs rootfs --kallsyms kallsyms\n", stdout);
-}
+#define FIELD_NAMES "comm,pid,tid,cpu,time,period,event,ip,sym,symoff,dso,srcline"
+
+static const struct usage usage = {
+	.before = "Usage: minipmu script [OPTION...] [FILE]\n"
+		  "Print every sample of a recording, in order of time.\n",
+	.after = "Examples:\n"
+		 "  minipmu script -F ip\n"
+		 "  minipmu script -G -F comm,tid,time,period,sym,dso\n"
+		 "  minipmu script -i board.data --symfs rootfs --kallsyms kallsyms\n",
+	.operands = CHOOSE_FILE,
+};
 
 static enum field find_field(const char *name)
 {
@@ -75,14 +74,13 @@ static enum field find_field(const char *name)
 		if (!strcasecmp(name, fields[field].name))
 			return field;
 	}
-	usage_error("'%s' is not a field; choose from "
-		    "comm,pid,tid,cpu,time,period,event,ip,sym,symoff,dso,srcline",
-		    text_safe(name));
+	usage_error("'%s' is not a field; choose from " FIELD_NAMES, text_safe(name));
 }
 
-static void parse_fields(struct script *script, char *list)
+static void parse_fields(void *to, const char *list)
 {
-	char *name = strtok(list, ", ");
+	char *name = strtok(strdupa(list), ", ");
+	struct script *script = to;
 
 	if (!name)
 		usage_error("the list of fields is empty");
@@ -98,37 +96,23 @@ static void parse_fields(struct script *script, char *list)
 	}
 }
 
-/* Returns false if there is nothing more to do. */
-static bool parse_options(struct script *script, int argc, char **argv)
+/* Returns the words that are not options. */
+static char **parse_options(struct script *script, char **argv)
 {
-	enum { OPTION_NS = OPTION_PROFILE_END };
-	static const struct option options[] = {
-		{ "input", required_argument, NULL, 'i' },
-		{ "symfs", required_argument, NULL, OPTION_SYMFS },
-		{ "kallsyms", required_argument, NULL, OPTION_KALLSYMS },
-		{ "fields", required_argument, NULL, 'F' },
-		{ "hide-call-graph", no_argument, NULL, 'G' },
-		{ "ns", no_argument, NULL, OPTION_NS },
-		{ "help", no_argument, NULL, 'h' },
+	const struct cli_option options[] = {
+		PROFILE_OPTIONS(&script->profile),
+		{ "-F, -f, --fields LIST", "any of comm, pid, tid, cpu, time, period, event, ip, sym, "
+		  "symoff, dso and srcline; +NAME and -NAME change the default",
+		  parse_fields, script, FIELD_NAMES },
+		{ "-G, --hide-call-graph", "one line for each sample, without its callers",
+		  option_flag, &script->hide_callers },
+		{ "--ns", "times in nanoseconds", option_flag, &script->nanoseconds },
 		{ }
 	};
-	int option;
 
 	for (enum field field = 0; field < NR_FIELDS; field++)
 		script->shown[field] = fields[field].by_default;
-	while ((option = getopt_long(argc, argv, PROFILE_OPTIONS "F:f:Gh", options, NULL)) != -1) {
-		if (option == 'h')
-			return false;
-		if (option == 'F' || option == 'f')
-			parse_fields(script, optarg);
-		else if (option == 'G')
-			script->hide_callers = true;
-		else if (option == OPTION_NS)
-			script->nanoseconds = true;
-		else if (!profile_option(&script->profile, option, optarg))
-			usage_error(NULL);
-	}
-	return true;
+	return options_parse(&usage, options, argv);
 }
 
 /* A field that the samples lack is left out, or refused if it was asked for. */
@@ -263,15 +247,12 @@ static bool print_samples(struct script *script)
 	return true;
 }
 
-int cmd_script(int argc, char **argv)
+int cmd_script(char **argv)
 {
 	struct script script = {};
+	char **operands = parse_options(&script, argv);
 	bool printed;
 
-	if (!parse_options(&script, argc, argv)) {
-		print_help();
-		return EXIT_SUCCESS;
-	}
-	printed = profile_open(&script.profile, argv + optind) && print_samples(&script);
+	printed = profile_open(&script.profile, operands) && print_samples(&script);
 	return profile_close(&script.profile) ?: !printed;
 }

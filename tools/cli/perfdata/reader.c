@@ -12,7 +12,7 @@
 
 #include "perfdata/reader.h"
 #include "perfdata/reader_private.h"
-#include "util/cli.h"
+#include "util/alloc.h"
 
 /* Records that perf makes itself. */
 #define RECORD_AUXTRACE		71

@@ -11,7 +11,7 @@
 #include <unistd.h>
 
 #include "perfdata/reader_private.h"
-#include "util/cli.h"
+#include "util/alloc.h"
 
 #define BLOCK_BYTES	8192
 #define NR_BLOCKS	251	/* prime, as rings are a power of two apart */

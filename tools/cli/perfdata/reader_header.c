@@ -7,7 +7,7 @@
 #include <sys/param.h>
 
 #include "perfdata/reader_private.h"
-#include "util/cli.h"
+#include "util/alloc.h"
 
 #define MAX_EVENTS		4096
 #define PERF_DEFAULT_DEPTH	127

@@ -13,7 +13,7 @@
 #include <unistd.h>
 
 #include "perfdata/writer.h"
-#include "util/cli.h"
+#include "util/alloc.h"
 #include "util/text.h"
 
 #define FLUSH_BYTES (64 * 1024)

@@ -10,30 +10,25 @@
 
 #include "perfdata/reader.h"
 #include "profile/profile.h"
-#include "util/cli.h"
+#include "util/alloc.h"
+#include "util/error.h"
+#include "util/options.h"
 #include "util/text.h"
 
-bool profile_option(struct profile *profile, int option, const char *argument)
+void option_symfs(void *to, const char *folder)
 {
 	struct stat status;
 
-	switch (option) {
-	case 'i':
-		profile->input = argument;
-		return true;
-	case OPTION_SYMFS:
-		if (stat(argument, &status) || !S_ISDIR(status.st_mode))
-			usage_error("--symfs: '%s' is not a directory", text_safe(argument));
-		profile->images.symfs = argument;
-		return true;
-	case OPTION_KALLSYMS:
-		if (access(argument, R_OK))
-			err(EXIT_FAILURE, "--kallsyms: %s", text_safe(argument));
-		profile->images.kallsyms = argument;
-		return true;
-	default:
-		return false;
-	}
+	if (stat(folder, &status) || !S_ISDIR(status.st_mode))
+		usage_error("--symfs: '%s' is not a directory", text_safe(folder));
+	option_text(to, folder);
+}
+
+void option_kallsyms(void *to, const char *path)
+{
+	if (access(path, R_OK))
+		err(EXIT_FAILURE, "--kallsyms: %s", text_safe(path));
+	option_text(to, path);
 }
 
 void profile_start(struct profile *profile, struct source *source)

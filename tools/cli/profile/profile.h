@@ -12,19 +12,6 @@
 /* Between a function and a label under it, where they share a line. */
 #define LABEL_SEPARATOR " > "
 
-enum {
-	OPTION_SYMFS = 256,
-	OPTION_KALLSYMS,
-	OPTION_PROFILE_END,
-};
-
-#define PROFILE_OPTIONS "i:"
-
-#define PROFILE_HELP									\
-	"  -i, --input FILE       the recording (default: perf.data)\n"			\
-	"      --symfs DIR        find programs and libraries under DIR instead of /\n"	\
-	"      --kallsyms FILE    a copy of the recorded kernel's /proc/kallsyms\n"
-
 /* Why a stack does not reach the start of its thread. */
 enum cut {
 	CUT_NONE,
@@ -68,8 +55,16 @@ struct profile {
 	struct sample_sums *sums;	/* for each of the stream's events */
 };
 
-/* Returns false if @option is not one of the above. */
-bool profile_option(struct profile *profile, int option, const char *argument);
+void option_symfs(void *to, const char *folder);
+void option_kallsyms(void *to, const char *path);
+
+#define PROFILE_OPTIONS(profile)							\
+	{ "-i, --input FILE", "the recording (default: perf.data)",			\
+	  option_text, &(profile)->input, CHOOSE_FILE },				\
+	{ "--symfs DIR", "find programs and libraries under DIR instead of /",		\
+	  option_symfs, &(profile)->images.symfs, CHOOSE_FOLDER },			\
+	{ "--kallsyms FILE", "a copy of the recorded kernel's /proc/kallsyms",		\
+	  option_kallsyms, &(profile)->images.kallsyms, CHOOSE_FILE }
 
 /* @words are those after the options: at most the file's name. */
 bool profile_open(struct profile *profile, char **words);

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "profile/tasks.h"
-#include "util/cli.h"
+#include "util/alloc.h"
 #include "util/search.h"
 
 struct task {

@@ -8,7 +8,7 @@
 
 #include "profile/profile.h"
 #include "unwind/frame.h"
-#include "util/cli.h"
+#include "util/alloc.h"
 
 #define MAX_SEARCH_BYTES	4096
 #define A64_PC			32

@@ -13,7 +13,7 @@
 #include <zlib.h>
 
 #include "symbols/image.h"
-#include "util/cli.h"
+#include "util/alloc.h"
 #include "util/elf_file.h"
 #include "util/text.h"
 

@@ -8,7 +8,7 @@
 #include <sys/param.h>
 
 #include "symbols/image.h"
-#include "util/cli.h"
+#include "util/alloc.h"
 #include "util/search.h"
 
 void image_add_symbol(struct image *image, struct symbol symbol)

@@ -8,7 +8,9 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "util/cli.h"
+#include "util/alloc.h"
+#include "util/clock.h"
+#include "util/error.h"
 #include "util/number.h"
 #include "util/text.h"
 

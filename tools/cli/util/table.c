@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <stdbool.h>
+#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 
-#include "util/cli.h"
+#include "util/alloc.h"
 #include "util/table.h"
 
 #define GOLDEN_RATIO	0x9e3779b97f4a7c15ULL

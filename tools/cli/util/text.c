@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Escaping. It assumes UTF-8, so that output never depends on the locale. */
 #include <stdbool.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <string.h>
 
-#include "util/cli.h"
+#include "util/alloc.h"
 #include "util/text.h"
 
 #define REPLACEMENT_CHARACTER "\xef\xbf\xbd"

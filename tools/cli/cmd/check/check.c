@@ -1,28 +1,26 @@
 // SPDX-License-Identifier: GPL-2.0
 /* minipmu check: survey the machine, and say what works on it. */
 #include <errno.h>
-#include <getopt.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 #include "cmd/check/verdict.h"
-#include "util/cli.h"
+#include "cmd/commands.h"
+#include "util/alloc.h"
+#include "util/error.h"
+#include "util/options.h"
 #include "util/text.h"
 
-static const char help[] =
-	"Usage: minipmu check [--json]\n"
-	"Say what the PMU of each kind of core can do here, and give the likely cause\n"
-	"and the remedy of whatever it cannot.\n"
-	"\n"
-	"      --json   print one JSON object instead\n"
-	"  -h, --help   print this\n"
-	"\n"
-	"The exit status is 0 if cycles and events count on every online CPU, else 1.\n"
-	"\n"
-	"Examples:\n"
-	"  minipmu check\n"
-	"  minipmu check >/dev/null && ./run-benchmarks\n"
-	"  minipmu check --json | jq -r '.cores[].interrupt'\n";
+static const struct usage usage = {
+	.before = "Usage: minipmu check [--json]\n"
+		  "Say what the PMU of each kind of core can do here, and give the likely cause\n"
+		  "and the remedy of whatever it cannot.\n",
+	.after = "The exit status is 0 if cycles and events count on every online CPU, else 1.\n\n"
+		 "Examples:\n"
+		 "  minipmu check\n"
+		 "  minipmu check >/dev/null && ./run-benchmarks\n"
+		 "  minipmu check --json | jq -r '.cores[].interrupt'\n",
+};
 
 static int keep_error(struct survey *survey)
 {
@@ -79,31 +77,19 @@ static void take_survey(struct survey *survey)
 		survey_cpu(&survey->cpus[cpu], cpu);
 }
 
-int cmd_check(int argc, char **argv)
+int cmd_check(char **argv)
 {
-	static const struct option options[] = {
-		{ "help", no_argument, NULL, 'h' },
-		{ "json", no_argument, NULL, 'j' },
-		{ }
-	};
-	void (*print)(FILE *out, const struct survey *survey) = verdict_print;
+	bool json = false;
+	const struct cli_option options[] = { JSON_OPTION(&json, "write one JSON object"), { } };
 	struct survey survey = { };
-	int option, status;
+	int status;
 
-	while ((option = getopt_long(argc, argv, "h", options, NULL)) != -1) {
-		if (option == 'h') {
-			fputs(help, stdout);
-			return EXIT_SUCCESS;
-		}
-		if (option != 'j')
-			usage_error(NULL);
-		print = verdict_print_json;
-	}
-	if (optind < argc)
-		usage_error("check takes no argument, but got '%s'", text_safe(argv[optind]));
-
+	options_parse(&usage, options, argv);
 	take_survey(&survey);
-	print(stdout, &survey);
+	if (json)
+		verdict_print_json(stdout, &survey);
+	else
+		verdict_print(stdout, &survey);
 	status = verdict_is_good(&survey) ? EXIT_SUCCESS : EXIT_FAILURE;
 	free(survey.cpus);
 	return status;

@@ -9,7 +9,7 @@
 #include <minipmu_events.h>
 
 #include "cmd/check/verdict.h"
-#include "util/cli.h"
+#include "util/alloc.h"
 
 #define COLUMNS 79
 

@@ -2,8 +2,10 @@
 /* `minipmu record`: a capture whose sink is a file. */
 #include <stdio.h>
 
+#include "cmd/commands.h"
 #include "cmd/record/record.h"
-#include "util/cli.h"
+#include "util/clock.h"
+#include "util/error.h"
 
 /* The most that kill -9 can take from the file. */
 #define FLUSH_NS (500 * NSEC_PER_MSEC)
@@ -44,14 +46,14 @@ static void let_command_end(struct target *target)
 		;
 }
 
-int cmd_record(int argc, char **argv)
+int cmd_record(char **argv)
 {
 	static struct recording recording;
 	struct capture *capture = &recording.capture;
 	struct target *target = &capture->options.target;
 	struct writer *writer = &recording.writer;
 
-	record_parse_options(&recording, argc, argv);
+	record_parse_options(&recording, argv);
 	capture_open(capture);
 	open_file(writer, capture, argv);
 	if (capture_start(capture, &writer->sink)) {

@@ -13,7 +13,7 @@ struct recording {
 };
 
 /* Sets @capture.options, @writer.path and @quiet, or exits. */
-void record_parse_options(struct recording *recording, int argc, char **argv);
+void record_parse_options(struct recording *recording, char **argv);
 
 void record_show_progress(const struct recording *recording);
 void record_clear_progress(const struct recording *recording);

@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 #include "cmd/record/record.h"
-#include "util/cli.h"
+#include "util/clock.h"
 #include "util/text.h"
 
 /* Draw at the right margin and go back, which spares the line that the command is writing. */

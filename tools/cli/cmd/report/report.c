@@ -1,89 +1,63 @@
 // SPDX-License-Identifier: GPL-2.0
 /* minipmu report: its options, and adding up the samples. */
-#include <getopt.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "cmd/commands.h"
 #include "cmd/report/report.h"
-#include "util/cli.h"
+#include "util/alloc.h"
+#include "util/clock.h"
 #include "util/number.h"
+#include "util/options.h"
 #include "util/text.h"
 
 #define DEFAULT_QUANTUM_NS (100 * NSEC_PER_MSEC)
 
-enum {
-	OPTION_FOLDED = OPTION_PROFILE_END,
-	OPTION_JSON,
-	OPTION_PERCENT_LIMIT,
-	OPTION_STDIO,
-	OPTION_TIME_QUANTUM,
+static const struct usage usage = {
+	.before = "Usage: minipmu report [OPTION...] [FILE]\n"
+		  "Show where the events of a recording fell.\n",
+	.after = "Examples:\n"
+		 "  minipmu report --sort sym,srcline --percent-limit 1\n"
+		 "  minipmu report --folded | flamegraph.pl > flames.svg\n"
+		 "  minipmu report -i board.data --symfs rootfs --kallsyms kallsyms\n",
+	.operands = CHOOSE_FILE,
 };
 
-static void print_help(void)
+static void take_percent_limit(void *percent, const char *text)
 {
-	fputs("Usage: minipmu report [OPTION...] [FILE]\n"
-	      "Show where the events of a recording fell.\n\n"
-	      PROFILE_HELP
-	      "  -s, --sort LIST        a row for each combination of these keys (default:\n"
-	      "                         comm,dso,sym): " KEY_NAMES "\n"
-	      "  -e, --event NAME       only this one of the recorded events\n"
-	      "      --folded           a line for each stack, as flame graphs take them\n"
-	      "      --json             print JSON\n"
-	      "      --percent-limit N  leave out rows with a smaller share\n"
-	      "      --time-quantum T   the step of the time key, such as 1s (default: 100ms)\n\n"
-	      "Examples:\n"
-	      "  minipmu report --sort sym,srcline --percent-limit 1\n"
-	      "  minipmu report --folded | flamegraph.pl > flames.svg\n"
-	      "  minipmu report -i board.data --symfs rootfs --kallsyms kallsyms\n", stdout);
+	*(double *)percent = number_percent_option(text, "a percentage from 0 to 100");
 }
 
-static void take_option(struct report *report, int option, char *argument)
+static void take_quantum(void *ns, const char *text)
 {
-	if (option == 's')
-		report_parse_keys(report, argument);
-	else if (option == 'e')
-		report->event_name = argument;
-	else if (option == OPTION_FOLDED)
-		report->folded = true;
-	else if (option == OPTION_JSON)
-		report->json = true;
-	else if (option == OPTION_PERCENT_LIMIT)
-		report->percent_limit = number_percent_option(argument,
-							      "a percentage from 0 to 100");
-	else if (option == OPTION_TIME_QUANTUM)
-		report->quantum_ns = number_option(argument, NUMBER_NANOSECONDS, 1000, INT64_MAX,
-						   "a time of 1us or more, such as 10ms");
-	else if (option != OPTION_STDIO && !profile_option(&report->profile, option, argument))
-		usage_error(NULL);
+	*(uint64_t *)ns = number_option(text, NUMBER_NANOSECONDS, 1000, INT64_MAX,
+					"a time of 1us or more, such as 10ms");
 }
 
-/* Returns false if there is nothing more to do. */
-static bool parse_options(struct report *report, int argc, char **argv)
+/* Returns the words that are not options. */
+static char **parse_options(struct report *report, char **argv)
 {
-	static const struct option options[] = {
-		{ "input", required_argument, NULL, 'i' },
-		{ "symfs", required_argument, NULL, OPTION_SYMFS },
-		{ "kallsyms", required_argument, NULL, OPTION_KALLSYMS },
-		{ "sort", required_argument, NULL, 's' },
-		{ "event", required_argument, NULL, 'e' },
-		{ "folded", no_argument, NULL, OPTION_FOLDED },
-		{ "json", no_argument, NULL, OPTION_JSON },
-		{ "percent-limit", required_argument, NULL, OPTION_PERCENT_LIMIT },
-		{ "time-quantum", required_argument, NULL, OPTION_TIME_QUANTUM },
-		{ "stdio", no_argument, NULL, OPTION_STDIO },	/* perf's word for what we do */
-		{ "help", no_argument, NULL, 'h' },
+	const struct cli_option options[] = {
+		PROFILE_OPTIONS(&report->profile),
+		{ "-s, --sort LIST", "a row for each combination of these keys (default: "
+		  "comm,dso,sym): " KEY_NAMES, report_parse_keys, report, KEY_NAMES },
+		{ "-e, --event NAME", "only this one of the recorded events",
+		  option_text, &report->event_name },
+		{ "--folded", "a line for each stack, as flame graphs take them",
+		  option_flag, &report->folded },
+		JSON_OPTION(&report->json, "write one JSON object"),
+		{ "--percent-limit N", "leave out rows with a smaller share",
+		  take_percent_limit, &report->percent_limit },
+		{ "--time-quantum T", "the step of the time key, such as 1s (default: 100ms)",
+		  take_quantum, &report->quantum_ns },
+		{ "--stdio", "perf's option for plain text, which is the default here" },
 		{ }
 	};
-	int option;
+	char **operands = options_parse(&usage, options, argv);
 
-	while ((option = getopt_long(argc, argv, PROFILE_OPTIONS "s:e:h", options, NULL)) != -1) {
-		if (option == 'h')
-			return false;
-		take_option(report, option, optarg);
-	}
 	report_complete_keys(report);
-	return true;
+	return operands;
 }
 
 /* "cycles" also selects "cycles:u". */
@@ -239,15 +213,12 @@ static bool make_report(struct report *report)
 	return made;
 }
 
-int cmd_report(int argc, char **argv)
+int cmd_report(char **argv)
 {
 	struct report report = { .quantum_ns = DEFAULT_QUANTUM_NS };
+	char **operands = parse_options(&report, argv);
 	bool made;
 
-	if (!parse_options(&report, argc, argv)) {
-		print_help();
-		return EXIT_SUCCESS;
-	}
-	made = profile_open(&report.profile, argv + optind) && make_report(&report);
+	made = profile_open(&report.profile, operands) && make_report(&report);
 	return profile_close(&report.profile) ?: !made;
 }

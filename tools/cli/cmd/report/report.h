@@ -78,7 +78,7 @@ struct report {
 };
 
 /* report_keys.c */
-void report_parse_keys(struct report *report, char *list);
+void report_parse_keys(void *report, const char *list);
 void report_complete_keys(struct report *report);
 /* Returns the position, or -1. */
 int report_find_key(const struct report *report, enum key key);

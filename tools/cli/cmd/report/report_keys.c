@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "cmd/report/report.h"
-#include "util/cli.h"
+#include "util/error.h"
 #include "util/text.h"
 
 static const struct {
@@ -53,9 +53,9 @@ static enum key parse_key(const char *name)
 	usage_error("'%s' is not a sort key; choose from " KEY_NAMES, text_safe(name));
 }
 
-void report_parse_keys(struct report *report, char *list)
+void report_parse_keys(void *report, const char *list)
 {
-	char *name = strtok(list, ", ");
+	char *name = strtok(strdupa(list), ", ");
 
 	if (!name)
 		usage_error("the list of sort keys is empty; choose from " KEY_NAMES);

@@ -1,126 +1,82 @@
 // SPDX-License-Identifier: GPL-2.0
 /* minipmu stat: its options, and the course of a measurement. */
 #include <err.h>
-#include <getopt.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "cmd/commands.h"
 #include "cmd/stat/stat.h"
 #include "cmd/stat/stat_output.h"
-#include "util/cli.h"
+#include "util/alloc.h"
+#include "util/clock.h"
+#include "util/error.h"
+#include "util/event_option.h"
 #include "util/number.h"
+#include "util/options.h"
 
 #define MAX_INTERVAL_MS	(24 * 60 * 60 * 1000)
 #define MAX_REPEATS	1000000
 
 #define NEVER UINT64_MAX
 
-static const char help[] =
-	"Usage: minipmu stat [OPTION...] [--] [COMMAND [ARGUMENT...]]\n"
-	"Count events in a command and all that it starts. The counts go to stderr.\n"
-	"With -a, -C, -p or -t, a command only sets how long to count.\n\n"
-	"  -e, --event LIST       events to count: names from 'minipmu list', r11 or 0x11,\n"
-	"                         with :u or :k for one mode, and {a,b} to keep some together\n"
-	TARGET_HELP
-	"  -A, --no-aggr          show each CPU's counts apart\n"
-	"  -I, --interval-print MS  show the counts of every MS milliseconds; 1s works too\n"
-	"  -r, --repeat N         run the command N times, and show the means\n"
-	"  -x, --field-separator SEP  write perf's columns, separated by SEP\n"
-	"      --margin           with -x, add a column for the 95% margin of error\n"
-	"  -j, --json             write a JSON object for each count, one to a line\n"
-	"  -o, --output FILE      write to FILE, or with - to stdout\n"
-	"      --append           add to FILE instead of replacing it\n"
-	"      --strict           fail if any count is missing, estimated or in doubt\n"
-	"  -h, --help             show this help\n\n"
-	"Exits with the command's status, or 128 + the signal that ended it.\n\n"
-	"Examples:\n"
-	"  minipmu stat gzip -k file\n"
-	"  minipmu stat -e cycles:u,instructions:u -r 5 ./bench\n"
-	"  minipmu stat -e '{cache-references,cache-misses}' -p \"$(pidof nginx)\" sleep 10\n"
-	"  minipmu stat -a -A -I 1000 -e cycles\n"
-	"  minipmu stat --strict --json -o counts.json -e instructions:u ./test\n";
-
-enum {
-	OPTION_APPEND = 256,
-	OPTION_MARGIN,
-	OPTION_STRICT,
+static const struct usage usage = {
+	.before = "Usage: minipmu stat [OPTION...] [--] [COMMAND [ARGUMENT...]]\n"
+		  "Count events in a command and all that it starts. The counts go to stderr.\n"
+		  "With -a, -C, -p or -t, a command only sets how long to count.\n",
+	.after = "Exits with the command's status, or 128 + the signal that ended it.\n\n"
+		 "Examples:\n"
+		 "  minipmu stat gzip -k file\n"
+		 "  minipmu stat -e cycles:u,instructions:u -r 5 ./bench\n"
+		 "  minipmu stat -e '{cache-references,cache-misses}' -p \"$(pidof nginx)\" sleep 10\n"
+		 "  minipmu stat -a -A -I 1000 -e cycles\n"
+		 "  minipmu stat --strict --json -o counts.json -e instructions:u ./test\n",
+	.operands = CHOOSE_PROGRAM,
 };
 
-static const char short_options[] = "+e:AI:r:x:jo:h" TARGET_OPTIONS;
-
-static const struct option options[] = {
-	{ "all-cpus", no_argument, NULL, 'a' },
-	{ "cpu", required_argument, NULL, 'C' },
-	{ "pid", required_argument, NULL, 'p' },
-	{ "tid", required_argument, NULL, 't' },
-	{ "event", required_argument, NULL, 'e' },
-	{ "no-aggr", no_argument, NULL, 'A' },
-	{ "interval-print", required_argument, NULL, 'I' },
-	{ "repeat", required_argument, NULL, 'r' },
-	{ "field-separator", required_argument, NULL, 'x' },
-	{ "margin", no_argument, NULL, OPTION_MARGIN },
-	{ "json", no_argument, NULL, 'j' },
-	{ "json-output", no_argument, NULL, 'j' },
-	{ "output", required_argument, NULL, 'o' },
-	{ "append", no_argument, NULL, OPTION_APPEND },
-	{ "strict", no_argument, NULL, OPTION_STRICT },
-	{ "help", no_argument, NULL, 'h' },
-	{ }
-};
-
-static void take_option(struct stat_session *stat, struct stat_output *file, int option,
-			char **argv)
+static void take_interval(void *ms, const char *text)
 {
-	switch (option) {
-	case 'e':
-		event_option(&stat->list, argv);
-		break;
-	case 'A':
-		stat->per_cpu = true;
-		break;
-	case 'I':
-		stat->interval_ms = number_option(optarg, NUMBER_MILLISECONDS, 1, MAX_INTERVAL_MS,
-						  "an interval: give whole milliseconds "
-						  "from 1 to a day, such as 100 or 1s");
-		break;
-	case 'r':
-		stat->repeats = number_option(optarg, NUMBER_COUNT, 1, MAX_REPEATS,
-					      "a number of repeats from 1 to a million");
-		break;
-	case 'x':
-		stat->separator = strcmp(optarg, "\\t") ? optarg : "\t";
-		break;
-	case OPTION_MARGIN:
-		stat->margin_column = true;
-		break;
-	case 'j':
-		stat->json = true;
-		break;
-	case 'o':
-		file->path = optarg;
-		break;
-	case OPTION_APPEND:
-		file->append = true;
-		break;
-	case OPTION_STRICT:
-		stat->strict = true;
-		break;
-	case 'h':
-		fputs(help, stdout);
-		exit(EXIT_SUCCESS);
-	default:
-		if (!target_option(&stat->target, option, optarg))
-			usage_error(NULL);
-	}
+	*(unsigned int *)ms = number_option(text, NUMBER_MILLISECONDS, 1, MAX_INTERVAL_MS,
+					    "an interval: give whole milliseconds "
+					    "from 1 to a day, such as 100 or 1s");
 }
 
-static void parse_options(struct stat_session *stat, struct stat_output *file, int argc,
-			  char **argv)
+static void take_repeats(void *repeats, const char *text)
 {
-	int option;
+	*(unsigned int *)repeats = number_option(text, NUMBER_COUNT, 1, MAX_REPEATS,
+						 "a number of repeats from 1 to a million");
+}
 
-	while ((option = getopt_long(argc, argv, short_options, options, NULL)) != -1)
-		take_option(stat, file, option, argv);
+static void take_separator(void *separator, const char *text)
+{
+	*(const char **)separator = strcmp(text, "\\t") ? text : "\t";
+}
+
+static void parse_options(struct stat_session *stat, struct stat_output *file, char **argv)
+{
+	const struct cli_option options[] = {
+		EVENT_OPTION(&stat->list, "the events to count: names from 'minipmu list', r11 or "
+			     "0x11, with :u or :k for one mode, and {a,b} to keep some together",
+			     CHOOSE_EVENT),
+		TARGET_OPTIONS(&stat->target),
+		{ "-A, --no-aggr", "show each CPU's counts apart", option_flag, &stat->per_cpu },
+		{ "-I, --interval-print MS", "show the counts of every MS milliseconds; 1s works too",
+		  take_interval, &stat->interval_ms },
+		{ "-r, --repeat N", "run the command N times, and show the means",
+		  take_repeats, &stat->repeats },
+		{ "-x, --field-separator SEP", "write perf's columns, separated by SEP",
+		  take_separator, &stat->separator },
+		{ "--margin", "with -x, add a column for the 95% margin of error",
+		  option_flag, &stat->margin_column },
+		JSON_OPTION(&stat->json, "write a JSON object for each count, one to a line"),
+		{ "--json-output", "perf's name for --json", option_flag, &stat->json },
+		{ "-o, --output FILE", "write to FILE, or with - to stdout",
+		  option_text, &file->path, CHOOSE_FILE },
+		{ "--append", "add to FILE instead of replacing it", option_flag, &file->append },
+		{ "--strict", "fail if any count is missing, estimated or in doubt",
+		  option_flag, &stat->strict },
+		{ }
+	};
+	char **command = options_parse(&usage, options, argv);
 
 	if (stat->separator && stat->json)
 		usage_error("choose either -x or --json");
@@ -130,12 +86,12 @@ static void parse_options(struct stat_session *stat, struct stat_output *file, i
 		usage_error("--margin needs -x; the other forms always show the margin");
 	if (stat->repeats > 1 && stat->interval_ms)
 		usage_error("choose either -r or -I");
-	if (stat->repeats > 1 && !argv[optind])
+	if (stat->repeats > 1 && !*command)
 		usage_error("-r needs a command to repeat");
 	if (file->append && !file->path)
 		usage_error("--append needs -o");
 
-	target_set_command(&stat->target, &argv[optind]);
+	target_set_command(&stat->target, command);
 	if (stat->per_cpu && stat->target.kind != TARGET_CPUS)
 		usage_error("-A needs -a or -C");
 }
@@ -328,13 +284,13 @@ static bool conclude(const struct run *run)
 	return false;
 }
 
-int cmd_stat(int argc, char **argv)
+int cmd_stat(char **argv)
 {
 	static struct stat_session stat = { .repeats = 1 };
 	struct run run = { .stat = &stat };
 	int status;
 
-	parse_options(&stat, &run.output, argc, argv);
+	parse_options(&stat, &run.output, argv);
 	stat_plan(&stat);
 	stat_output_open(&run.output);
 

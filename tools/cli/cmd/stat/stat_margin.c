@@ -11,7 +11,7 @@
 #include <math.h>
 
 #include "cmd/stat/stat_margin.h"
-#include "util/cli.h"
+#include "util/alloc.h"
 
 #define NORMAL_95 1.96
 

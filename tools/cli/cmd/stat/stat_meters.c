@@ -3,7 +3,9 @@
 #include <stdlib.h>
 
 #include "cmd/stat/stat.h"
-#include "util/cli.h"
+#include "util/alloc.h"
+#include "util/clock.h"
+#include "util/error.h"
 
 /* The doubts that touch the time as well as the counts. */
 #define THREADS_LEFT_OUT (MINIPMU_STATUS_THREADS_LOST | MINIPMU_STATUS_SETUID)

@@ -5,7 +5,8 @@
 #include <stdlib.h>
 
 #include "cmd/stat/stat.h"
-#include "util/cli.h"
+#include "util/alloc.h"
+#include "util/error.h"
 
 /* A meter on CPUs outranks all others, so by default it leaves them this many counters. */
 #define SPARE_COUNTERS 2

@@ -7,7 +7,8 @@
 #include <string.h>
 
 #include "cmd/stat/stat.h"
-#include "util/cli.h"
+#include "util/alloc.h"
+#include "util/clock.h"
 #include "util/text.h"
 
 #define NAME_COLUMNS	24

@@ -7,7 +7,8 @@
 #include <stdlib.h>
 
 #include "cmd/stat/stat_rotation.h"
-#include "util/cli.h"
+#include "util/alloc.h"
+#include "util/clock.h"
 
 /*
  * With one turn a round, a set would never have both of two neighbouring turns

@@ -12,7 +12,9 @@
 #include <unistd.h>
 
 #include "cmd/stat/stat.h"
-#include "util/cli.h"
+#include "util/alloc.h"
+#include "util/clock.h"
+#include "util/error.h"
 
 static const uint64_t perf_configs[] = {
 	[MINIPMU_SOFTWARE_CONTEXT_SWITCHES] = PERF_COUNT_SW_CONTEXT_SWITCHES,

@@ -4,7 +4,8 @@
 #include <string.h>
 
 #include "cmd/stat/stat.h"
-#include "util/cli.h"
+#include "util/alloc.h"
+#include "util/clock.h"
 
 #define TOO_FEW_TURNS \
 	"it had too few turns for a margin of error; name fewer events, or measure for longer"

@@ -1,0 +1,82 @@
+#!/bin/sh
+# SPDX-License-Identifier: GPL-2.0
+# The parser of options, and that no option of stock perf turns into another of ours.
+
+. ../lib/lib.sh
+
+# says WORD...: the first line that minipmu prints.
+says()
+{
+	minipmu "$@" 2>&1 </dev/null | head -n 1
+}
+
+# refused MESSAGE WORD...
+refused()
+{
+	message=$1
+	shift
+	minipmu "$@" >"$TMP/out" 2>"$TMP/err"
+	check_equal "refused: $*" "$? $(cat "$TMP/out" "$TMP/err" | xargs -d '\n')" \
+		"2 minipmu: $message Try 'minipmu $1 --help'."
+}
+
+# pairs: "-e --event" for each option of the help on stdin that has both spellings.
+pairs()
+{
+	sed -n 's/^ *\(-.\), \(-., \)*\(--[a-zA-Z-]*\).*/\1 \3/p' | sort
+}
+
+json=$(minipmu list --core a9 --json cycles)
+check_match "the plainest spelling" "$json" '"name": "cycles"'
+for words in '--core=a9 -j cycles' '-jc a9 cycles' '-jca9 cycles' 'cycles -c a9 -j' \
+	'-c a53 -c a9 -j -- cycles'; do
+	# shellcheck disable=SC2086
+	check_equal "list $words" "$(minipmu list $words)" "$json"
+done
+check_match "-- ends the options" "$(says report -- --help)" '^minipmu: --help: '
+check_match "an argument may look like an option" "$(says report -i --help)" '^minipmu: --help: '
+check_match "the measured command keeps its options" "$(says stat -r 2 -I 1 true --help)" 'either -r'
+
+refused "unrecognized option '--time'" report --time 1,2
+refused "unrecognized option '-Z'" stat -aZ
+refused "unrecognized option '-,'" stat -,
+refused "unrecognized option '--'" list --=a9
+refused "unrecognized option '--\\x1b[2J'" stat "$(printf -- '--\033[2J')"
+refused "unrecognized option '-j'" record -j any true
+refused "option '-e' requires an argument" stat -ae
+refused "option '--sort' requires an argument" report --sort
+refused "option '--json' takes no argument" stat --json=no
+refused "unexpected argument 'now'" check now
+check_match "help that cannot be written" "$(minipmu stat -h 2>&1 >/dev/full)" 'cannot write'
+
+for command in $(minipmu --complete | sed 's/--.*//; s/,//g'); do
+	minipmu "$command" --help >"$TMP/help"
+	check_equal "$command: -j is --json, or neither exists" \
+		"$(grep -c -E -e '^ +(-j|(-., )?--json) ' -e '^ +-j, ' "$TMP/help")" \
+		"$(grep -c -e '^  -j, --json ' "$TMP/help")"
+	ours=$(minipmu "$command" --complete - | tr -s ', ' '\n')
+	check_equal "$command: no spelling stands twice" "$(echo "$ours" | sort | uniq -d)" ""
+	[ "$command" != check ] || continue
+
+	# perf's options, and those of their abbreviations that also begin one of ours.
+	perf "$command" --list-opts | tr ' ' '\n' | awk -v ours="$(echo "$ours" | xargs)" '{
+		for (i = 3; i <= length; i++)
+			if (i == length || index(ours, substr($0, 1, i)))
+				print substr($0, 1, i)
+	}' | sort -u >"$TMP/perf"
+	check_range "$command: perf lists its options" "$(wc -l <"$TMP/perf")" 5 500
+	taken=
+	for option in $(grep -v -x -F -e "$ours" "$TMP/perf"); do
+		case $(minipmu "$command" "$option" --help 2>&1 </dev/null) in
+		"minipmu: unrecognized option '$option'"*) ;;
+		*) taken="$taken $option" ;;
+		esac
+	done
+	check_equal "$command: those that we lack are refused" "$taken" ""
+
+	perf "$command" -h 2>&1 | sed 's/--json-output/--json/' | pairs >"$TMP/pairs"
+	check_equal "$command: a letter that both have stands for the same" \
+		"$(pairs <"$TMP/help" | join - "$TMP/pairs" | awk '$2 != $3')" ""
+done
+
+finish

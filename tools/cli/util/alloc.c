@@ -1,0 +1,22 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <err.h>
+#include <stdlib.h>
+
+#include "util/alloc.h"
+
+static void *allocated(void *memory)
+{
+	if (!memory)
+		errx(EXIT_FAILURE, "out of memory");
+	return memory;
+}
+
+void *xcalloc(size_t nr, size_t size)
+{
+	return allocated(calloc(nr ?: 1, size));
+}
+
+void *xreallocarray(void *array, size_t nr, size_t size)
+{
+	return allocated(reallocarray(array, nr ?: 1, size));
+}

@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Arrays, and allocation that exits when there is no memory. */
+#ifndef MINIPMU_ALLOC_H
+#define MINIPMU_ALLOC_H
+
+#include <stddef.h>
+
+#define ARRAY_SIZE(array) (sizeof(array) / sizeof(*(array)))
+
+void *xcalloc(size_t nr, size_t size);
+void *xreallocarray(void *array, size_t nr, size_t size);
+
+#endif

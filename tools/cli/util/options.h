@@ -1,0 +1,52 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A command's table of options, which drives its parsing, its --help and its completion. */
+#ifndef MINIPMU_OPTIONS_H
+#define MINIPMU_OPTIONS_H
+
+/* In place of a list of choices: what minipmu.bash finds by itself. */
+#define CHOOSE_FILE		"<file>"
+#define CHOOSE_FOLDER		"<folder>"
+#define CHOOSE_PROCESS		"<process>"
+#define CHOOSE_PROGRAM		"<program>"
+#define CHOOSE_EVENT		"<event>"
+#define CHOOSE_PMU_EVENT	"<pmu-event>"
+
+/*
+ * A table ends with an empty row, and gets --help for free. It is a local
+ * variable, so that its rows can point at whatever they set.
+ */
+struct cli_option {
+	const char *form;	/* every spelling, then any argument: "-o, --output FILE" */
+	const char *help;
+	/* Exits on a bad argument. NULL if the option asks for what is done anyway. */
+	void (*take)(void *to, const char *argument);
+	void *to;
+	const char *choices;	/* to complete the argument with: "fp,dwarf", or CHOOSE_* */
+};
+
+struct usage {
+	const char *before;	/* the help's text before the options */
+	const char *after;
+	/*
+	 * The choices for the words that are not options, or NULL if there may be
+	 * none. With CHOOSE_PROGRAM, the first such word ends the options.
+	 */
+	const char *operands;
+};
+
+void option_flag(void *to, const char *argument);	/* sets a bool */
+void option_text(void *to, const char *argument);	/* sets a const char * */
+
+#define JSON_OPTION(flag, help) { "-j, --json", help, option_flag, flag, NULL }
+
+/* While an option is taken, the words that follow it. Its function may use some up. */
+extern char **option_unread;
+
+/*
+ * Take the options in @argv, and return the other words; both lists end with
+ * NULL. Exits after an error or the help. If argv[1] is --complete, it prints
+ * the choices for the last word instead, and exits.
+ */
+char **options_parse(const struct usage *usage, const struct cli_option *options, char **argv);
+
+#endif
