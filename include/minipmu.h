@@ -122,6 +122,7 @@ const char *minipmu_why_not_direct(struct minipmu *meter);
  * until the next call. One thread at a time may take a meter's samples.
  */
 const struct minipmu_sample *minipmu_next_sample(struct minipmu *meter);
+const struct minipmu_record *minipmu_next_record(struct minipmu *meter);
 
 /**
  * struct minipmu_spread - one event's count over the repeats of a routine

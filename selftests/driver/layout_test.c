@@ -4,6 +4,8 @@
  * compiled against these: add to this file, and change nothing in it. A new
  * field may only take the place of a reserved one, which is why those are not here.
  */
+#include <minipmu_events.h>
+
 #include "test.h"
 
 #define IS(name, value) EXPECT_EQ((uint64_t)(value), (uint64_t)(name))
@@ -341,6 +343,88 @@ TEST(struct_reader)
 	FIELD(token_offset, word, word);
 	FIELD(page, 2 * word, word);
 	FIELD(nr_events, 3 * word, 4);
+}
+
+/* These hold pointers, so there are two layouts. */
+#define BY_BITS(narrow, wide) (sizeof(void *) == 4 ? (narrow) : (wide))
+
+TEST(struct_named_event)
+{
+	struct minipmu_named_event layout;
+
+	SIZE(BY_BITS(120, 128), 8);
+	FIELD(name, 0, 64);
+	FIELD(canonical, 64, sizeof(void *));
+	FIELD(raw_code, BY_BITS(68, 72), 4);
+	FIELD(flags, BY_BITS(72, 76), 4);
+	FIELD(group, BY_BITS(76, 80), 4);
+	FIELD(software, BY_BITS(80, 84), 4);
+	FIELD(generic, BY_BITS(84, 88), 1);
+}
+
+TEST(struct_event_list)
+{
+	struct minipmu_event_list layout;
+
+	SIZE(BY_BITS(24, 32), 8);
+	FIELD(events, 0, sizeof(void *));
+	FIELD(nr, sizeof(void *), 4);
+}
+
+TEST(struct_machine)
+{
+	struct minipmu_machine layout;
+
+	SIZE(360, 8);
+	FIELD(kinds, 0, 320);
+	FIELD(some_offline, 320, 1);
+}
+
+TEST(struct_resolved_event)
+{
+	struct minipmu_resolved_event layout;
+
+	SIZE(BY_BITS(384, 408), 8);
+	FIELD(support, 0, 4);
+	FIELD(nature, 4, 4);
+	FIELD(event, 8, 16);
+	FIELD(code, 24, 4);
+	FIELD(min_period, 28, 4);
+	FIELD(reason, 32, 192);
+	FIELD(hardware_name, 224, 64);
+	FIELD(description, 288, sizeof(void *));
+	FIELD(errata, BY_BITS(292, 296), 5 * sizeof(void *));
+	FIELD(named_by_minipmu, BY_BITS(312, 336), 1);
+}
+
+TEST(struct_evidence)
+{
+	struct minipmu_evidence layout;
+
+	SIZE(56, 8);
+	FIELD(count, 0, 8);
+	FIELD(running_ns, 8, 8);
+	FIELD(nature, 16, 4);
+	FIELD(filtered, 20, 1);
+	FIELD(mode_ran, 21, 1);
+	FIELD(has_counted, 22, 1);
+}
+
+TEST(enums_of_events)
+{
+	IS(MINIPMU_SOFTWARE_NONE, 0);
+	IS(MINIPMU_SOFTWARE_TASK_CLOCK, 1);
+	IS(MINIPMU_SOFTWARE_CONTEXT_SWITCHES, 2);
+	IS(MINIPMU_SOFTWARE_CPU_MIGRATIONS, 3);
+	IS(MINIPMU_SOFTWARE_PAGE_FAULTS, 4);
+	IS(MINIPMU_SOFTWARE_DURATION, 5);
+	IS(MINIPMU_SUPPORT_FULL, 0);
+	IS(MINIPMU_SUPPORT_UNFILTERED, 1);
+	IS(MINIPMU_SUPPORT_DEAD, 2);
+	IS(MINIPMU_SUPPORT_NONE, 3);
+	IS(MINIPMU_NATURE_ORDINARY, 0);
+	IS(MINIPMU_NATURE_INSTRUCTIONS, 1);
+	IS(MINIPMU_NATURE_UNLISTED, 2);
 }
 
 /* That the shared library exports these is for host/library/exports_test.sh to say. */

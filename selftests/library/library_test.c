@@ -2,6 +2,7 @@
 /* What the library adds to the driver: names, sentences and the measuring helper. */
 #include <pthread.h>
 #include <semaphore.h>
+#include <sys/resource.h>
 
 #include "test.h"
 
@@ -514,6 +515,27 @@ TEST(threads_do_not_mix)
 		EXPECT_EQ(NULL, problem)
 			TH_LOG("%s", (char *)problem);
 	}
+}
+
+TEST(a_meter_needs_no_file_but_its_own)
+{
+	struct minipmu_config config = counting(MINIPMU_SCOPE_SELF, CYCLES);
+	const struct minipmu_record *record;
+	struct minipmu_usage usage;
+	int first_free = dup(0);
+	struct minipmu *meter;
+
+	close(first_free);
+	ASSERT_EQ(0, setrlimit(RLIMIT_NOFILE, &(struct rlimit){ first_free + 1, first_free + 1 }));
+	config.sampling.period = MILLION;
+	meter = started(config);
+	ASSERT_METER(meter);
+	spin_for_ms(100);
+	expect_status(_metadata, meter, 1, 0);
+	EXPECT_EQ(0, minipmu_get_usage(meter, &usage));
+	EXPECT_STREQ("CPU_CYCLES", minipmu_event_name(meter, 0));
+	record = minipmu_next_record(meter);
+	EXPECT_TRUE(record && record->type == MINIPMU_RECORD_SAMPLE);
 }
 
 TEST(closing_gives_everything_back)

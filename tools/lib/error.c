@@ -51,7 +51,7 @@ static const struct meaning {
 	  "instructions by that event; if it is not r08, try that" },
 	{ MINIPMU_STATUS_NOT_SUPPORTED, "not-supported",
 	  "this core has no such event by the tables, and it counted nothing" },
-	{ 0, "exact", "the counts are exact" },
+	{ 0, "counted", "the counts are exact" },
 };
 
 static const struct meaning *meaning_of(unsigned int status)

@@ -17,7 +17,7 @@ struct minipmu_mapping {
 	const char *data;
 	uint32_t mask;
 	uint32_t head;	/* as last seen */
-	uint32_t tail;	/* ahead of the ring's own by the sample that is lent out */
+	uint32_t tail;	/* ahead of the ring's own by the record that is lent out */
 };
 
 /**

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Taking samples from the rings, oldest first. */
+/* Taking records from the rings, oldest first. */
 #include <errno.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
@@ -46,8 +46,8 @@ void minipmu_unmap_rings(struct minipmu *meter)
 	free(meter->mappings);
 }
 
-/* Give back what has been consumed, and look at the ring's oldest sample. */
-static const struct minipmu_sample *peek(struct minipmu_mapping *mapping)
+/* Give back what has been consumed, and look at the ring's oldest record. */
+static const struct minipmu_record *peek(struct minipmu_mapping *mapping)
 {
 	const struct minipmu_record *record = NULL;
 
@@ -57,7 +57,7 @@ static const struct minipmu_sample *peek(struct minipmu_mapping *mapping)
 
 	while (mapping->tail != mapping->head) {
 		record = (const void *)(mapping->data + (mapping->tail & mapping->mask));
-		if (record->type == MINIPMU_RECORD_SAMPLE)
+		if (record->type != MINIPMU_RECORD_PADDING)
 			break;
 		mapping->tail += record->size;
 		record = NULL;
@@ -66,24 +66,41 @@ static const struct minipmu_sample *peek(struct minipmu_mapping *mapping)
 	/* Pairs with the driver's acquire: we have finished with those before tail. */
 	if (mapping->ring->tail != mapping->tail)
 		__atomic_store_n(&mapping->ring->tail, mapping->tail, __ATOMIC_RELEASE);
-	return (const void *)record;
+	return record;
 }
 
-const struct minipmu_sample *minipmu_next_sample(struct minipmu *meter)
+/* Only a sample is known to have a time. Any other record waits for no other ring. */
+static uint64_t time_of(const struct minipmu_record *record)
 {
-	const struct minipmu_sample *oldest = NULL;
+	const struct minipmu_sample *sample = (const void *)record;
+
+	return record->type == MINIPMU_RECORD_SAMPLE ? sample->time_ns : 0;
+}
+
+const struct minipmu_record *minipmu_next_record(struct minipmu *meter)
+{
+	const struct minipmu_record *oldest = NULL;
 	struct minipmu_mapping *lender = NULL;
-	unsigned int i;
 
-	for (i = 0; meter && i < meter->nr_mappings; i++) {
-		const struct minipmu_sample *sample = peek(&meter->mappings[i]);
+	for (unsigned int i = 0; meter && i < meter->nr_mappings; i++) {
+		const struct minipmu_record *record = peek(&meter->mappings[i]);
 
-		if (sample && (!oldest || sample->time_ns < oldest->time_ns)) {
-			oldest = sample;
+		if (record && (!oldest || time_of(record) < time_of(oldest))) {
+			oldest = record;
 			lender = &meter->mappings[i];
 		}
 	}
 	if (oldest)
-		lender->tail += oldest->record.size;
+		lender->tail += oldest->size;
 	return oldest;
+}
+
+const struct minipmu_sample *minipmu_next_sample(struct minipmu *meter)
+{
+	const struct minipmu_record *record;
+
+	do
+		record = minipmu_next_record(meter);
+	while (record && record->type != MINIPMU_RECORD_SAMPLE);
+	return (const void *)record;
 }

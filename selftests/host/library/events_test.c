@@ -263,6 +263,63 @@ TEST(two_kinds_of_core_get_a_number_each)
 	EXPECT_NE(NULL, strstr(resolve(tc2, "LD_SPEC").reason, "Cortex-A7"));
 }
 
+TEST(a_resolved_event_is_described_as_its_core_has_it)
+{
+	struct minipmu_machine a53 = MACHINE(core_of(PART_A53)), a55 = MACHINE(core_of(PART_A55));
+	struct minipmu_resolved_event resolved = resolve(MACHINE(core_of(PART_A9)), "instructions");
+
+	EXPECT_STREQ("INST_RENAMED", resolved.hardware_name);
+	EXPECT_STREQ("Instructions executed", resolved.description);
+	resolved = resolve(a53, "r60");
+	EXPECT_STREQ("BUS_ACCESS_LD", resolved.hardware_name);
+	EXPECT_STREQ("Read transfers on the bus", resolved.description);
+	resolved = resolve(a55, "bus_access_ld");
+	EXPECT_STREQ("BUS_ACCESS_RD", resolved.hardware_name);
+	EXPECT_TRUE(resolve(a53, "re7").named_by_minipmu);
+	EXPECT_FALSE(resolve(a55, "re7").named_by_minipmu);
+
+	resolved = resolve(a53, "rfd");
+	EXPECT_STREQ("", resolved.hardware_name);
+	EXPECT_EQ(NULL, resolved.description);
+}
+
+TEST(the_list_of_all_has_each_name_once)
+{
+	struct minipmu_event_list list = { };
+	const struct minipmu_table_event *event = NULL;
+	unsigned int snoop_hits = 0;
+
+	ASSERT_EQ(0, minipmu_event_list_parse(&list, "r11") ?: minipmu_event_list_all(&list));
+	EXPECT_STREQ("r11", list.events[0].name);
+	EXPECT_EQ(MINIPMU_SOFTWARE_TASK_CLOCK, list.events[1].software);
+	for (unsigned int i = 1; i < list.nr; i++) {
+		/* Arm's names are in capitals; none of perf's is. */
+		EXPECT_EQ(!!strpbrk(list.events[i].name, "acdeilnost"), list.events[i].generic)
+			TH_LOG("%s", list.events[i].name);
+		EXPECT_EQ(i, list.events[i].group);
+		snoop_hits += !strcmp(list.events[i].name, "SNOOP_HIT");
+	}
+	EXPECT_EQ(1U, snoop_hits);
+
+	while ((event = minipmu_next_event(event))) {
+		unsigned int i = 0;
+
+		while (i < list.nr && strcmp(list.events[i].name, event->name))
+			i++;
+		EXPECT_LT(i, list.nr);
+	}
+	free(list.events);
+}
+
+TEST(a_pattern_matches_in_any_spelling)
+{
+	EXPECT_TRUE(minipmu_event_matches("BUS_ACCESS_RD", "access-ld"));
+	EXPECT_TRUE(minipmu_event_matches("BUS_ACCESS_LD", "bus*_rd"));
+	EXPECT_TRUE(minipmu_event_matches("L1-dcache-loads", "l1_DCACHE"));
+	EXPECT_FALSE(minipmu_event_matches("BUS_ACCESS_RD", "access_st"));
+	EXPECT_FALSE(minipmu_event_matches("BUS_ACCESS_RD", "access*"));
+}
+
 /* Each entry as canonical name or number, mode and group; or the complaint. */
 static const char *parsed(const char *text)
 {
@@ -344,6 +401,9 @@ TEST(lists_have_limits)
 		ASSERT_EQ(0, minipmu_event_list_parse(&list, "cycles"));
 	EXPECT_EQ(-1, minipmu_event_list_parse(&list, "cycles"));
 	EXPECT_EQ(MINIPMU_LIST_EVENTS, list.nr);
+	list.nr = MINIPMU_LIST_EVENTS - 1;
+	EXPECT_EQ(-1, minipmu_event_list_all(&list));
+	EXPECT_EQ(MINIPMU_LIST_EVENTS - 1, list.nr);
 	free(list.events);
 
 	memset(name, 'x', sizeof(name) - 1);

@@ -7,8 +7,8 @@
 released="add_cpu add_thread close create error fd get_core get_info get_result measure next_sample
 	open open_sampler parse_events read_ioctl reset start status_text stop why_not_direct"
 added_in_2="add_process core_name event_list_all event_list_parse event_matches event_name
-	event_resolve get_machine get_usage judge known_core nr_events open_process open_profiler
-	probe_machine status_word"
+	event_resolve get_machine get_usage judge known_core next_record nr_events open_process
+	open_profiler probe_machine status_word"
 
 library=$TMP/libminipmu.so.0
 check "the library builds" make -s -C "$TOP" BUILD="$TMP" CFLAGS=-O0 "$library"
