@@ -7,10 +7,10 @@ UDEVDIR ?= $(PREFIX)/lib/udev/rules.d
 
 ROOT = $(DESTDIR)$(PREFIX)
 DKMS_DIR = $(DESTDIR)/usr/src/minipmu-$(VERSION)
-HEADERS := $(wildcard include/*.h)
-MAN_PAGES := $(wildcard Documentation/man/*.1)
+HEADERS := $(call matches,include/*.h)
+MAN_PAGES := $(call matches,Documentation/man/*.1)
 # The manual keeps the layout of the source, with the files that its pages link to.
-MANUAL := $(wildcard *.md COPYING LICENSES/* Documentation/*.md dts/*.yaml $(HEADERS) \
+MANUAL := $(call matches,*.md COPYING LICENSES/* Documentation/*.md dts/*.yaml $(HEADERS) \
 	include/uapi/linux/*.h tools/cli/perfdata/perf_file.h tools/examples/* Documentation/tutorial/*)
 # Below LIBDIR. They find the rest from where they are, so an installed tree can be moved.
 FINDERS := pkgconfig/minipmu.pc $(addprefix cmake/minipmu/minipmu-config,.cmake -version.cmake)

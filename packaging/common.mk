@@ -12,6 +12,9 @@ MAKEFLAGS += --no-builtin-rules --no-print-directory
 .DELETE_ON_ERROR:
 .SECONDARY:
 
+# matches PATTERN...: as wildcard, but each must find something, so that no moved file is left out.
+matches = $(foreach pattern,$(1),$(or $(wildcard $(pattern)),$(error no file matches $(pattern))))
+
 # One short line for each product, or with V=1 the commands.
 ifeq ($(V),1)
 show = @mkdir -p $(@D)

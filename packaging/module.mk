@@ -5,8 +5,10 @@ KDIR ?= /lib/modules/$(shell uname -r)/build
 
 # Older kernels write their objects beside the sources, so kbuild gets a folder of links.
 MODULE_DIR ?= $(BUILD)/module
-MODULE_SOURCES := $(filter-out %.mod.c,$(wildcard Kbuild driver/*.[chS] include/uapi/linux/*.h))
-MODULE_SOURCES += $(if $(MINIPMU_TEST),$(wildcard selftests/Kbuild selftests/faults/*.[ch] selftests/modules/*.[ch]))
+MODULE_SOURCES := $(filter-out %.mod.c,$(call matches,Kbuild driver/*.[chS] include/uapi/linux/*.h))
+ifdef MINIPMU_TEST
+MODULE_SOURCES += selftests/Kbuild $(call matches,selftests/faults/*.[ch] selftests/modules/*.[ch])
+endif
 CHECK_KERNEL = packaging/check-kernel $(KDIR) '$(ARCH)' '$(if $(LLVM),clang,$(CC))'
 
 KERNEL_RELEASE = $(or $(shell cut -s -d '"' -f 2 $(KDIR)/include/generated/utsrelease.h 2>/dev/null),$(shell uname -r))

@@ -11,18 +11,15 @@ HARNESS = $(KERNEL_SOURCE)/tools/testing/selftests
 WORKLOAD_DIR := $(BUILD)/selftests/workloads
 MACHINE := $(firstword $(subst -, ,$(shell $(CC) -dumpmachine 2>/dev/null)))
 
-# On a board the files of these folders lie side by side, so a test goes by its name alone.
-FLAT := $(addprefix selftests/,driver library cli stress lib runner qemu)
-
-TESTS := $(call products,$(addprefix selftests/,$(addsuffix /*_test.c,driver library stress)))
+TESTS := $(call products,selftests/*/*_test.c)
 HOST_TESTS := $(call products,selftests/host/*/*_test.c)
-WORKLOADS := $(call products,$(addprefix selftests/workloads/*.,c cpp S))
+WORKLOADS := $(call products,$(filter %.c %.cpp %.S,$(call matches,selftests/workloads/*)))
 PROBES := $(call products,selftests/probes/*.c)
 BENCHMARKS := $(call products,selftests/bench/*.c)
-SCRIPTS := $(wildcard $(FLAT:=/*_test.sh) selftests/lib/*.sh selftests/runner/* selftests/bench/*.sh)
-SCRIPTS += selftests/bench/rows selftests/bench/table.awk
+SCRIPTS := $(call matches,selftests/*/*_test.sh selftests/lib/*.sh selftests/runner/*)
+BENCH_SCRIPTS := $(call matches,selftests/bench/*.sh) selftests/bench/rows selftests/bench/table.awk
 
-include $(wildcard selftests/workloads/*.mk) selftests/host/driver/model/model.mk
+include $(call matches,selftests/workloads/*.mk) selftests/host/driver/model/model.mk
 
 # The direct read is inline, so it is tested in both instruction sets.
 ifeq ($(MACHINE),arm)
@@ -60,10 +57,13 @@ board-tests: module selftests
 	cp $(BUILD)/module-test/minipmu.ko $(KSELFTEST)/minipmu-test.ko
 	cp $(BUILD)/module-test/selftests/modules/*.ko $(KSELFTEST)
 
-$(KSELFTEST)/.done: $(CLI) $(EXAMPLES) $(TESTS) $(WORKLOADS) $(PROBES) $(BENCHMARKS) $(SCRIPTS)
+# On a board the tests lie side by side, so each goes by its name alone. These keep their folders.
+IN_FOLDERS := $(WORKLOADS) $(PROBES) $(BENCHMARKS) $(BENCH_SCRIPTS)
+
+$(KSELFTEST)/.done: $(CLI) $(EXAMPLES) $(TESTS) $(SCRIPTS) $(IN_FOLDERS)
 	$(Q)rm -rf $(@D) && mkdir -p $(@D)/bin $(@D)/examples
-	$(Q)install -t $(@D) $(TESTS) $(filter $(FLAT:=/%),$(SCRIPTS))
-	$(Q)for file in $(WORKLOADS) $(PROBES) $(BENCHMARKS) $(filter-out $(FLAT:=/%),$(SCRIPTS)); do \
+	$(Q)install -t $(@D) $(TESTS) $(SCRIPTS)
+	$(Q)for file in $(IN_FOLDERS); do \
 		install -D $$file $(@D)/$${file#*selftests/} || exit; \
 	done
 	$(Q)for file in $(CLI); do cp $$file $(@D)/bin; done

@@ -30,15 +30,15 @@ COMPILE = $(CC) $(BASE_FLAGS) $(CFLAGS) $(FLAGS)
 LINK = $(CC) $(TARGET_FLAGS) $(CFLAGS) $(LDFLAGS)
 
 # products FOLDER/PATTERN, SUFFIX: what the matching sources become.
-products = $(patsubst %,$(BUILD)/%$(2),$(basename $(wildcard $(1))))
+products = $(patsubst %,$(BUILD)/%$(2),$(basename $(call matches,$(1))))
 
 SONAME := libminipmu.so.0
 LIB_OBJECTS := $(call products,tools/lib/*.c,.o)
 CLI_OBJECTS := $(call products,tools/cli/*/*.c tools/cli/cmd/*/*.c,.o)
 CLI_LIBS := -ldw -lelf -ljansson -lz -lm -pthread
 STATIC_LIB := $(BUILD)/libminipmu.a
-SHARED_LIB := $(if $(wildcard tools/lib/*.map),$(BUILD)/$(SONAME))
-CLI := $(if $(CLI_OBJECTS),$(BUILD)/minipmu)
+SHARED_LIB := $(BUILD)/$(SONAME)
+CLI := $(BUILD)/minipmu
 EXAMPLES := $(call products,tools/examples/*.c tools/examples/*.cpp)
 
 .PHONY: examples tools

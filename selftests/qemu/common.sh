@@ -3,7 +3,7 @@
 # Messages, tables and the cache: what every script in this folder starts from.
 
 set -euo pipefail
-shopt -s inherit_errexit nullglob
+shopt -s inherit_errexit failglob
 
 RIG=$(dirname "$(realpath "${BASH_SOURCE[0]}")")
 # shellcheck disable=SC2034
@@ -62,6 +62,9 @@ cached()
 			say "Preparing $name (once)"
 			rm -rf "$dir"
 			mkdir "$dir"
+			# Debian's releases differ in layout, so a recipe looks in several places.
+			shopt -u failglob
+			shopt -s nullglob
 			"$recipe" "$dir" "$@"
 			touch "$dir/.done"
 			ln -sfn "${dir##*/}" "$CACHE/$name"

@@ -6,7 +6,7 @@ MODEL_DRIVER := core event irq pace probe rate sampler sched seat
 MODEL_OBJECTS := $(patsubst %,$(MODEL_BUILD)/%.o,model pmu $(MODEL_DRIVER))
 
 # Every kernel header that the driver names, left empty. Those of the ABI are the PC's.
-$(MODEL_BUILD)/include/.done: $(wildcard driver/*.[ch])
+$(MODEL_BUILD)/include/.done: $(call matches,driver/*.[ch])
 	$(Q)for name in $$(sed -n 's/^#include <\(.*\)>/\1/p' $^ | \
 			   grep -v -E 'linux/(errno|minipmu|types).h'); do \
 		mkdir -p $(@D)/$${name%/*} && touch -a $(@D)/$$name || exit; \
