@@ -29,8 +29,11 @@ $(BUILD)/selftests/library/direct_arm_test: selftests/library/direct_test.c $(ST
 	$(Q)$(COMPILE) -marm $(LDFLAGS) -o $@ $< $(STATIC_LIB) -pthread
 endif
 
-$(TESTS) $(HOST_TESTS): private FLAGS += -isystem $(HARNESS)
-$(TESTS): private FLAGS += -iquote selftests/lib
+STRESS_OBJECTS := $(filter-out %_test.o,$(call products,selftests/stress/*.c,.o))
+$(BUILD)/selftests/stress/stress_test: $(STRESS_OBJECTS)
+
+$(TESTS) $(STRESS_OBJECTS) $(HOST_TESTS): private FLAGS += -isystem $(HARNESS)
+$(TESTS) $(STRESS_OBJECTS): private FLAGS += -iquote selftests/lib
 
 # A host test may call into the CLI.
 $(BUILD)/cli.a: $(CLI_OBJECTS)

@@ -8,6 +8,7 @@
 #include <sys/epoll.h>
 
 #include "device.h"
+#include "test.h"
 
 #define READ_WRITE (PROT_READ | PROT_WRITE)
 

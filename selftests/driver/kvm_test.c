@@ -4,6 +4,7 @@
 #include <sys/resource.h>
 
 #include "device.h"
+#include "test.h"
 
 #ifdef __aarch64__
 

@@ -4,6 +4,7 @@
 #include <semaphore.h>
 
 #include "device.h"
+#include "test.h"
 
 #define MIB		(1ULL << 20)
 #define MANY_THREADS	6000

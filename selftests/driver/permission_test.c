@@ -11,6 +11,7 @@
 #include <sys/syscall.h>
 
 #include "device.h"
+#include "test.h"
 
 #define CHAINS		(MINIPMU_SAMPLING_KERNEL_CHAIN | MINIPMU_SAMPLING_USER_CHAIN)
 #define CAPABILITY(n)	(1ULL << (n))

@@ -3,10 +3,12 @@
 #ifndef MINIPMU_TEST_DEVICE_H
 #define MINIPMU_TEST_DEVICE_H
 
+#include <errno.h>
 #include <poll.h>
+#include <signal.h>
 #include <sys/mman.h>
 
-#include "test.h"
+#include "meters.h"
 
 #define RING_BYTES	(256 << 10)
 #define NOT_ROOT	1000

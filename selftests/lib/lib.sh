@@ -99,7 +99,7 @@ either()
 	if has "$1"; then echo "$2"; else echo "$3"; fi
 }
 
-# miscount INSTRUCTIONS: how far a real core's count of them may be off. As in test.h.
+# miscount INSTRUCTIONS: how far a real core's count of them may be off. As in board.h.
 miscount()
 {
 	either exact 0 $((100 + $1 / 200))

@@ -10,7 +10,11 @@
  * The module cannot be unloaded while a file is open. So each round of the
  * whole crowd is followed by its share of reloads, among those who let go.
  */
+#include "test.h"
+
+#include "bout.h"
 #include "caller.h"
+#include "excuses.h"
 #include "system.h"
 #include "tools.h"
 #include "witness.h"
