@@ -85,10 +85,10 @@ uninstall-dkms: uninstall-udev
 deb: tools dtbs
 	$(Q)MAKE='$(MAKE)' STRIP='$(STRIP)' packaging/debian/build $(VERSION) "$$($(CC) -dumpmachine)" $(BUILD)
 
-$(BUILD)/static/minipmu: $(CLI_OBJECTS) $(BUILD)/packaging/static.o $(STATIC_LIB)
+# The linker warns of dlopen() in libdw's client for debuginfod, which the CLI does not use.
+$(BUILD)/static/minipmu: $(CLI_OBJECTS) $(STATIC_LIB)
 	$(call show,LD)
-	$(Q)$(LINK) -static -s -o $@ $^ $(CLI_LIBS) -lbz2 -llzma -lz -lzstd \
-		-Wl,--wrap=dlopen,--wrap=dlsym -l:libstdc++.a
+	$(Q)$(LINK) -static -s -o $@ $^ $(CLI_LIBS) -lbz2 -llzma -lzstd
 
 DIST = minipmu-$(VERSION)-$(MACHINE)
 

@@ -9,7 +9,7 @@ GUEST_LIBRARIES="libdw.so.1 libjansson.so.4 libstdc++.so.6 libdl.so.2 libpthread
 part_sysroot()
 {
 	cached "sysroot-$1" debian_root bookworm "$1" busybox gzip util-linux \
-		lib{dw,elf,jansson,bz2,lzma,zstd}-dev
+		lib{dw,elf,iberty,jansson,bz2,lzma,zstd}-dev zlib1g-dev
 }
 
 perf_suite()
@@ -144,7 +144,7 @@ part_system()
 	kernel=$(part_kernel 6.1 arm64)
 	release=$(cut -d '"' -f 2 "$kernel/build/include/generated/utsrelease.h")
 	cached system-arm64 debian_system arm64 '?essential' mawk passwd udev dkms make pkg-config \
-		lib{c6,dw,elf,jansson}-dev "linux-headers-$release"
+		lib{c6,dw,elf,iberty,jansson}-dev zlib1g-dev "linux-headers-$release"
 }
 
 # part_dkms: in `root.tar`, a Debian for this PC with DKMS and a compiler for arm64.

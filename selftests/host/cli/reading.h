@@ -81,7 +81,7 @@ static int run(struct _test_data_file *self, int (*command)(char **), const char
 	return status;
 }
 
-static bool has(const char *text, const char *part)
+static inline bool has(const char *text, const char *part)
 {
 	if (!strstr(text, part))
 		printf("# '%s' is not in: %s\n", part, text);

@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /* From an address to a name. libdwfl's own lookup is linear, so its symbols are sorted here. */
-#include <dlfcn.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 
+#include "symbols/demangle.h"
 #include "symbols/image.h"
 #include "util/alloc.h"
 #include "util/search.h"
@@ -111,35 +111,22 @@ void image_sort_symbols(struct image *image)
 	image->nr_symbols = kept - image->symbols + 1;
 }
 
-/* Where there are C++ programs there is their library; nothing else needs it. */
-static char *demangle(const char *name)
+static char *copy(const char *text, size_t length)
 {
-	static char *(*cxa_demangle)(const char *name, char *buffer, size_t *size, int *status);
-	static bool tried;
-
-	if (strncmp(name, "_Z", 2))
-		return NULL;
-	if (!tried) {
-		void *library = dlopen("libstdc++.so.6", RTLD_LAZY);
-
-		tried = true;
-		if (library)
-			cxa_demangle = dlsym(library, "__cxa_demangle");
-	}
-	return cxa_demangle ? cxa_demangle(name, NULL, NULL, NULL) : NULL;
+	return memcpy(xcalloc(length + 1, 1), text, length);
 }
 
 static const struct symbol *name_function(struct symbol *symbol)
 {
-	size_t length = strcspn(symbol->raw_name, "@");
+	const char *name;
 	char *unversioned;
 
 	if (symbol->name)
 		return symbol;
-	unversioned = memcpy(xcalloc(length + 1, 1), symbol->raw_name, length);
-	symbol->name = demangle(unversioned) ?: unversioned;
-	if (symbol->name != unversioned)
-		free(unversioned);
+	unversioned = copy(symbol->raw_name, strcspn(symbol->raw_name, "@"));
+	name = demangle(unversioned);
+	symbol->name = copy(name, strlen(name));
+	free(unversioned);
 	return symbol;
 }
 

@@ -1,0 +1,62 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Each back-reference in a C++ name can double it, so a few hundred bytes can
+ * stand for gigabytes. A limit on the result is not enough, as libiberty searches
+ * the whole of a pack expansion before it prints any; so its time is limited too.
+ * Its callback interface allocates and locks nothing, and can be left by a jump.
+ */
+#include <libiberty/demangle.h>
+#include <setjmp.h>
+#include <signal.h>
+#include <stdbool.h>
+#include <string.h>
+#include <sys/time.h>
+
+#include "symbols/demangle.h"
+
+#define MAX_BYTES	(64 * 1024)
+#define MAX_CPU_US	100000
+
+static char text[MAX_BYTES];
+static size_t length;
+static sigjmp_buf too_costly;
+
+static void give_up(int signal __attribute__((__unused__)))
+{
+	siglongjmp(too_costly, 1);
+}
+
+static void append(const char *part, size_t size, void *context __attribute__((__unused__)))
+{
+	if (size >= sizeof(text) - length)
+		give_up(0);
+	memcpy(text + length, part, size);
+	length += size;
+	text[length] = '\0';
+}
+
+static void set_timer(suseconds_t cpu_us)
+{
+	setitimer(ITIMER_VIRTUAL, &(struct itimerval){ .it_value.tv_usec = cpu_us }, NULL);
+}
+
+static bool fill_text(const char *name)
+{
+	if (sigsetjmp(too_costly, 1))
+		return false;
+	length = 0;
+	signal(SIGVTALRM, give_up);
+	set_timer(MAX_CPU_US);
+	return cplus_demangle_v3_callback(name, DMGL_PARAMS, append, NULL);
+}
+
+const char *demangle(const char *name)
+{
+	bool filled;
+
+	if (strncmp(name, "_Z", 2))
+		return name;
+	filled = fill_text(name);
+	set_timer(0);
+	return filled ? text : name;
+}
