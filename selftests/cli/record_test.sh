@@ -131,7 +131,8 @@ test_unprivileged()
 	# shellcheck disable=SC2016
 	record -F 1000 sh -c '"$0" threads 4e7; "$0" library 4e7 "$1"' "$SHAPES" $((300000 * speed))
 	check_equal "an ordinary user can record" "$status" 0
-	check_match "is told what is hidden" "$said" 'need CAP_PERFMON.*includes kernel work'
+	check_match "is told what is hidden" "$said" 'need CAP_PERFMON'
+	check_match "and what that does to the weights" "$said" 'weights include kernel work'
 	check_equal "and sees no kernel address" "$(kernel_addresses)" 0
 	# Only Debian's kernels forbid perf altogether at that level.
 	! has emulated || check_match "mappings come from /proc" "$said" 'forbidden.*from /proc'

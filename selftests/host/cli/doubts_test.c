@@ -8,13 +8,20 @@
 #define JITTER	PERF_FILE_EVENT_JITTER
 #define CYCLES	PERF_FILE_EVENT_CYCLES
 
+/* Address 0 is mapped, and needs no file. */
+static void start(struct recording *recording, uint64_t more_fields)
+{
+	restart(recording, more_fields);
+	add_mmap(recording, USER, 0, 0x1000, 0, "//anon");
+}
+
 /* Of SAMPLES periods, @marked have the bits in @misc. The caller may go on to spoil the totals. */
 static struct perf_file_totals *make_marked(struct recording *recording, unsigned int flags,
 					    uint16_t misc, unsigned int marked)
 {
 	struct perf_file_totals *totals;
 
-	restart(recording, 0);
+	start(recording, 0);
 	recording->head.events[0].attr.sample_period = PERIOD;
 	for (unsigned int i = 0; i < SAMPLES; i++)
 		add_sample(recording, USER | (i < marked ? misc : 0), 0, PERIOD, NULL, 0);
@@ -38,20 +45,23 @@ static struct perf_file_totals *make(struct recording *recording, unsigned int f
 static const char *reasons_as_is(FIXTURE_DATA(file) * self)
 {
 	static char list[256];
-	json_t *json, *doubts = NULL;
+	json_t *json, *doubts = NULL, *of_event = NULL;
 	char *end = list;
 
 	*end = '\0';
 	run(self, cmd_report, "--json");
 	json = json_loads(self->out, 0, NULL);
-	if (json_unpack(json, "{s[{so}]}", "events", "doubts", &doubts))
+	if (json_unpack(json, "{so s[{so}]}", "doubts", &doubts, "events", "doubts", &of_event))
 		end = stpcpy(end, "no JSON");
+	json_array_extend(doubts, of_event);
 	for (size_t i = 0; i < json_array_size(doubts); i++) {
 		const char *reason, *text;
 		bool told;
 
 		json_unpack(json_array_get(doubts, i), "{ss ss}", "reason", &reason, "text", &text);
-		told = !run(self, cmd_script, "-F ip") && has(self->errors, text) &&
+		/* script has no rows to rank. */
+		told = !run(self, cmd_script, "") &&
+		       (!strcmp(reason, "few-samples") || has(self->errors, text)) &&
 		       !run(self, cmd_report, "--folded") && has(self->errors, text + 1) &&
 		       !run(self, cmd_report, "") && has(self->out, text + 1);
 		end += sprintf(end, "%s%s%s", i ? "," : "", told ? "" : "untold ", reason);
@@ -82,18 +92,19 @@ TEST_F(file, a_healthy_run_has_flaws_and_no_doubts)
 	totals->accounts.late = 30;
 	totals->accounts.missed_irqs = 20;
 	EXPECT_REASONS("");
-	EXPECT_EQ(0, run(self, cmd_script, "-F ip"));
+	EXPECT_EQ(0, run(self, cmd_script, ""));
 	EXPECT_STREQ("", self->errors);
 	EXPECT_EQ(0, run(self, cmd_report, ""));
-	EXPECT_TRUE(has(self->out, "events\n# 100.0% of the samples are in no known mapping\n#\n"));
+	EXPECT_TRUE(has(self->out, "events\n#\n"));
 }
 
 TEST_F(file, any_flipped_bit_of_a_period_is_damage)
 {
-	/* The period ends the first sample, after its header and four other words. */
-	const off_t at = sizeof(struct recording_head) + 5 * sizeof(uint64_t);
+	off_t at;
 
 	make(&self->recording, JITTER);
+	/* The period ends the last sample. */
+	at = ftello(self->recording.file) - sizeof(uint64_t);
 	recording_finish(&self->recording);
 	for (int bit = 0; bit < 64; bit += 9) {
 		uint64_t period = PERIOD ^ 1ULL << bit;
@@ -101,7 +112,8 @@ TEST_F(file, any_flipped_bit_of_a_period_is_damage)
 
 		ASSERT_EQ(8, pwrite(self->fd, &period, 8, at));
 		found = reasons_as_is(self);
-		EXPECT_STREQ("damaged", found);
+		/* From 2^27 on, that one sample outweighs all the others. */
+		EXPECT_STREQ(bit < 27 ? "damaged" : "damaged,few-samples", found);
 	}
 }
 
@@ -136,7 +148,7 @@ TEST_F(file, few_random_samples_may_miss_the_count_by_more)
 	for (unsigned int flags = 0; flags <= JITTER; flags += JITTER) {
 		struct perf_file_totals *totals;
 
-		restart(&self->recording, 0);
+		start(&self->recording, 0);
 		for (int i = 0; i < 100; i++)
 			add_plain(&self->recording, 0, PERIOD);
 		totals = recording_make_ours(&self->recording);
@@ -217,8 +229,10 @@ TEST_F(file, short_tasks_on_a_grid_are_told_to_use_jitter)
 
 TEST_F(file, one_miss_and_one_task_s_last_period_are_no_share)
 {
-	struct perf_file_totals *totals = recording_make_ours(&self->recording);
+	struct perf_file_totals *totals;
 
+	start(&self->recording, 0);
+	totals = recording_make_ours(&self->recording);
 	self->recording.head.events[0].attr.sample_period = PERIOD;
 	add_plain(&self->recording, 0, 2 * PERIOD);
 	totals->count = 3 * PERIOD - 1;
@@ -226,7 +240,7 @@ TEST_F(file, one_miss_and_one_task_s_last_period_are_no_share)
 		.expected = 2, .delivered = 1, .late = 1, .missed_irqs = 1,
 		.delivered_weight = 2 * PERIOD, .unsampled_weight = PERIOD - 1,
 	};
-	EXPECT_REASONS("");
+	EXPECT_REASONS("few-samples");
 }
 
 TEST_F(file, a_timer_is_trusted_only_with_cycles_at_random_times)
@@ -265,6 +279,82 @@ TEST_F(file, perf_s_own_files_have_no_books)
 	make_marked(&self->recording, 0, PERF_FILE_MISC_BY_TIMER, SAMPLES);
 	self->recording.head.minipmu.magic = 0;
 	EXPECT_REASONS("");
+}
+
+TEST_F(file, weights_that_include_the_kernel_are_told)
+{
+	make(&self->recording, JITTER | PERF_FILE_EVENT_KERNEL_IN_PERIOD);
+	EXPECT_REASONS("kernel-work");
+}
+
+/* As perf would write them: @nr samples at @ip, with a chain of that address if the event has one. */
+static void add_samples(struct recording *recording, unsigned int nr, uint64_t ip)
+{
+	bool has_chain = recording->head.events[0].attr.sample_type & PERF_SAMPLE_CALLCHAIN;
+
+	while (nr--)
+		add_sample(recording, USER, ip, PERIOD, (uint64_t[]){ 2, PERF_CONTEXT_USER, ip },
+			   has_chain ? 3 : 0);
+}
+
+TEST_F(file, perf_s_losses_and_throttling_belong_to_the_whole_file)
+{
+	start(&self->recording, 0);
+	add_samples(&self->recording, 300, 0);
+	add_record(&self->recording, PERF_RECORD_LOST, 0, (uint64_t[]){ 1, 100 }, 2, NULL);
+	add_record(&self->recording, PERF_RECORD_THROTTLE, 0, (uint64_t[]){ 0, 1, 1 }, 3, NULL);
+	EXPECT_REASONS("lost,throttled");
+	EXPECT_TRUE(has(self->out, "# 100 samples (25.0%) were lost to a full ring"));
+}
+
+TEST_F(file, samples_outside_any_mapping_are_told_where_names_are_shown)
+{
+	start(&self->recording, 0);
+	add_samples(&self->recording, 300, 0);
+	add_samples(&self->recording, 100, 0x5000);
+	EXPECT_REASONS("unmapped");
+	EXPECT_TRUE(has(self->out, "25.0% of the samples are in no known mapping"));
+	EXPECT_EQ(0, run(self, cmd_script, "-F ip"));
+	EXPECT_STREQ("", self->errors);
+}
+
+TEST_F(file, a_group_s_other_counts_are_missed)
+{
+	start(&self->recording, PERF_SAMPLE_READ);
+	for (int i = 0; i < RECORDING_EVENTS; i++)
+		self->recording.head.events[i].attr.read_format = PERF_FORMAT_GROUP;
+	for (int i = 0; i < 200; i++)
+		add_sample(&self->recording, USER, 0, PERIOD, (uint64_t[]){ 2, 7, 8 }, 3);
+	EXPECT_REASONS("group");
+	EXPECT_EQ(0, run(self, cmd_script, ""));
+	EXPECT_EQ(1, count_lines(self->errors));
+}
+
+/* Seven libraries that are not at hand have 10, 20, ... 70 of the 280 stacks. */
+TEST_F(file, script_names_every_place_where_stacks_end_and_the_table_five)
+{
+	start(&self->recording, PERF_SAMPLE_CALLCHAIN);
+	for (int i = 1; i <= 7; i++) {
+		add_mmap(&self->recording, USER, i << 12, 1 << 12, 0, (char[]){ '/', '0' + i, 0 });
+		add_samples(&self->recording, 10 * i, i << 12);
+	}
+	EXPECT_REASONS("cut-short");
+	EXPECT_TRUE(has(self->out, "# 100.0% of stacks were cut short:\n# 25.0% in 7: the file"));
+	EXPECT_TRUE(has(self->out, "in 3: the file is not at hand; see --symfs\n# and in 2 more"));
+
+	EXPECT_EQ(0, run(self, cmd_script, ""));
+	EXPECT_TRUE(has(self->errors, "cycles: 100.0% of stacks were cut short:\n"));
+	EXPECT_TRUE(has(self->errors, "3.6% in 1: the file is not at hand"));
+	EXPECT_EQ(0, run(self, cmd_script, "-G"));
+	EXPECT_EQ(NULL, strstr(self->errors, "cut short"));
+}
+
+TEST_F(file, folded_stacks_need_callers)
+{
+	make(&self->recording, JITTER);
+	recording_finish(&self->recording);
+	EXPECT_EQ(0, run(self, cmd_report, "--folded --json"));
+	EXPECT_TRUE(has(self->out, "\"reason\": \"no-callers\""));
 }
 
 TEST_HARNESS_MAIN

@@ -5,7 +5,7 @@
 #include "capture/capture.h"
 #include "perfdata/reader.h"
 #include "perfdata/writer.h"
-#include "profile/profile.h"
+#include "profile/stack.h"
 
 #define PARENT	100
 #define CHILD	200
@@ -110,10 +110,10 @@ static void expect_profile(struct __test_metadata *_metadata, struct source *sou
 	EXPECT_EQ(3, sample->stamp.cpu);
 	EXPECT_STREQ("daemon", tasks_name(&profile.tasks, sample->stamp.pid, sample->stamp.tid));
 
-	profile_stack(&profile, sample, true, &stack);
+	stack_build(&stack, &profile, sample, true);
 	ASSERT_EQ(2, stack.nr);
-	EXPECT_STREQ("a+0x3000-0x30ff", frame_symbol(&stack.frames[0])->name);
-	EXPECT_STREQ("a+0x3200-0x32ff", frame_symbol(&stack.frames[1])->name);
+	EXPECT_STREQ("a+0x3000-0x30ff", stack.frames[0].symbol->name);
+	EXPECT_STREQ("a+0x3200-0x32ff", stack.frames[1].symbol->name);
 	EXPECT_TRUE(build_id_matches(build_id_from("\7\10\11", 3),
 				     stack.frames[0].place->image->build_id));
 

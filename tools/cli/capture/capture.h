@@ -19,7 +19,7 @@
 #include "capture/target.h"
 #include "capture/tracker.h"
 #include "perfdata/stream.h"
-#include "util/doubts.h"
+#include "perfdata/accounts.h"
 
 /* For -F max. */
 #define HIGHEST_FREQUENCY UINT64_MAX

@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /* minipmu script: every sample, in the layout of perf script. */
-#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "cmd/commands.h"
-#include "profile/profile.h"
+#include "profile/stack.h"
 #include "util/clock.h"
 #include "util/error.h"
 #include "util/options.h"
@@ -131,68 +131,104 @@ static bool check_fields(struct script *script, const struct stream_event *event
 	return true;
 }
 
+/* With printf() in place of these three, printing takes most of the command's time. */
+static void put(const char *text)
+{
+	while (*text)
+		putchar_unlocked(*text++);
+}
+
+static void put_name(const char *before, const char *name, const char *after)
+{
+	size_t plain = 0;
+
+	while (name[plain] >= ' ' && name[plain] <= '~')
+		plain++;
+	put(before);
+	fwrite_unlocked(name, 1, plain, stdout);
+	if (name[plain])
+		put(text_safe(name + plain));
+	put(after);
+}
+
+static inline void put_number(const char *before, uint64_t number, unsigned int base, int width,
+			      char padding)
+{
+	char text[sizeof("18446744073709551615")], *end = text + sizeof(text), *start = end;
+
+	memset(text, padding, sizeof(text));
+	do {
+		*--start = "0123456789abcdef"[number % base];
+		number /= base;
+	} while (number);
+	start = MIN(start, end - width);
+	put(before);
+	fwrite_unlocked(start, 1, end - start, stdout);
+}
+
 static void print_time(const struct script *script, uint64_t time_ns)
 {
-	uint64_t fraction = time_ns % NSEC_PER_SEC;
+	uint32_t fraction = time_ns % NSEC_PER_SEC;
 
-	printf("%5" PRIu64 ".%0*" PRIu64 ": ", (uint64_t)(time_ns / NSEC_PER_SEC),
-	       script->nanoseconds ? 9 : 6, script->nanoseconds ? fraction : fraction / 1000);
+	put_number("", time_ns / NSEC_PER_SEC, 10, 5, ' ');
+	put_number(".", script->nanoseconds ? fraction : fraction / 1000, 10,
+		   script->nanoseconds ? 9 : 6, '0');
+	put(": ");
 }
 
 static void print_heading(struct script *script, const struct sample *sample, bool with_callers)
 {
+	const struct stamp *stamp = &sample->stamp;
 	const bool *shown = script->shown;
 
 	if (shown[FIELD_COMM])
 		printf("%*s ", with_callers ? 0 : 16,
-		       text_safe(tasks_name(&script->profile.tasks, sample->stamp.pid, sample->stamp.tid)));
+		       text_safe(tasks_name(&script->profile.tasks, stamp->pid, stamp->tid)));
 	if (shown[FIELD_PID] && shown[FIELD_TID])
-		printf("%5d/%-5d ", sample->stamp.pid, sample->stamp.tid);
+		printf("%5d/%-5d ", stamp->pid, stamp->tid);
 	else if (shown[FIELD_PID] || shown[FIELD_TID])
-		printf("%5d ", shown[FIELD_PID] ? sample->stamp.pid : sample->stamp.tid);
-	if (shown[FIELD_CPU])
-		printf("[%03u] ", sample->stamp.cpu);
+		printf("%5d ", shown[FIELD_PID] ? stamp->pid : stamp->tid);
+	if (shown[FIELD_CPU]) {
+		put_number("[", stamp->cpu, 10, 3, '0');
+		put("] ");
+	}
 	if (shown[FIELD_TIME])
-		print_time(script, sample->stamp.time_ns);
-	if (shown[FIELD_PERIOD])
-		printf("%10" PRIu64 " ", sample->weight);
+		print_time(script, stamp->time_ns);
+	if (shown[FIELD_PERIOD]) {
+		put_number("", sample->weight, 10, 10, ' ');
+		put(" ");
+	}
 	if (shown[FIELD_EVENT])
-		printf("%s: ", text_safe(sample->event->name));
-}
-
-static void print_symbol(const struct script *script, const struct frame *frame)
-{
-	const struct symbol *symbol = frame_symbol(frame);
-
-	fputs(text_safe(symbol->name), stdout);
-	if (script->shown[FIELD_SYMOFF] && symbol->raw_name)
-		printf("+0x%" PRIx64, frame->place->address + frame->is_caller - symbol->start);
+		put_name("", sample->event->name, ": ");
 }
 
 /* @label is that of a leaf which has no line of its own. */
 static void print_frame(const struct script *script, const struct frame *frame, const char *start,
 			const struct symbol *label)
 {
+	const struct symbol *symbol = frame->symbol;
 	const bool *shown = script->shown;
 
 	if (shown[FIELD_IP])
-		printf("%s%16" PRIx64, start, frame->ip);
+		put_number(start, frame->ip, 16, 16, ' ');
 	if (shown[FIELD_SYM]) {
-		putchar(' ');
-		print_symbol(script, frame);
+		put_name(" ", symbol->name, "");
+		if (shown[FIELD_SYMOFF] && symbol->raw_name)
+			put_number("+0x", frame->place->address + frame->is_caller - symbol->start,
+				   16, 0, ' ');
 		if (label)
-			printf(LABEL_SEPARATOR "%s", label->name);
+			put_name(LABEL_SEPARATOR, label->name, "");
 	}
 	if (shown[FIELD_DSO])
-		printf(" (%s)", text_safe(frame->place->image->path));
+		put_name(" (", frame->place->image->path, ")");
 	if (shown[FIELD_SRCLINE])
-		printf(" %s", text_safe(place_line(frame->place)));
+		put_name(" ", place_line(frame->place), "");
 }
 
 static void print_stack(const struct script *script, bool with_callers)
 {
 	const struct stack *stack = &script->stack;
-	const struct symbol *label = stack->frames[0].label;
+	const struct symbol *label = stack->frames[0].is_label ? stack->frames[0].symbol : NULL;
 
 	if (!with_callers) {
 		print_frame(script, &stack->frames[stack->nr - 1], " ", label);
@@ -201,7 +237,7 @@ static void print_stack(const struct script *script, bool with_callers)
 	/* Without its name, a label would only repeat an address. */
 	for (size_t i = label && !script->shown[FIELD_SYM]; i < stack->nr; i++)
 		print_frame(script, &stack->frames[i], "\n\t", NULL);
-	putchar('\n');
+	put("\n");
 }
 
 static void print_sample(struct script *script, const struct sample *sample)
@@ -213,22 +249,26 @@ static void print_sample(struct script *script, const struct sample *sample)
 	print_heading(script, sample, with_callers);
 	/* Bare addresses need no files, and so cause no warnings about them. */
 	if (with_callers || shown[FIELD_SYM] || shown[FIELD_DSO] || shown[FIELD_SRCLINE]) {
-		profile_stack(&script->profile, sample, with_callers, &script->stack);
+		stack_build(&script->stack, &script->profile, sample, with_callers);
 		print_stack(script, with_callers);
 	} else if (shown[FIELD_IP]) {
-		printf(" %16" PRIx64, sample->ip);
+		put_number(" ", sample->ip, 16, 16, ' ');
 	}
-	putchar('\n');
+	put("\n");
 }
 
 static void print_doubts(const struct profile *profile)
 {
 	const struct stream *stream = profile->stream;
 
-	if (stream->lost && !profile->stream->has_accounts)
-		stream_warn(stream, "samples lost to a full ring: %" PRIu64, stream->lost);
-	for (size_t i = 0; i < stream->nr_events; i++)
-		doubts_warn(stream->events[i].name, profile_doubts(profile, &stream->events[i]));
+	doubts_warn(stream->name, profile_doubts(profile));
+	for (size_t i = 0; i < stream->nr_events; i++) {
+		const struct stream_event *event = &stream->events[i];
+		json_t *doubts = accounts_doubts(stream, event, &profile->findings[i].sums, 0);
+
+		findings_doubt(doubts, &profile->findings[i], stream, event);
+		doubts_warn(event->name, doubts);
+	}
 }
 
 static bool print_samples(struct script *script)
@@ -242,7 +282,8 @@ static bool print_samples(struct script *script)
 		checked = sample->event;
 		print_sample(script, sample);
 	}
-	if (!ferror(stdout))
+	/* The doubts come last, even where both outputs go to one file. */
+	if (!fflush(stdout) && !ferror(stdout))
 		print_doubts(&script->profile);
 	return true;
 }

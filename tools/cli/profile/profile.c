@@ -38,7 +38,7 @@ void profile_start(struct profile *profile, struct source *source)
 
 	profile->source = source;
 	profile->stream = stream;
-	profile->sums = xcalloc(stream->nr_events, sizeof(*profile->sums));
+	profile->findings = xcalloc(stream->nr_events, sizeof(*profile->findings));
 	profile->on_arm = stream_is_from_arm(stream);
 	images->from_arm = profile->on_arm;
 	images->hostname = stream->hostname;
@@ -65,7 +65,9 @@ int profile_close(struct profile *profile)
 {
 	if (profile->ended && !profile->nr_samples)
 		stream_warn(profile->stream, "the file has no samples");
-	free(profile->sums);
+	for (size_t i = 0; profile->stream && i < profile->stream->nr_events; i++)
+		table_free(&profile->findings[i].cuts);
+	free(profile->findings);
 	table_free(&profile->irqs_off_labels);
 	table_free(&profile->facts);
 	tasks_free(&profile->tasks);
@@ -123,7 +125,7 @@ static void map_user(struct profile *profile, const struct mapping_record *recor
 static void count_sample(struct profile *profile, const struct sample *sample)
 {
 	profile->nr_samples++;
-	sample_sums_add(&profile->sums[sample->event - profile->stream->events], sample->weight,
+	sample_sums_add(&profile_findings(profile, sample->event)->sums, sample->weight,
 			sample->misc & PERF_FILE_MISC_BY_TIMER,
 			sample->misc & PERF_FILE_MISC_THROTTLED);
 }
@@ -146,21 +148,26 @@ const struct sample *profile_next(struct profile *profile)
 		else if (record->type == RECORD_MAPPING)
 			map_user(profile, &record->mapping);
 	}
+	for (size_t i = 0; i < profile->stream->nr_events; i++)
+		findings_finish(&profile->findings[i]);
 	profile->ended = true;
 	return NULL;
 }
 
-json_t *profile_doubts(const struct profile *profile, const struct stream_event *event)
+json_t *profile_doubts(const struct profile *profile)
 {
-	const struct evidence evidence = {
-		.attr = &event->attr,
-		.totals = &event->totals,
-		.sums = profile_sums(profile, event),
-		.has_accounts = profile->stream->has_accounts,
-		.has_all_samples = !profile->stream->incomplete,
-	};
+	const struct stream *stream = profile->stream;
+	json_t *doubts = json_array();
 
-	return doubts_find(&evidence);
+	/* Accounts say which event lost them. */
+	if (stream->lost && !stream->has_accounts)
+		doubts_add(doubts, "lost", "%" PRIu64 " samples (%.1f%%) were lost to a full ring; "
+			   "record with a larger -m", stream->lost,
+			   percent(stream->lost, stream->lost + profile->nr_samples));
+	if (stream->throttles)
+		doubts_add(doubts, "throttled", "the kernel throttled sampling %" PRIu64 " times, "
+			   "and those stretches are missing", stream->throttles);
+	return doubts;
 }
 
 const struct address_space *profile_space(const struct profile *profile,

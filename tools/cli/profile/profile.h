@@ -1,42 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A recording as report and script see it: samples with names and callers. */
+/* A recording being replayed: its samples in order, and the tasks and images that they meet. */
 #ifndef MINIPMU_PROFILE_H
 #define MINIPMU_PROFILE_H
 
+#include "profile/findings.h"
 #include "profile/tasks.h"
-#include "symbols/image.h"
-#include "util/doubts.h"
-
-#define MAX_FRAMES 1024
-
-/* Between a function and a label under it, where they share a line. */
-#define LABEL_SEPARATOR " > "
-
-/* Why a stack does not reach the start of its thread. */
-enum cut {
-	CUT_NONE,
-	CUT_NO_TABLES,
-	CUT_NO_FRAME_POINTER,
-	CUT_THUMB,
-	CUT_STACK_COPY,
-	CUT_DEPTH,
-	CUT_NO_FILE,
-	CUT_BAD_RETURN,
-};
-
-struct frame {
-	uint64_t ip;
-	struct place *place;	/* for a caller, the last byte of its call */
-	bool is_caller;
-	const struct symbol *label;	/* shown instead of the place's symbol, or NULL */
-};
-
-struct stack {
-	struct frame frames[MAX_FRAMES];	/* from the sample's address outwards */
-	size_t nr;
-	enum cut cut;
-	const struct image *cut_by;
-};
 
 /* Zero it, pass it the options, and open it. */
 struct profile {
@@ -52,7 +20,7 @@ struct profile {
 	bool on_arm;			/* where it was recorded */
 	struct record record;
 	uint64_t nr_samples;
-	struct sample_sums *sums;	/* for each of the stream's events */
+	struct findings *findings;	/* for each of the stream's events */
 };
 
 void option_symfs(void *to, const char *folder);
@@ -77,8 +45,8 @@ int profile_close(struct profile *profile);
 /* The next sample, which lasts until the one after; or NULL. */
 const struct sample *profile_next(struct profile *profile);
 
-/* After the last sample: as from doubts_find(). */
-json_t *profile_doubts(const struct profile *profile, const struct stream_event *event);
+/* After the last sample: a new list of the doubts that belong to no one event. */
+json_t *profile_doubts(const struct profile *profile);
 
 /* The mappings that go with the sample's user registers, of which @pc is one. */
 const struct address_space *profile_space(const struct profile *profile,
@@ -92,27 +60,10 @@ static inline struct place *mapping_place(const struct mapping *mapping, uint64_
 	return image_place(mapping->image, address - mapping->start + mapping->offset);
 }
 
-static inline const struct sample_sums *profile_sums(const struct profile *profile,
-						     const struct stream_event *event)
+static inline struct findings *profile_findings(const struct profile *profile,
+						const struct stream_event *event)
 {
-	return &profile->sums[event - profile->stream->events];
+	return &profile->findings[event - profile->stream->events];
 }
-
-static inline bool event_has_callers(const struct stream_event *event)
-{
-	return event->attr.sample_type & (PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_STACK_USER);
-}
-
-static inline const struct symbol *frame_symbol(const struct frame *frame)
-{
-	return frame->label ?: frame->place->symbol;
-}
-
-/*
- * unwind.c: there is always the sampled address, and its callers only @with_callers.
- * If interrupts were off, a copy of that frame comes first, with a label.
- */
-void profile_stack(struct profile *profile, const struct sample *sample, bool with_callers,
-		   struct stack *stack);
 
 #endif

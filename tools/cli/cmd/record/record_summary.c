@@ -100,21 +100,14 @@ static void warn_of_event(const struct capture *capture, unsigned int index)
 {
 	const struct stream_event *event = &capture->stream.events[index];
 	const char *name = text_safe(event->name);
-	const struct evidence evidence = {
-		.attr = &event->attr,
-		.totals = &event->totals,
-		.sums = &capture->sums[index],
-		.has_accounts = true,
-		.has_all_samples = true,
-		.rate_limit_hz = capture->info.max_sample_rate_hz,
-	};
 
 	if (event->totals.flags & PERF_FILE_EVENT_KERNEL_IN_PERIOD)
 		warnx("%s: kernel addresses need CAP_PERFMON and no lockdown, so each sample has "
-		      "its user address, and the period includes kernel work", name);
+		      "its user address", name);
 	if (!event->totals.accounts.delivered)
 		warnx("no samples of %s: %s", name, why_no_samples(&event->totals));
-	doubts_warn(event->name, doubts_find(&evidence));
+	doubts_warn(event->name, accounts_doubts(&capture->stream, event, &capture->sums[index],
+						 capture->info.max_sample_rate_hz));
 }
 
 static void warn_of_mappings(const struct tracker *tracker)

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* minipmu report: its options, and adding up the samples. */
+/* minipmu report: its options, and a tree of samples for each event. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -35,13 +35,28 @@ static void take_quantum(void *ns, const char *text)
 					"a time of 1us or more, such as 10ms");
 }
 
+static void complete_keys(struct keys *keys, bool folded)
+{
+	bool names_frames = false;
+
+	if (!keys->nr)
+		option_keys(keys, folded ? "comm,sym" : "comm,dso,sym");
+	for (unsigned int i = 0; i < keys->nr; i++)
+		names_frames |= key_is_of_frame(keys->list[i]);
+	if (folded && !names_frames)
+		keys_add(keys, KEY_SYM);
+	/* An address means nothing without its file. */
+	if (keys_find(keys, KEY_ADDR) >= 0)
+		keys_add(keys, KEY_DSO);
+}
+
 /* Returns the words that are not options. */
 static char **parse_options(struct report *report, char **argv)
 {
 	const struct cli_option options[] = {
 		PROFILE_OPTIONS(&report->profile),
 		{ "-s, --sort LIST", "a row for each combination of these keys (default: "
-		  "comm,dso,sym): " KEY_NAMES, report_parse_keys, report, KEY_NAMES },
+		  "comm,dso,sym): " KEY_NAMES, option_keys, &report->keys, KEY_NAMES },
 		{ "-e, --event NAME", "only this one of the recorded events",
 		  option_text, &report->event_name },
 		{ "--folded", "a line for each stack, as flame graphs take them",
@@ -50,13 +65,13 @@ static char **parse_options(struct report *report, char **argv)
 		{ "--percent-limit N", "leave out rows with a smaller share",
 		  take_percent_limit, &report->percent_limit },
 		{ "--time-quantum T", "the step of the time key, such as 1s (default: 100ms)",
-		  take_quantum, &report->quantum_ns },
+		  take_quantum, &report->keys.quantum_ns },
 		{ "--stdio", "perf's option for plain text, which is the default here" },
 		{ }
 	};
 	char **operands = options_parse(&usage, options, argv);
 
-	report_complete_keys(report);
+	complete_keys(&report->keys, report->folded);
 	return operands;
 }
 
@@ -69,56 +84,18 @@ static bool is_selected(const struct report *report, const struct stream_event *
 				       (!event->name[length] || event->name[length] == ':'));
 }
 
-static bool make_sections(struct report *report)
+static bool has_selected(const struct report *report)
 {
 	const struct stream *stream = report->profile.stream;
-	bool found = false;
 
-	report->sections = xcalloc(stream->nr_events, sizeof(*report->sections));
 	for (size_t i = 0; i < stream->nr_events; i++) {
-		if (!is_selected(report, &stream->events[i]))
-			continue;
-		report->sections[i].event = &stream->events[i];
-		found = true;
+		if (is_selected(report, &stream->events[i]))
+			return true;
 	}
-	for (size_t i = 0; !found && i < stream->nr_events; i++)
+	for (size_t i = 0; i < stream->nr_events; i++)
 		stream_warn(stream, "has the event '%s', not '%s'",
 			    text_safe(stream->events[i].name), text_safe(report->event_name));
-	return found;
-}
-
-static void add_to_row(struct report *report, struct section *section, const struct sample *sample,
-		       struct tally one)
-{
-	union key_value values[NR_KEYS + MAX_FRAMES * (NR_KEYS - KEY_DSO)];
-	size_t nr = 0;
-
-	for (size_t depth = 0; depth < (report->folded ? report->stack.nr : 1); depth++) {
-		for (unsigned int i = 0; i < report->nr_keys; i++) {
-			if (!depth || key_is_of_frame(report->keys[i]))
-				values[nr++] = key_value(report, report->keys[i], sample,
-							 &report->stack.frames[depth]);
-		}
-	}
-	tally_add(table_get(&section->rows, values, nr * sizeof(*values), sizeof(one)), one);
-}
-
-static void add_sample(struct report *report, struct section *section, const struct sample *sample)
-{
-	struct tally one = { 1, sample->weight };
-	struct stack *stack = &report->stack;
-
-	profile_stack(&report->profile, sample, true, stack);
-	add_to_row(report, section, sample, one);
-	tally_add(&section->total, one);
-	section->squared_weights += (double)one.weight * one.weight;
-	section->unmapped += stack->frames[0].place->image == report->profile.unknown;
-	if (stack->cut) {
-		struct cut_cause cause = { stack->cut_by, stack->cut };
-
-		tally_add(table_get(&section->cuts, &cause, sizeof(cause), sizeof(one)), one);
-		section->cut_short++;
-	}
+	return false;
 }
 
 static bool add_samples(struct report *report)
@@ -128,13 +105,13 @@ static bool add_samples(struct report *report)
 	bool added = false;
 
 	while ((sample = profile_next(&report->profile))) {
-		struct section *section = &report->sections[sample->event - stream->events];
+		struct tree *tree = &report->trees[sample->event - stream->events];
 
-		if (!section->event)
+		if (!is_selected(report, sample->event))
 			continue;
-		if (!section->total.samples && !report_check_keys(report, section->event))
+		if (!tree->total.samples && !keys_check(&report->keys, stream, sample->event))
 			return false;
-		add_sample(report, section, sample);
+		tree_add(tree, sample);
 		added = true;
 	}
 	if (!added && report->profile.nr_samples)
@@ -142,80 +119,39 @@ static bool add_samples(struct report *report)
 	return added;
 }
 
-static void add_idle(struct report *report, struct section *section)
-{
-	static const struct symbol label = { .name = "[idle]" };
-	struct tally idle = { .weight = shares_idle_weight(&section->event->totals) };
-
-	section->idle_weight = idle.weight;
-	tally_add(&section->total, idle);
-	if (!idle.weight || !report_can_place_idle(report))
-		return;
-	report->stack.nr = 1;
-	report->stack.frames[0] = (struct frame){
-		.place = profile_kernel_place(&report->profile, 0),
-		.label = &label,
-	};
-	add_to_row(report, section, &(struct sample){ .event = section->event }, idle);
-}
-
-static int compare(uint64_t a, uint64_t b)
-{
-	return (a > b) - (a < b);
-}
-
-static int compare_cuts(const void *left, const void *right)
-{
-	const struct tally *a = *(void *const *)left, *b = *(void *const *)right;
-
-	return compare(b->samples, a->samples);
-}
-
-/* The heaviest first, but in order of time if that is a key. */
-static int compare_rows(const void *left, const void *right, void *report)
-{
-	const struct tally *a = *(void *const *)left, *b = *(void *const *)right;
-	const union key_value *a_values = table_key(a), *b_values = table_key(b);
-	int time = report_find_key(report, KEY_TIME);
-
-	if (time >= 0 && a_values[time].number != b_values[time].number)
-		return compare(a_values[time].number, b_values[time].number);
-	return compare(b->weight, a->weight);
-}
-
-static void sort_section(struct report *report, struct section *section)
-{
-	if (section->rows.nr)
-		qsort_r(section->rows.values, section->rows.nr, sizeof(void *), compare_rows,
-			report);
-	if (section->cuts.nr)
-		qsort(section->cuts.values, section->cuts.nr, sizeof(void *), compare_cuts);
-}
-
 static bool make_report(struct report *report)
 {
-	size_t nr_sections = report->profile.stream->nr_events;
-	bool made = make_sections(report) && add_samples(report);
+	const struct stream *stream = report->profile.stream;
+	bool made;
 
-	for (size_t i = 0; i < nr_sections; i++) {
-		if (report->sections[i].total.samples)
-			add_idle(report, &report->sections[i]);
-		sort_section(report, &report->sections[i]);
-	}
-	if (made)
-		report_print(report);
+	report->trees = xcalloc(stream->nr_events, sizeof(*report->trees));
+	for (size_t i = 0; i < stream->nr_events; i++)
+		report->trees[i] = (struct tree){
+			.profile = &report->profile,
+			.event = &stream->events[i],
+			.keys = &report->keys,
+			.with_callers = report->folded,
+		};
+	made = has_selected(report) && add_samples(report);
+	for (size_t i = 0; i < stream->nr_events; i++)
+		tree_finish(&report->trees[i]);
 
-	for (size_t i = 0; i < nr_sections; i++) {
-		table_free(&report->sections[i].rows);
-		table_free(&report->sections[i].cuts);
-	}
-	free(report->sections);
+	if (made && report->json)
+		report_print_json(report);
+	else if (made && report->folded)
+		report_print_folded(report);
+	else if (made)
+		report_print_tables(report);
+
+	for (size_t i = 0; i < stream->nr_events; i++)
+		tree_free(&report->trees[i]);
+	free(report->trees);
 	return made;
 }
 
 int cmd_report(char **argv)
 {
-	struct report report = { .quantum_ns = DEFAULT_QUANTUM_NS };
+	struct report report = { .keys.quantum_ns = DEFAULT_QUANTUM_NS };
 	char **operands = parse_options(&report, argv);
 	bool made;
 

@@ -6,7 +6,7 @@
  */
 #include <string.h>
 
-#include "profile/profile.h"
+#include "profile/stack.h"
 #include "unwind/frame.h"
 #include "util/alloc.h"
 
@@ -131,7 +131,7 @@ static bool push(struct stack *stack, uint64_t ip, struct place *place, bool is_
 {
 	if (stack->nr == MAX_FRAMES)
 		return false;
-	stack->frames[stack->nr++] = (struct frame){ ip, place, is_caller, NULL };
+	stack->frames[stack->nr++] = (struct frame){ ip, place, place->symbol, is_caller, false };
 	return true;
 }
 
@@ -392,34 +392,37 @@ static enum cut add_user_half(struct walk *walk)
 
 static void add_irqs_off_leaf(struct profile *profile, struct stack *stack)
 {
-	const struct symbol *under = stack->frames[0].place->symbol;
+	const struct symbol *under = stack->frames[0].symbol;
 	struct symbol *label = table_get(&profile->irqs_off_labels, &under, sizeof(under),
 					 sizeof(*label));
 
 	*label = (struct symbol){ .name = "[interrupts off]", .under = under };
 	stack->nr += stack->nr < MAX_FRAMES;
 	memmove(stack->frames + 1, stack->frames, (stack->nr - 1) * sizeof(*stack->frames));
-	stack->frames[0].label = label;
+	stack->frames[0].symbol = label;
+	stack->frames[0].is_label = true;
 }
 
-void profile_stack(struct profile *profile, const struct sample *sample, bool with_callers,
-		   struct stack *stack)
+void stack_build(struct stack *stack, struct profile *profile, const struct sample *sample,
+		 bool with_callers)
 {
 	struct walk walk = { .profile = profile, .sample = sample, .stack = stack };
+	struct findings *findings = profile_findings(profile, sample->event);
 	bool in_kernel = sample_mode(sample) == PERF_RECORD_MISC_KERNEL;
+	enum cut cut;
 
 	if (sample_mode(sample) == PERF_RECORD_MISC_USER)
 		walk.space = profile_space(profile, sample, sample->ip);
 	stack->nr = 0;
-	stack->cut = CUT_NONE;
 	push(stack, sample->ip, in_kernel ? profile_kernel_place(profile, sample->ip) :
 	     profile_user_place(profile, walk.space, sample->ip), false);
-	if (with_callers) {
-		if (in_kernel)
-			add_kernel_half(&walk);
-		stack->cut = add_user_half(&walk);
-		stack->cut_by = walk.image;
-	}
+	findings->unmapped += stack->frames[0].place->image == profile->unknown;
+
+	if (with_callers && in_kernel)
+		add_kernel_half(&walk);
+	cut = with_callers ? add_user_half(&walk) : CUT_NONE;
+	if (cut)
+		findings_add_cut(findings, cut, walk.image);
 	if (sample->misc & PERF_FILE_MISC_IRQS_OFF)
 		add_irqs_off_leaf(profile, stack);
 }

@@ -1,10 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The keys of --sort: their names, their values, and how those are shown. */
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 
-#include "cmd/report/report.h"
+#include "profile/keys.h"
 #include "util/error.h"
 #include "util/text.h"
 
@@ -12,7 +11,7 @@ static const struct {
 	const char *name;
 	const char *alias;
 	uint64_t needs;		/* PERF_SAMPLE_* */
-} keys[NR_KEYS] = {
+} known[NR_KEYS] = {
 	[KEY_COMM]	= { "comm", "command", 0 },
 	[KEY_PID]	= { "pid", "tgid", PERF_SAMPLE_TID },
 	[KEY_TID]	= { "tid", "thread", PERF_SAMPLE_TID },
@@ -26,97 +25,79 @@ static const struct {
 
 const char *key_name(enum key key)
 {
-	return keys[key].name;
+	return known[key].name;
 }
 
-int report_find_key(const struct report *report, enum key key)
+int keys_find(const struct keys *keys, enum key key)
 {
-	for (unsigned int i = 0; i < report->nr_keys; i++) {
-		if (report->keys[i] == key)
+	for (unsigned int i = 0; i < keys->nr; i++) {
+		if (keys->list[i] == key)
 			return i;
 	}
 	return -1;
 }
 
-static void add_key(struct report *report, enum key key)
+void keys_add(struct keys *keys, enum key key)
 {
-	if (report_find_key(report, key) < 0)
-		report->keys[report->nr_keys++] = key;
+	if (keys_find(keys, key) < 0)
+		keys->list[keys->nr++] = key;
 }
 
 static enum key parse_key(const char *name)
 {
 	for (enum key key = 0; key < NR_KEYS; key++) {
-		if (!strcasecmp(name, keys[key].name) || !strcasecmp(name, keys[key].alias))
+		if (!strcasecmp(name, known[key].name) || !strcasecmp(name, known[key].alias))
 			return key;
 	}
 	usage_error("'%s' is not a sort key; choose from " KEY_NAMES, text_safe(name));
 }
 
-void report_parse_keys(void *report, const char *list)
+void option_keys(void *keys, const char *list)
 {
 	char *name = strtok(strdupa(list), ", ");
 
 	if (!name)
 		usage_error("the list of sort keys is empty; choose from " KEY_NAMES);
 	for (; name; name = strtok(NULL, ", "))
-		add_key(report, parse_key(name));
+		keys_add(keys, parse_key(name));
 }
 
-void report_complete_keys(struct report *report)
+bool keys_check(const struct keys *keys, const struct stream *stream,
+		const struct stream_event *event)
 {
-	bool names_frames = false;
-
-	if (!report->nr_keys) {
-		add_key(report, KEY_COMM);
-		if (!report->folded)
-			add_key(report, KEY_DSO);
-		add_key(report, KEY_SYM);
-	}
-	for (unsigned int i = 0; i < report->nr_keys; i++)
-		names_frames |= key_is_of_frame(report->keys[i]);
-	if (report->folded && !names_frames)
-		add_key(report, KEY_SYM);
-	/* An address means nothing without its file. */
-	if (report_find_key(report, KEY_ADDR) >= 0)
-		add_key(report, KEY_DSO);
-}
-
-bool report_check_keys(const struct report *report, const struct stream_event *event)
-{
-	for (unsigned int i = 0; i < report->nr_keys; i++) {
-		if (keys[report->keys[i]].needs & ~event->attr.sample_type) {
-			stream_warn(report->profile.stream, "its samples have no '%s' to sort by",
-				    key_name(report->keys[i]));
+	for (unsigned int i = 0; i < keys->nr; i++) {
+		if (known[keys->list[i]].needs & ~event->attr.sample_type) {
+			stream_warn(stream, "its samples have no '%s' to sort by",
+				    key_name(keys->list[i]));
 			return false;
 		}
 	}
 	return true;
 }
 
-union key_value key_value(struct report *report, enum key key, const struct sample *sample,
-			  const struct frame *frame)
+union key_value key_value(const struct keys *keys, enum key key, struct tasks *tasks,
+			  const struct stamp *stamp, const struct frame *frame)
 {
 	union key_value value = { .number = 0 };
 
 	if (key == KEY_COMM)
-		value.text = tasks_name(&report->profile.tasks, sample->stamp.pid, sample->stamp.tid);
+		value.text = tasks_name(tasks, stamp->pid, stamp->tid);
 	else if (key == KEY_PID)
-		value.number = sample->stamp.pid;
+		value.number = stamp->pid;
 	else if (key == KEY_TID)
-		value.number = sample->stamp.tid;
+		value.number = stamp->tid;
 	else if (key == KEY_CPU)
-		value.number = sample->stamp.cpu;
+		value.number = stamp->cpu;
 	else if (key == KEY_TIME)
-		value.number = sample->stamp.time_ns - sample->stamp.time_ns % report->quantum_ns;
+		value.number = stamp->time_ns - stamp->time_ns % keys->quantum_ns;
 	else if (key == KEY_DSO)
 		value.image = frame->place->image;
 	else if (key == KEY_SYM)
-		value.symbol = frame_symbol(frame);
+		value.symbol = frame->symbol;
 	else if (key == KEY_ADDR)
 		value.place = frame->place;
-	else
-		value.text = frame->label ? frame->label->name : place_line(frame->place);
+	else if (key == KEY_SRCLINE)
+		value.text = frame->is_label ? frame->symbol->name : place_line(frame->place);
 	return value;
 }
 

@@ -1,0 +1,86 @@
+// SPDX-License-Identifier: GPL-2.0
+/* One JSON object, with each tree's rows or, for folded stacks, its leaves. */
+#include <err.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/param.h>
+
+#include "cmd/report/report.h"
+#include "util/text.h"
+
+static json_t *add_values(json_t *object, const struct keys *keys, const struct node *node,
+			  bool of_frame)
+{
+	for (unsigned int i = 0; i < keys->nr; i++) {
+		if (key_is_of_frame(keys->list[i]) == of_frame)
+			json_object_set_new(object, key_name(keys->list[i]),
+					    key_json(keys->list[i], node_values(node)[i]));
+	}
+	return object;
+}
+
+/* The outermost frame comes first. */
+static json_t *stack_json(const struct keys *keys, const struct node *node)
+{
+	json_t *stack = node_caller(node) ? stack_json(keys, node_caller(node)) : json_array();
+
+	json_array_append_new(stack, add_values(json_object(), keys, node, true));
+	return stack;
+}
+
+static json_t *node_json(const struct report *report, const struct tree *tree,
+			 const struct node *node)
+{
+	json_t *object = add_values(report_figures_json(tree, node), tree->keys, node, false);
+
+	if (report->folded) {
+		json_object_set_new(object, "stack", stack_json(tree->keys, node));
+		return object;
+	}
+	if (node_under(tree, node))
+		json_object_set_new(object, "under", text_json(node_under(tree, node)->name));
+	return add_values(object, tree->keys, node, true);
+}
+
+static json_t *tree_json(const struct report *report, const struct tree *tree)
+{
+	const struct nodes *nodes = report->folded ? &tree->leaves : &tree->rows;
+	const struct findings *findings = profile_findings(&report->profile, tree->event);
+	json_t *rows = json_array();
+
+	for (size_t i = 0; i < nodes->nr; i++) {
+		if (report_shows(report, tree, &nodes->list[i]->self))
+			json_array_append_new(rows, node_json(report, tree, nodes->list[i]));
+	}
+	return json_pack("{s:o, s:I, s:I, s:I, s:f, s:b, s:I, s:o, s:o, s:o, s:o}",
+			 "event", text_json(tree->event->name),
+			 "samples", (json_int_t)tree->total.samples,
+			 "weight", (json_int_t)tree->total.weight,
+			 "idle_weight", (json_int_t)tree->idle_weight,
+			 "effective_samples", shares_effective_samples(tree),
+			 "too_few_samples", shares_are_too_unsure(tree),
+			 "by_timer", (json_int_t)findings->sums.by_timer,
+			 "doubts", report_doubts(report, tree), "notes", report_notes(report, tree),
+			 "cut_short", findings_cuts_json(findings, report->profile.stream),
+			 "rows", rows);
+}
+
+void report_print_json(const struct report *report)
+{
+	const struct stream *stream = report->profile.stream;
+	json_t *events = json_array(), *all;
+
+	for (size_t i = 0; i < stream->nr_events; i++) {
+		if (report->trees[i].total.samples)
+			json_array_append_new(events, tree_json(report, &report->trees[i]));
+	}
+	all = json_pack("{s:b, s:I, s:o, s:o, s:o}", "complete", !stream->incomplete,
+			"lost", (json_int_t)MIN(stream->lost, INT64_MAX),
+			"doubts", report_doubts(report, NULL), "notes", report_notes(report, NULL),
+			"events", events);
+	if (!all)
+		errx(EXIT_FAILURE, "out of memory");
+	json_dumpf(all, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(15));
+	putchar('\n');
+	json_decref(all);
+}

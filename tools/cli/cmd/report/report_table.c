@@ -1,0 +1,100 @@
+// SPDX-License-Identifier: GPL-2.0
+/* A table of each tree's rows. */
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/param.h>
+
+#include "cmd/report/report.h"
+#include "util/text.h"
+
+/* One long name should not push the other rows' columns off the screen. */
+#define MAX_COLUMN_WIDTH 48
+
+/* A cell has three parts, of which the first two are empty unless it shows a label. */
+struct cell {
+	const char *under;
+	const char *separator;
+	const char *text;
+	int length;
+};
+
+static struct cell get_cell(const struct tree *tree, const struct node *row, unsigned int column)
+{
+	enum key key = tree->keys->list[column];
+	const struct symbol *under = key == KEY_SYM ? node_under(tree, row) : NULL;
+	struct cell cell = {
+		.under = under ? text_safe(under->name) : "",
+		.separator = under ? LABEL_SEPARATOR : "",
+		.text = text_safe(key_text(key, node_values(row)[column])),
+	};
+
+	cell.length = strlen(cell.under) + strlen(cell.separator) + strlen(cell.text);
+	return cell;
+}
+
+static int measure_column(const struct report *report, const struct tree *tree, unsigned int column)
+{
+	int width = strlen(key_name(tree->keys->list[column]));
+
+	for (size_t i = 0; i < tree->rows.nr; i++) {
+		const struct node *row = tree->rows.list[i];
+		int length = get_cell(tree, row, column).length;
+
+		if (length <= MAX_COLUMN_WIDTH && report_shows(report, tree, &row->self))
+			width = MAX(width, length);
+	}
+	return width;
+}
+
+static void print_row(const struct tree *tree, const struct node *row, const int *widths)
+{
+	report_print_figures(tree, row);
+	for (unsigned int column = 0; column < tree->keys->nr; column++) {
+		struct cell cell = get_cell(tree, row, column);
+
+		printf("  %s%s%s%*s", cell.under, cell.separator, cell.text,
+		       MAX(widths[column] - cell.length, 0), "");
+	}
+	putchar('\n');
+}
+
+static void print_table(const struct report *report, const struct tree *tree)
+{
+	int widths[NR_KEYS] = {};
+
+	printf("# %s: %" PRIu64 " samples, standing for %" PRIu64 " events",
+	       text_safe(tree->event->name), tree->total.samples,
+	       tree->total.weight - tree->idle_weight);
+	if (tree->idle_weight)
+		printf(", and %" PRIu64 " in idle", tree->idle_weight);
+	putchar('\n');
+	report_print_notes(report, tree);
+	puts("#");
+
+	report_print_headings();
+	for (unsigned int column = 0; column < tree->keys->nr; column++) {
+		if (column + 1 < tree->keys->nr)
+			widths[column] = measure_column(report, tree, column);
+		printf("  %-*s", widths[column], key_name(tree->keys->list[column]));
+	}
+	putchar('\n');
+	for (size_t i = 0; i < tree->rows.nr; i++) {
+		if (report_shows(report, tree, &tree->rows.list[i]->self))
+			print_row(tree, tree->rows.list[i], widths);
+	}
+}
+
+void report_print_tables(const struct report *report)
+{
+	const char *gap = "";
+
+	report_print_notes(report, NULL);
+	for (size_t i = 0; i < report->profile.stream->nr_events; i++) {
+		if (!report->trees[i].total.samples)
+			continue;
+		fputs(gap, stdout);
+		print_table(report, &report->trees[i]);
+		gap = "\n";
+	}
+}

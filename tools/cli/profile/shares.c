@@ -1,0 +1,64 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <math.h>
+
+#include "profile/shares.h"
+
+/* Of a normal distribution, 95 % lies within this many standard deviations. */
+#define Z_95			1.96
+/* With fewer, an interval can be over 20 points wide. */
+#define LEAST_SAMPLES		100
+/* With fewer, the first row's interval is wider than its share. */
+#define LEAST_SAMPLES_IN_ROW	10
+
+/* Kish's: as many samples of equal weight would give shares as sure. */
+double shares_effective_samples(const struct tree *tree)
+{
+	const struct perf_file_totals *totals = &tree->event->totals;
+	double weight = tree->total.weight, squares = tree->squared_weights;
+
+	if (tree->idle_weight)
+		squares += (double)tree->idle_weight * totals->dropped_weight / totals->dropped;
+	return squares ? weight * weight / squares : 0;
+}
+
+/* The interval is Wilson's, which holds for small shares too. */
+struct share share_of(const struct tree *tree, const struct tally *part)
+{
+	double value = percent(part->weight, tree->total.weight), share = value / 100;
+	double samples = shares_effective_samples(tree), z2 = Z_95 * Z_95;
+	double middle = (samples * share + z2 / 2) / (samples + z2);
+	double half = Z_95 * sqrt(samples * share * (1 - share) + z2 / 4) / (samples + z2);
+
+	return (struct share){ value, 100 * fmax(middle - half, 0), 100 * fmin(middle + half, 1) };
+}
+
+/* Idle time, however sure, does not help to rank the code that ran. */
+bool shares_are_too_unsure(const struct tree *tree)
+{
+	double weight = tree->total.weight - tree->idle_weight, heaviest = 0;
+	double samples = weight ? round(weight * weight / tree->squared_weights) : 0;
+
+	for (size_t i = 0; i < tree->leaves.nr; i++) {
+		const struct tally *self = &tree->leaves.list[i]->self;
+
+		if (self->samples)
+			heaviest = fmax(heaviest, self->weight);
+	}
+	return samples < LEAST_SAMPLES || samples * heaviest < LEAST_SAMPLES_IN_ROW * weight;
+}
+
+void shares_doubt(json_t *doubts, const struct tree *tree)
+{
+	double worth = shares_effective_samples(tree);
+	bool too_few = shares_are_too_unsure(tree);
+
+	if (too_few && 2 * worth < tree->total.samples)
+		doubts_add(doubts, "few-samples", "too few samples to rank the rows: "
+			   "unequal weights make them worth %.0f", worth);
+	else if (too_few)
+		doubts_add(doubts, "few-samples", "too few samples to rank the rows; "
+			   "record for longer or raise -F");
+	if (tree->idle_weight && !tree_can_place_idle(tree))
+		doubts_add(doubts, "idle", "%.1f%% of the events were in idle, and are in no row",
+			   percent(tree->idle_weight, tree->total.weight));
+}

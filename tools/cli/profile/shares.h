@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* How sure the shares in a tree are. */
+#ifndef MINIPMU_SHARES_H
+#define MINIPMU_SHARES_H
+
+#include "profile/tree.h"
+
+/* Percentages. The true share lies between @low and @high 19 times in 20. */
+struct share {
+	double percent;
+	double low;
+	double high;
+};
+
+struct share share_of(const struct tree *tree, const struct tally *part);
+double shares_effective_samples(const struct tree *tree);
+/* Whether the samples are too few to rank the leaves. */
+bool shares_are_too_unsure(const struct tree *tree);
+void shares_doubt(json_t *doubts, const struct tree *tree);
+
+#endif

@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A sample's frames, with their names. */
+#ifndef MINIPMU_STACK_H
+#define MINIPMU_STACK_H
+
+#include "profile/profile.h"
+
+#define MAX_FRAMES 1024
+
+/* Between a function and a label under it, where they share a line. */
+#define LABEL_SEPARATOR " > "
+
+/* Frames can share a place and differ in their symbols, as a label's does from its function's. */
+struct frame {
+	uint64_t ip;
+	struct place *place;	/* for a caller, the last byte of its call */
+	const struct symbol *symbol;
+	bool is_caller;
+	bool is_label;		/* it names a state, such as "[interrupts off]", not code */
+};
+
+struct stack {
+	size_t nr;
+	struct frame frames[MAX_FRAMES];	/* from the sample's address outwards */
+};
+
+/*
+ * There is always the sampled address, and its callers only @with_callers. If interrupts
+ * were off, a label comes first. The stack's flaws are counted in the event's findings.
+ */
+void stack_build(struct stack *stack, struct profile *profile, const struct sample *sample,
+		 bool with_callers);
+
+#endif

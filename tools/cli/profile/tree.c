@@ -1,0 +1,170 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <stdlib.h>
+#include <string.h>
+
+#include "profile/tree.h"
+
+/* Only the values of the tree's keys count. The caller is a number, to leave no padding. */
+struct node_key {
+	uint64_t caller;
+	union key_value values[NR_KEYS];
+};
+
+struct row {
+	struct node node;
+	const struct node *last_leaf;	/* whose stack its total already has */
+};
+
+/* Weights from a damaged file stop at the most that JSON can take, and do not wrap. */
+void tally_add(struct tally *tally, struct tally more)
+{
+	tally->samples += more.samples;
+	tally->weight = more.weight > INT64_MAX - tally->weight ? INT64_MAX :
+								  tally->weight + more.weight;
+}
+
+struct node *node_caller(const struct node *node)
+{
+	return (struct node *)(uintptr_t)*(const uint64_t *)table_key(node);
+}
+
+const union key_value *node_values(const struct node *node)
+{
+	return table_key(node) + offsetof(struct node_key, values);
+}
+
+const struct symbol *node_under(const struct tree *tree, const struct node *node)
+{
+	int position = keys_find(tree->keys, KEY_SYM);
+
+	return position < 0 ? NULL : node_values(node)[position].symbol->under;
+}
+
+static void append(struct nodes *nodes, struct node *node)
+{
+	nodes->list = array_grow(nodes->list, nodes->nr, sizeof(*nodes->list));
+	nodes->list[nodes->nr++] = node;
+}
+
+static void add_frames(struct tree *tree, const struct stamp *stamp, const struct frame *frames,
+		       size_t nr, struct tally tally)
+{
+	const struct keys *keys = tree->keys;
+	struct node *node = NULL;
+	struct node_key key;
+
+	do {
+		nr--;
+		key.caller = (uintptr_t)node;
+		for (unsigned int i = 0; i < keys->nr; i++) {
+			if (!node || key_is_of_frame(keys->list[i]))
+				key.values[i] = key_value(keys, keys->list[i],
+							  &tree->profile->tasks, stamp, &frames[nr]);
+		}
+		node = table_get(&tree->all_nodes, &key, offsetof(struct node_key, values) +
+				 keys->nr * sizeof(*key.values), sizeof(*node));
+	} while (nr);
+
+	if (!node->self.samples)
+		append(&tree->leaves, node);
+	tally_add(&node->self, tally);
+}
+
+void tree_add(struct tree *tree, const struct sample *sample)
+{
+	struct tally one = { 1, sample->weight };
+	struct stack stack;
+
+	/* Even unused, the callers tell how many stacks are cut short. */
+	stack_build(&stack, tree->profile, sample, true);
+	add_frames(tree, &sample->stamp, stack.frames, tree->with_callers ? stack.nr : 1, one);
+	tally_add(&tree->total, one);
+	tree->squared_weights += (double)one.weight * one.weight;
+}
+
+bool tree_can_place_idle(const struct tree *tree)
+{
+	return keys_find(tree->keys, KEY_CPU) < 0 && keys_find(tree->keys, KEY_TIME) < 0;
+}
+
+static void add_idle(struct tree *tree)
+{
+	static const struct symbol label = { .name = "[idle]" };
+	struct tally idle = { .weight = accounts_idle_weight(&tree->event->totals) };
+	struct frame frame = { .symbol = &label, .is_label = true };
+
+	tree->idle_weight = idle.weight;
+	tally_add(&tree->total, idle);
+	if (!idle.weight || !tree_can_place_idle(tree))
+		return;
+	frame.place = profile_kernel_place(tree->profile, 0);
+	add_frames(tree, &(struct stamp){}, &frame, 1, idle);
+}
+
+static struct row *get_row(struct tree *tree, const struct node *node)
+{
+	struct node_key key;
+	struct row *row;
+
+	memcpy(&key, table_key(node), table_key_size(node));
+	key.caller = 0;
+	row = table_get(&tree->all_rows, &key, table_key_size(node), sizeof(*row));
+	if (!row->last_leaf)
+		append(&tree->rows, &row->node);
+	return row;
+}
+
+static void add_to_totals(struct tree *tree, struct node *leaf)
+{
+	for (struct node *node = leaf; node; node = node_caller(node)) {
+		struct row *row = get_row(tree, node);
+
+		tally_add(&node->total, leaf->self);
+		if (node == leaf)
+			tally_add(&row->node.self, leaf->self);
+		if (row->last_leaf != leaf)
+			tally_add(&row->node.total, leaf->self);
+		row->last_leaf = leaf;
+	}
+}
+
+static int compare(uint64_t a, uint64_t b)
+{
+	return (a > b) - (a < b);
+}
+
+static int compare_nodes(const void *left, const void *right, void *time_position)
+{
+	const struct node *a = *(struct node *const *)left, *b = *(struct node *const *)right;
+	int time = *(int *)time_position;
+
+	if (time >= 0 && node_values(a)[time].number != node_values(b)[time].number)
+		return compare(node_values(a)[time].number, node_values(b)[time].number);
+	return compare(b->self.weight, a->self.weight);
+}
+
+static void sort(const struct tree *tree, struct nodes *nodes)
+{
+	int time = keys_find(tree->keys, KEY_TIME);
+
+	qsort_r(nodes->list, nodes->nr, sizeof(*nodes->list), compare_nodes, &time);
+}
+
+void tree_finish(struct tree *tree)
+{
+	if (!tree->total.samples)
+		return;
+	add_idle(tree);
+	for (size_t i = 0; i < tree->leaves.nr; i++)
+		add_to_totals(tree, tree->leaves.list[i]);
+	sort(tree, &tree->leaves);
+	sort(tree, &tree->rows);
+}
+
+void tree_free(struct tree *tree)
+{
+	free(tree->leaves.list);
+	free(tree->rows.list);
+	table_free(&tree->all_nodes);
+	table_free(&tree->all_rows);
+}

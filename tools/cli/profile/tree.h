@@ -1,0 +1,64 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * One event's samples, added up in a call tree. Every view of a profile is drawn from it.
+ *
+ * A frame stands for its values of the sort keys, and a node for a frame under one chain of
+ * callers; each is stored once. A row is a node without a caller, which adds up all the
+ * nodes of one frame.
+ */
+#ifndef MINIPMU_TREE_H
+#define MINIPMU_TREE_H
+
+#include "profile/keys.h"
+
+struct tally {
+	uint64_t samples;
+	uint64_t weight;
+};
+
+struct node {
+	struct tally self;	/* the stacks that end here */
+	struct tally total;	/* the stacks that pass here, each once however it recurses */
+};
+
+struct nodes {
+	struct node **list;
+	size_t nr;
+};
+
+/* Set the first four fields and zero the rest. */
+struct tree {
+	struct profile *profile;
+	const struct stream_event *event;
+	const struct keys *keys;
+	bool with_callers;	/* or else stacks are cut down to their first frame */
+
+	struct tally total;	/* with @idle_weight */
+	uint64_t idle_weight;
+	double squared_weights;
+	/* Both have the greatest self weight first, but go by time if that is a key. */
+	struct nodes leaves;	/* where some stack ends */
+	struct nodes rows;
+
+	/* private: */
+	struct table all_nodes;
+	struct table all_rows;
+};
+
+void tree_add(struct tree *tree, const struct sample *sample);
+/* After the last sample. It adds idle time, works out the rows and totals, and sorts. */
+void tree_finish(struct tree *tree);
+void tree_free(struct tree *tree);
+/* The stream does not say when, or on which CPU, the idle events fell. */
+bool tree_can_place_idle(const struct tree *tree);
+
+/* NULL for an outermost frame. */
+struct node *node_caller(const struct node *node);
+/* One for each key. */
+const union key_value *node_values(const struct node *node);
+/* The function that the node's label is under, if it has such a label. */
+const struct symbol *node_under(const struct tree *tree, const struct node *node);
+
+void tally_add(struct tally *tally, struct tally more);
+
+#endif
