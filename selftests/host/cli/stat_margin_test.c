@@ -4,10 +4,10 @@
 #include <math.h>
 
 #undef ARRAY_SIZE
+#include "cmd/stat/margin.h"
+#include "cmd/stat/rotation.h"
 #include "util/alloc.h"
 #include "util/clock.h"
-#include "cmd/stat/stat_margin.h"
-#include "cmd/stat/stat_rotation.h"
 
 #define MS	NSEC_PER_MSEC
 #define SEED	0x2545f4914f6c

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Find the command and run it. */
-#include <err.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -83,11 +82,5 @@ static int run(char **words)
 
 int main(int argc, char **argv)
 {
-	int status = run(argv + !!argc);
-
-	if (fflush(stdout) || ferror(stdout)) {
-		warn("cannot write the output");
-		return status ?: EXIT_FAILURE;
-	}
-	return status;
+	return finish_output(run(argv + !!argc));
 }

@@ -4,7 +4,7 @@
 
 #include "util/alloc.h"
 
-static void *allocated(void *memory)
+void *allocated(void *memory)
 {
 	if (!memory)
 		errx(EXIT_FAILURE, "out of memory");

@@ -7,6 +7,8 @@
 
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof(*(array)))
 
+/* Returns @memory, unless it is NULL. */
+void *allocated(void *memory);
 void *xcalloc(size_t nr, size_t size);
 void *xreallocarray(void *array, size_t nr, size_t size);
 

@@ -26,3 +26,11 @@ void library_error(void)
 {
 	errx(EXIT_FAILURE, "%s", text_safe(minipmu_error()));
 }
+
+int finish_output(int status)
+{
+	if (!fflush(stdout) && !ferror(stdout))
+		return status;
+	warn("cannot write the output");
+	return status ?: EXIT_FAILURE;
+}

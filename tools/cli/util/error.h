@@ -15,4 +15,7 @@ _Noreturn void usage_error(const char *format, ...) __attribute__((__format__(__
 /* Exit with EXIT_FAILURE and the sentence of the library call that failed. */
 _Noreturn void library_error(void);
 
+/* Returns @status, which becomes a failure if standard output cannot be written. */
+int finish_output(int status);
+
 #endif

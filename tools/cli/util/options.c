@@ -3,30 +3,28 @@
  * Unlike getopt_long(), this takes no abbreviations. They would turn options of
  * perf that we lack into others of ours, such as --time into --time-quantum.
  */
-#include <err.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include <minipmu_events.h>
+
 #include "util/alloc.h"
+#include "util/columns.h"
 #include "util/error.h"
 #include "util/options.h"
 #include "util/text.h"
 
-#define HELP_INDENT	25
-#define HELP_WIDTH	79
-
-struct parser {
-	const struct usage *usage;
-	const struct cli_option *options;
-	char **incomplete;	/* the last word, if it is to be completed */
-};
+#define HELP_INDENT 25
 
 static const struct cli_option help_option = { .form = "-h, --help", .help = "show this help" };
 
+static const struct usage *usage;
+static const struct cli_option *options;
+static char **unread;		/* the words after the one at hand */
+static char **incomplete;	/* the last word, if it is to be completed */
 static char **operands;
-char **option_unread;
 
 void option_flag(void *to, const char *argument)
 {
@@ -36,6 +34,17 @@ void option_flag(void *to, const char *argument)
 void option_text(void *to, const char *argument)
 {
 	*(const char **)to = argument;
+}
+
+void option_events(void *to, const char *argument)
+{
+	if (minipmu_event_list_parse(to, argument))
+		usage_error("%s", text_safe(minipmu_error()));
+
+	/* The shell splits "-e cycles, instructions" in two. */
+	while (argument[strlen(argument) - 1] == ',' && *unread &&
+	       !minipmu_event_list_parse(to, *unread))
+		argument = *unread++;
 }
 
 /* The length of an option's spellings, without its argument. */
@@ -53,7 +62,7 @@ static bool has_argument(const struct cli_option *option)
 
 static bool is_spelled(const struct cli_option *option, const char *name)
 {
-	char *rest = strndupa(option->form, spellings_length(option));
+	char *rest = strdupa(option->form);
 
 	while (rest)
 		if (!strcmp(strsep(&rest, ", "), name))
@@ -65,53 +74,35 @@ static void print_option(const struct cli_option *option)
 {
 	int column = printf("%*s%s", option->form[1] == '-' ? 6 : 2, "", option->form);
 
-	for (const char *word = option->help; *word; word += strspn(word, " ")) {
-		int length = strcspn(word, " ");
-
-		if (word == option->help ? column >= HELP_INDENT - 1 : column + length >= HELP_WIDTH) {
-			putchar('\n');
-			column = 0;
-		}
-		column += printf("%*s%.*s", column < HELP_INDENT ? HELP_INDENT - column : 1, "",
-				 length, word);
-		word += length;
-	}
-	putchar('\n');
+	print_wrapped(stdout, column, HELP_INDENT, option->help);
 }
 
-static _Noreturn void finish(void)
+static _Noreturn void show_help(void)
 {
-	if (fflush(stdout) || ferror(stdout))
-		err(EXIT_FAILURE, "cannot write the output");
-	exit(EXIT_SUCCESS);
-}
-
-static _Noreturn void show_help(const struct parser *parser)
-{
-	printf("%s\n", parser->usage->before);
-	for (const struct cli_option *option = parser->options; option->form; option++)
+	printf("%s\n", usage->before);
+	for (const struct cli_option *option = options; option->form; option++)
 		print_option(option);
 	print_option(&help_option);
-	printf("\n%s", parser->usage->after);
-	finish();
+	printf("\n%s", usage->after);
+	exit(finish_output(EXIT_SUCCESS));
 }
 
 static _Noreturn void offer(const char *choices)
 {
 	puts(choices ?: "");
-	finish();
+	exit(finish_output(EXIT_SUCCESS));
 }
 
-static _Noreturn void offer_options(const struct parser *parser)
+static _Noreturn void offer_options(void)
 {
-	for (const struct cli_option *option = parser->options; option->form; option++)
+	for (const struct cli_option *option = options; option->form; option++)
 		printf("%.*s, ", spellings_length(option), option->form);
 	offer(help_option.form);
 }
 
-static const struct cli_option *find(const struct parser *parser, const char *name)
+static const struct cli_option *find(const char *name)
 {
-	for (const struct cli_option *option = parser->options; option->form; option++)
+	for (const struct cli_option *option = options; option->form; option++)
 		if (is_spelled(option, name))
 			return option;
 	if (is_spelled(&help_option, name))
@@ -120,63 +111,61 @@ static const struct cli_option *find(const struct parser *parser, const char *na
 }
 
 /* @argument is what stood in the same word as @name, or NULL. */
-static void take(const struct parser *parser, const struct cli_option *option, const char *name,
-		 const char *argument)
+static void take(const struct cli_option *option, const char *name, const char *argument)
 {
 	if (argument && !has_argument(option))
 		usage_error("option '%s' takes no argument", name);
 	if (!argument && has_argument(option)) {
-		argument = *option_unread++;
+		argument = *unread++;
 		if (!argument)
 			usage_error("option '%s' requires an argument", name);
 	}
 
-	if (parser->incomplete) {
-		if (option_unread > parser->incomplete)
+	if (incomplete) {
+		if (unread > incomplete)
 			offer(option->choices);
 	} else if (option == &help_option) {
-		show_help(parser);
+		show_help();
 	} else if (option->take) {
 		option->take(option->to, argument);
 	}
 }
 
-static void take_long(const struct parser *parser, const char *word)
+static void take_long(const char *word)
 {
-	const char *equals = strchrnul(word, '=');
-	const char *name = strndupa(word, equals - word);
+	char *rest = strdupa(word), *name = strsep(&rest, "=");
 
-	take(parser, find(parser, name), name, *equals ? equals + 1 : NULL);
+	take(find(name), name, rest ? word + (rest - name) : NULL);
 }
 
 /* Such as "aAI100", which stands for -a -A -I 100. */
-static void take_letters(const struct parser *parser, const char *letters)
+static void take_letters(const char *letters)
 {
 	bool more = true;
 
 	while (more) {
 		const char name[] = { '-', *letters++, '\0' };
-		const struct cli_option *option = find(parser, name);
+		const struct cli_option *option = find(name);
 
 		more = *letters && !has_argument(option);
-		take(parser, option, name, *letters && !more ? letters : NULL);
+		take(option, name, *letters && !more ? letters : NULL);
 	}
 }
 
-static void take_words(const struct parser *parser)
+static void take_words(void)
 {
-	bool runs_program = !strcmp(parser->usage->operands ?: "", CHOOSE_PROGRAM);
+	bool runs_program = !strcmp(usage->operands ?: "", CHOOSE_PROGRAM);
 	bool options_ended = false;
 	int nr = 0;
 
-	while (*option_unread) {
-		bool is_incomplete = option_unread == parser->incomplete;
-		char *word = *option_unread++;
+	while (*unread) {
+		bool is_incomplete = unread == incomplete;
+		char *word = *unread++;
 
 		if (is_incomplete && (options_ended || *word != '-'))
-			offer(runs_program && nr ? CHOOSE_FILE : parser->usage->operands);
+			offer(runs_program && nr ? CHOOSE_FILE : usage->operands);
 		if (is_incomplete && !strchr(word, '='))
-			offer_options(parser);
+			offer_options();
 
 		if (options_ended || *word != '-' || !word[1]) {
 			operands[nr++] = word;
@@ -184,27 +173,27 @@ static void take_words(const struct parser *parser)
 		} else if (!strcmp(word, "--")) {
 			options_ended = true;
 		} else if (word[1] == '-') {
-			take_long(parser, word);
+			take_long(word);
 		} else {
-			take_letters(parser, word + 1);
+			take_letters(word + 1);
 		}
 	}
 	operands[nr] = NULL;
 }
 
-char **options_parse(const struct usage *usage, const struct cli_option *options, char **argv)
+char **options_parse(const struct usage *texts, const struct cli_option *table, char **argv)
 {
-	struct parser parser = { .usage = usage, .options = options };
 	int argc = 0;
 
+	usage = texts;
+	options = table;
 	while (argv[argc])
 		argc++;
-	if (argc > 2 && !strcmp(argv[1], "--complete"))
-		parser.incomplete = &argv[argc - 1];
-	option_unread = &argv[parser.incomplete ? 2 : 1];
+	incomplete = argc > 2 && !strcmp(argv[1], "--complete") ? &argv[argc - 1] : NULL;
+	unread = &argv[incomplete ? 2 : 1];
 
 	operands = xreallocarray(operands, argc, sizeof(*operands));
-	take_words(&parser);
+	take_words();
 	if (*operands && !usage->operands)
 		usage_error("unexpected argument '%s'", text_safe(*operands));
 	return operands;

@@ -36,17 +36,16 @@ struct usage {
 
 void option_flag(void *to, const char *argument);	/* sets a bool */
 void option_text(void *to, const char *argument);	/* sets a const char * */
+void option_events(void *to, const char *argument);	/* adds to a minipmu_event_list */
 
-#define JSON_OPTION(flag, help) { "-j, --json", help, option_flag, flag, NULL }
-
-/* While an option is taken, the words that follow it. Its function may use some up. */
-extern char **option_unread;
+#define JSON_OPTION(flag, help) { "-j, --json", help, option_flag, flag }
+#define EVENT_OPTION(list, help, choices) { "-e, --event LIST", help, option_events, list, choices }
 
 /*
  * Take the options in @argv, and return the other words; both lists end with
  * NULL. Exits after an error or the help. If argv[1] is --complete, it prints
  * the choices for the last word instead, and exits.
  */
-char **options_parse(const struct usage *usage, const struct cli_option *options, char **argv);
+char **options_parse(const struct usage *texts, const struct cli_option *table, char **argv);
 
 #endif

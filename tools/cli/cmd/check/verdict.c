@@ -4,6 +4,7 @@
 
 #include "capture/target.h"
 #include "cmd/check/verdict.h"
+#include "util/alloc.h"
 
 #define BOOT_TO_OWN "boot with initcall_blacklist=armv7_pmu_driver_init,armv8_pmu_driver_init"
 #define TIMER_PACES " Counts are unaffected, and a timer paces sampling."
@@ -248,29 +249,29 @@ static unsigned int verdict_on_counters(const struct minipmu_core *core)
 	return 0;
 }
 
-static unsigned int verdict_on_irq(const struct minipmu_core *core)
+struct irq_state irq_state(const struct minipmu_core *core)
 {
-	switch (core->irq) {
-	case MINIPMU_IRQ_NO_NODE:
-		return FOUND(FINDING_IRQ_NO_NODE);
-	case MINIPMU_IRQ_NONE:
-		return FOUND(FINDING_IRQ_NONE);
-	case MINIPMU_IRQ_SHARED:
-		return FOUND(FINDING_IRQ_SHARED);
-	case MINIPMU_IRQ_UNAVAILABLE:
-		return FOUND(FINDING_IRQ_UNAVAILABLE);
-	case MINIPMU_IRQ_SILENT:
-		return FOUND(FINDING_IRQ_SILENT);
-	case MINIPMU_IRQ_STUCK:
-		return FOUND(FINDING_IRQ_STUCK);
-	default:
-		return 0;
-	}
+	static const struct irq_state states[] = {
+		[MINIPMU_IRQ_WORKS] = { "works", "arrives" },
+		[MINIPMU_IRQ_UNTESTED] = { "untested", "not tested" },
+		[MINIPMU_IRQ_NO_NODE] = { "no-node", "not described", FOUND(FINDING_IRQ_NO_NODE) },
+		[MINIPMU_IRQ_NONE] = { "none", "none", FOUND(FINDING_IRQ_NONE) },
+		[MINIPMU_IRQ_SHARED] = { "shared", "shared between cores, so left off",
+					 FOUND(FINDING_IRQ_SHARED) },
+		[MINIPMU_IRQ_UNAVAILABLE] = { "unavailable", "unavailable",
+					      FOUND(FINDING_IRQ_UNAVAILABLE) },
+		[MINIPMU_IRQ_SILENT] = { "silent", "does not arrive", FOUND(FINDING_IRQ_SILENT) },
+		[MINIPMU_IRQ_STUCK] = { "stuck", "stuck, so turned off", FOUND(FINDING_IRQ_STUCK) },
+	};
+
+	if (core->irq < ARRAY_SIZE(states))
+		return states[core->irq];
+	return (struct irq_state){ "unknown", "in a state newer than this program" };
 }
 
 unsigned int verdict_on_core(const struct minipmu_core *core)
 {
-	unsigned int found = verdict_on_counters(core) | verdict_on_irq(core);
+	unsigned int found = verdict_on_counters(core) | irq_state(core).found;
 
 	if (core->direct == MINIPMU_DIRECT_NEEDS_PARAMETER)
 		found |= FOUND(FINDING_READS_NEED_PARAMETER);

@@ -8,32 +8,19 @@
 
 #include <minipmu.h>
 
-/**
- * struct surveyed_cpu - one CPU
- * @error: the errno of minipmu_get_core(), or zero
- * @core: valid if there was no error
- */
 struct surveyed_cpu {
-	int error;
-	struct minipmu_core core;
+	int error;			/* the errno of minipmu_get_core(), or zero */
+	struct minipmu_core core;	/* valid if there was no error */
 };
 
-/**
- * struct survey - all that the verdict rests on
- * @module_loaded: sysfs lists the module
- * @device_error: the errno of minipmu_get_info(), or zero
- * @meter_error: the errno of opening a meter for cycles, or zero
- * @error_text: the library's sentence for either error
- * @info: all zero after a @device_error
- * @cpus: &minipmu_info.nr_cpus of them
- */
+/* All that the verdict rests on. */
 struct survey {
-	bool module_loaded;
-	int device_error;
-	int meter_error;
-	char error_text[384];
-	struct minipmu_info info;
-	struct surveyed_cpu *cpus;
+	bool module_loaded;		/* sysfs lists the module */
+	int device_error;		/* the errno of minipmu_get_info(), or zero */
+	int meter_error;		/* the errno of opening a meter for cycles, or zero */
+	char error_text[384];		/* the library's sentence for either error */
+	struct minipmu_info info;	/* all zero after a @device_error */
+	struct surveyed_cpu *cpus;	/* @info.nr_cpus of them */
 };
 
 enum finding_id {
@@ -66,23 +53,25 @@ enum finding_id {
 /* A set of findings is a mask of these. */
 #define FOUND(id) (1U << (id))
 
-/**
- * struct finding - something that a user should know
- * @name: never changes, so that scripts can match it
- * @fault: cycles or events cannot be counted; otherwise this is only a limit
- * @summary: what was found
- * @cause: the likely one, or NULL for &survey.error_text
- * @remedy: what to do
- */
+/* Something that a user should know. */
 struct finding {
-	const char *name;
-	bool fault;
+	const char *name;	/* never changes, so that scripts can match it */
+	bool fault;		/* cycles or events cannot be counted; else this is only a limit */
 	const char *summary;
-	const char *cause;
+	const char *cause;	/* the likely one, or NULL for &survey.error_text */
 	const char *remedy;
 };
 
 extern const struct finding findings[NR_FINDINGS];
+
+/* How the overflow interrupt fared. */
+struct irq_state {
+	const char *name;	/* in JSON */
+	const char *text;
+	unsigned int found;
+};
+
+struct irq_state irq_state(const struct minipmu_core *core);
 
 unsigned int verdict_on_machine(const struct survey *survey);
 unsigned int verdict_on_core(const struct minipmu_core *core);

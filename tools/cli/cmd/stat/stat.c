@@ -5,12 +5,11 @@
 #include <string.h>
 
 #include "cmd/commands.h"
+#include "cmd/stat/output.h"
 #include "cmd/stat/stat.h"
-#include "cmd/stat/stat_output.h"
 #include "util/alloc.h"
 #include "util/clock.h"
 #include "util/error.h"
-#include "util/event_option.h"
 #include "util/number.h"
 #include "util/options.h"
 

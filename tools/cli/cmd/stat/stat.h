@@ -9,8 +9,8 @@
 #include <minipmu_events.h>
 
 #include "capture/target.h"
-#include "cmd/stat/stat_margin.h"
-#include "cmd/stat/stat_rotation.h"
+#include "cmd/stat/margin.h"
+#include "cmd/stat/rotation.h"
 
 /* In &stat_meter.set: it runs from start to end, beside whichever set has its turn. */
 #define STAT_ALWAYS UINT_MAX
@@ -158,11 +158,11 @@ static inline bool stat_shows_place(const struct stat_session *stat, unsigned in
 	       id_list_find(&stat->target.offline, stat->target.cpus.ids[place]) < 0;
 }
 
-/* stat_plan.c: choose the events if none were named, and deal them out to meters. */
+/* plan.c: choose the events if none were named, and deal them out to meters. */
 void stat_plan(struct stat_session *stat);
 unsigned int stat_all_kinds(const struct stat_session *stat);
 
-/* stat_meters.c */
+/* meters.c */
 void stat_open(struct stat_session *stat);
 void stat_start(struct stat_session *stat);
 void stat_stop(struct stat_session *stat);
@@ -171,7 +171,7 @@ void stat_follow_cpus(struct stat_session *stat);
 void stat_read(struct stat_session *stat, struct stat_reading *readings);
 void stat_close(struct stat_session *stat);
 
-/* stat_software.c */
+/* software.c */
 void stat_software_open(const struct stat_session *stat, struct stat_event *event);
 /* The target's CPU at @index has come or gone, having been online for @online_ns of this run. */
 void stat_software_reopen(const struct stat_session *stat, struct stat_event *event,
@@ -180,7 +180,7 @@ void stat_software_read(const struct stat_session *stat, const struct stat_event
 			unsigned int place, struct stat_reading *reading);
 void stat_software_close(struct stat_event *event);
 
-/* stat_value.c */
+/* value.c */
 void stat_evaluate(const struct stat_session *stat, const struct stat_reading *before,
 		   const struct stat_reading *after, struct stat_value *values);
 bool stat_is_exact(const struct stat_value *value);
@@ -199,7 +199,7 @@ struct stat_metric {
 struct stat_metric stat_derive(const struct stat_session *stat, const struct stat_value *values,
 			       unsigned int index, uint64_t elapsed_ns);
 
-/* stat_print.c */
+/* print.c */
 void stat_print_interval(const struct stat_session *stat, const struct stat_value *values,
 			 uint64_t time_ns, uint64_t length_ns);
 void stat_print_totals(const struct stat_session *stat, const struct stat_value *values,

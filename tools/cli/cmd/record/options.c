@@ -6,7 +6,6 @@
 
 #include "cmd/record/record.h"
 #include "util/error.h"
-#include "util/event_option.h"
 #include "util/number.h"
 #include "util/options.h"
 #include "util/text.h"

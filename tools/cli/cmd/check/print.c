@@ -1,40 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The verdict, for people and as JSON. CPUs that fared alike are shown together. */
-#include <err.h>
 #include <errno.h>
-#include <jansson.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include <minipmu_events.h>
 
 #include "cmd/check/verdict.h"
 #include "util/alloc.h"
+#include "util/columns.h"
+#include "util/json.h"
 
-#define COLUMNS 79
-
-struct wording {
-	const char *name;
-	const char *text;
-};
-
-static const struct wording irq_wordings[] = {
-	[MINIPMU_IRQ_WORKS]	  = { "works", "arrives" },
-	[MINIPMU_IRQ_UNTESTED]	  = { "untested", "not tested" },
-	[MINIPMU_IRQ_NO_NODE]	  = { "no-node", "not described" },
-	[MINIPMU_IRQ_NONE]	  = { "none", "none" },
-	[MINIPMU_IRQ_SHARED]	  = { "shared", "shared between cores, so left off" },
-	[MINIPMU_IRQ_UNAVAILABLE] = { "unavailable", "unavailable" },
-	[MINIPMU_IRQ_SILENT]	  = { "silent", "does not arrive" },
-	[MINIPMU_IRQ_STUCK]	  = { "stuck", "stuck, so turned off" },
-};
-
-static struct wording irq_wording(const struct minipmu_core *core)
-{
-	if (core->irq < ARRAY_SIZE(irq_wordings))
-		return irq_wordings[core->irq];
-	return (struct wording){ "unknown", "in a state newer than this program" };
-}
+#define FINDING_INDENT 10
 
 static const char *version_name(const struct minipmu_core *core)
 {
@@ -48,32 +24,22 @@ static const char *version_name(const struct minipmu_core *core)
 	return "unknown";
 }
 
-static bool alike(const struct surveyed_cpu *a, const struct surveyed_cpu *b)
-{
-	struct minipmu_core renumbered = b->core;
-
-	renumbered.cpu = a->core.cpu;
-	return a->error == b->error &&
-	       (a->error || !memcmp(&a->core, &renumbered, sizeof(renumbered)));
-}
-
 static bool is_alike(const struct survey *survey, unsigned int cpu, const struct surveyed_cpu *to)
 {
-	return cpu < survey->info.nr_cpus && alike(&survey->cpus[cpu], to);
-}
+	struct minipmu_core renumbered = to->core;
 
-static unsigned int first_alike(const struct survey *survey, const struct surveyed_cpu *to)
-{
-	unsigned int cpu = 0;
-
-	while (cpu < survey->info.nr_cpus && !is_alike(survey, cpu, to))
-		cpu++;
-	return cpu;
+	if (cpu >= survey->info.nr_cpus || survey->cpus[cpu].error != to->error)
+		return false;
+	renumbered.cpu = survey->cpus[cpu].core.cpu;
+	return to->error || !memcmp(&survey->cpus[cpu].core, &renumbered, sizeof(renumbered));
 }
 
 static bool leads_group(const struct survey *survey, unsigned int cpu)
 {
-	return first_alike(survey, &survey->cpus[cpu]) == cpu;
+	for (unsigned int earlier = 0; earlier < cpu; earlier++)
+		if (is_alike(survey, earlier, &survey->cpus[cpu]))
+			return false;
+	return true;
 }
 
 /* Such as "CPU 0-2,5", in the form that taskset and -C take. */
@@ -95,22 +61,9 @@ static void print_cpus(FILE *out, const struct survey *survey, const struct surv
 	}
 }
 
-static void print_wrapped(FILE *out, const char *label, const char *text)
+static void print_labelled(FILE *out, const char *label, const char *text)
 {
-	int indent = fprintf(out, "%-9s", label), column = indent;
-
-	while (*text) {
-		int length = strcspn(text, " ");
-
-		if (column > indent && column + 1 + length > COLUMNS) {
-			fprintf(out, "\n%*s", indent, "");
-			column = indent;
-		}
-		fprintf(out, " %.*s", length, text);
-		column += 1 + length;
-		text += length + strspn(text + length, " ");
-	}
-	fputc('\n', out);
+	print_wrapped(out, fprintf(out, "%s", label), FINDING_INDENT, text);
 }
 
 static const char *cause_of(const struct survey *survey, const struct finding *finding)
@@ -123,9 +76,9 @@ static void print_findings(FILE *out, const struct survey *survey, unsigned int 
 	for (unsigned int id = 0; id < NR_FINDINGS; id++) {
 		if (!(found & FOUND(id)))
 			continue;
-		print_wrapped(out, findings[id].fault ? "Fault:" : "Note:", findings[id].summary);
-		print_wrapped(out, "  Cause:", cause_of(survey, &findings[id]));
-		print_wrapped(out, "  Remedy:", findings[id].remedy);
+		print_labelled(out, findings[id].fault ? "Fault:" : "Note:", findings[id].summary);
+		print_labelled(out, "  Cause:", cause_of(survey, &findings[id]));
+		print_labelled(out, "  Remedy:", findings[id].remedy);
 		fputc('\n', out);
 	}
 }
@@ -152,7 +105,7 @@ static void print_core(FILE *out, const struct minipmu_core *core)
 	fprintf(out, "  Events     %s\n", self_test_text(core, MINIPMU_CORE_EVENTS_COUNT));
 	fprintf(out, "  Modes      user and kernel are counted %s\n",
 		core->flags & MINIPMU_CORE_FILTER ? "together or apart" : "only together");
-	fprintf(out, "  Interrupt  %s\n", irq_wording(core).text);
+	fprintf(out, "  Interrupt  %s\n", irq_state(core).text);
 	fprintf(out, "  Reads      %s\n\n", core->direct == MINIPMU_DIRECT_ON ?
 		"direct, with no system call" : "by system call");
 }
@@ -231,7 +184,7 @@ static json_t *group_json(const struct survey *survey, const struct surveyed_cpu
 			 "events_count", self_test_json(core, MINIPMU_CORE_EVENTS_COUNT),
 			 "mode_filter", core->flags & MINIPMU_CORE_FILTER,
 			 "secure_reg_access", core->flags & MINIPMU_CORE_SECURE_ACCESS,
-			 "interrupt", irq_wording(core).name,
+			 "interrupt", irq_state(core).name,
 			 "direct_reads", core->direct == MINIPMU_DIRECT_ON,
 			 "findings", findings_json(survey, verdict_on_core(core)));
 }
@@ -251,9 +204,5 @@ void verdict_print_json(FILE *out, const struct survey *survey)
 			 "offline_cpus", cpus_json(survey, &offline),
 			 "cpus_without_pmu", cpus_json(survey, &without_pmu),
 			 "findings", findings_json(survey, verdict_on_machine(survey)));
-	if (!root)
-		errx(EXIT_FAILURE, "out of memory");
-	json_dumpf(root, out, JSON_INDENT(2));
-	fputc('\n', out);
-	json_decref(root);
+	print_json_value(out, root, 2);
 }

@@ -10,7 +10,7 @@
  */
 #include <math.h>
 
-#include "cmd/stat/stat_margin.h"
+#include "cmd/stat/margin.h"
 #include "util/alloc.h"
 
 #define NORMAL_95 1.96

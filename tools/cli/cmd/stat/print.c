@@ -9,6 +9,7 @@
 #include "cmd/stat/stat.h"
 #include "util/alloc.h"
 #include "util/clock.h"
+#include "util/json.h"
 #include "util/text.h"
 
 #define NAME_COLUMNS	24
@@ -180,10 +181,7 @@ static void print_json(const struct stat_session *stat, const struct row *row)
 			    json_string(row->nr_words ? row->words[0] : "counted"));
 	json_object_set_new(object, "flags", json_strings(row->words, row->nr_words));
 	json_object_set_new(object, "notes", json_strings(row->notes, row->nr_notes));
-
-	json_dumpf(object, stat->out, JSON_REAL_PRECISION(15));
-	fputc('\n', stat->out);
-	json_decref(object);
+	print_json_value(stat->out, object, 0);
 }
 
 /* Words must not make columns of their own. */

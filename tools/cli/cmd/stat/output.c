@@ -11,7 +11,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "cmd/stat/stat_output.h"
+#include "cmd/stat/output.h"
 #include "util/text.h"
 
 /* A file that we made, for as long as it has no counts. */

@@ -6,7 +6,7 @@
  */
 #include <stdlib.h>
 
-#include "cmd/stat/stat_rotation.h"
+#include "cmd/stat/rotation.h"
 #include "util/alloc.h"
 #include "util/clock.h"
 
