@@ -44,7 +44,7 @@ mutate()
 }
 
 mkdir "$copy"
-cp -r "$TOP"/{Documentation,Kbuild,Makefile,dkms.conf,driver,dts,include,packaging,selftests,tools} "$copy"
+tar -c -C "$TOP" --exclude=./build --exclude='./.*' . | tar -x -C "$copy"
 echo "cd /selftests" >"$TMP/script"
 
 mutate widening 'counter->total += value - counter->last;' \
