@@ -39,7 +39,8 @@ set_up()
 	mkdir -p "$root"/{usr/local/bin,files/source,lib/modules/"$release"}
 	cp -a "$kernel/lib/modules/$release"/modules.* "$root/lib/modules/$release"
 	ln -s "$kernel/build" "$root/lib/modules/$release/build"
-	cp -r "$TOP"/{Kbuild,Makefile,dkms.conf,driver,include,packaging,selftests,tools} "$root/files/source"
+	tar -c -C "$TOP" --exclude=./build --exclude='./.*' . |
+		tar -x --no-same-owner -C "$root/files/source"
 
 	# What DKMS would find on the board.
 	ln -s /usr/bin/aarch64-linux-gnu-strip "$root/usr/local/bin/strip"
