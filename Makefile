@@ -3,6 +3,7 @@
 # make               the module, library and CLI, for the running kernel or for
 #                    KDIR=, ARCH= and CROSS_COMPILE=
 # make tools         the library and CLI alone
+# make man           the man pages
 # make dtbs          the device-tree overlays
 # make install       also uninstall, deb and dist: see Documentation/installing.md
 # make demo          measure a program on an emulated Cortex-A9
@@ -18,11 +19,12 @@ RIG := selftests/qemu
 
 .PHONY: all bench clean demo dtbs lint packages run test test-all
 
-all: module tools
+all: module tools man
 
 include packaging/common.mk
 include packaging/module.mk
 include tools/Makefile
+include Documentation/man/Makefile
 include selftests/Makefile
 
 OVERLAYS := $(call products,dts/*.dtso,.dtbo)

@@ -8,9 +8,8 @@ UDEVDIR ?= $(PREFIX)/lib/udev/rules.d
 ROOT = $(DESTDIR)$(PREFIX)
 DKMS_DIR = $(DESTDIR)/usr/src/minipmu-$(VERSION)
 HEADERS := $(call matches,include/*.h)
-MAN_PAGES := $(call matches,Documentation/man/*.1)
 # The manual keeps the layout of the source, with the files that its pages link to.
-MANUAL := $(call matches,*.md COPYING LICENSES/* Documentation/*.md dts/*.yaml $(HEADERS) \
+MANUAL := $(call matches,*.md COPYING LICENSES/* Documentation/*.md $(LIBRARY_PAGES) dts/*.yaml $(HEADERS) \
 	include/uapi/linux/*.h tools/cli/perfdata/perf_file.h tools/examples/* Documentation/tutorial/*)
 # Below LIBDIR. They find the rest from where they are, so an installed tree can be moved.
 FINDERS := pkgconfig/minipmu.pc $(addprefix cmake/minipmu/minipmu-config,.cmake -version.cmake)
@@ -47,8 +46,9 @@ install-lib: $(SHARED_LIB)
 	install -D -m 644 -t "$(DESTDIR)$(LIBDIR)" $^
 	$(Q)$(call on_running_system,ldconfig)
 
-install-dev: $(STATIC_LIB)
-	install -D -m 644 -t "$(DESTDIR)$(LIBDIR)" $^
+install-dev: $(STATIC_LIB) $(MAN3)
+	install -D -m 644 -t "$(DESTDIR)$(LIBDIR)" $<
+	$(if $(MAN3),install -D -m 644 -t "$(ROOT)/share/man/man3" $(MAN3))
 	ln -sf $(SONAME) "$(DESTDIR)$(LIBDIR)/libminipmu.so"
 	install -D -m 644 -t "$(ROOT)/include" $(HEADERS)
 	install -D -m 644 -t "$(ROOT)/include/linux" include/uapi/linux/minipmu.h
@@ -57,9 +57,9 @@ install-dev: $(STATIC_LIB)
 			install -D -m 644 /dev/stdin "$(DESTDIR)$(LIBDIR)/$$file" || exit; \
 	done
 
-install-cli: $(CLI)
-	install -D -t "$(ROOT)/bin" $^
-	install -D -m 644 -t "$(ROOT)/share/man/man1" $(MAN_PAGES)
+install-cli: $(CLI) $(MAN1)
+	install -D -t "$(ROOT)/bin" $<
+	install -D -m 644 -t "$(ROOT)/share/man/man1" $(MAN1)
 	install -D -m 644 tools/cli/minipmu.bash "$(ROOT)/share/bash-completion/completions/minipmu"
 	$(Q)$(call install_tree,644,$(ROOT)/share/doc/minipmu,$(MANUAL))
 
@@ -72,7 +72,7 @@ uninstall-udev:
 uninstall: uninstall-module uninstall-udev
 	rm -f $(foreach file,$(SONAME) libminipmu.so libminipmu.a $(FINDERS),"$(DESTDIR)$(LIBDIR)/$(file)")
 	rm -f $(foreach file,bin/minipmu $(HEADERS) include/linux/minipmu.h \
-		$(MAN_PAGES:Documentation/man/%=share/man/man1/%) \
+		$(patsubst $(BUILD)/%,share/%,$(MAN1) $(MAN3)) \
 		share/bash-completion/completions/minipmu,"$(ROOT)/$(file)")
 	rm -rf "$(ROOT)/share/minipmu" "$(ROOT)/share/doc/minipmu" "$(DESTDIR)$(LIBDIR)/cmake/minipmu"
 	$(Q)$(call on_running_system,ldconfig)

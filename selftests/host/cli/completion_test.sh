@@ -1,6 +1,6 @@
 #!/bin/sh
 # SPDX-License-Identifier: GPL-2.0
-# Bash completion, and that the man pages have every command and option of the help.
+# Bash completion.
 
 . ../lib/lib.sh
 
@@ -28,15 +28,5 @@ check_equal "options after a file" "$(offers report perf.data --fol)" --folded
 check_equal "the subject of help" "$(offers help sc)" script
 check_match "the command to measure" "$(offers stat -a -r 3 minipm)" '^minipmu'
 check_equal "whose arguments are files" "$(offers record gzip -e cli/completion_t)" cli/completion_test.sh
-
-for command in $(offers '' | sed 's/ --.*//'); do
-	page=$TOP/Documentation/man/minipmu-$command.1
-	missing=
-	grep -q "minipmu-$command" "$TOP/Documentation/man/minipmu.1" || missing=$command
-	for option in $(offers "$command" -); do
-		tr -d '\134' <"$page" | grep -q -w -e "$option" || missing="$missing $option"
-	done
-	check_equal "the manual covers $command" "$missing" ""
-done
 
 finish

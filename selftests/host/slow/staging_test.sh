@@ -74,7 +74,7 @@ missing_pages()
 {
 	local page target
 
-	for page in README.md $(grep -h -o '[a-z-]*\.md' "$TOP"/Documentation/man/* | sed 's|^|Documentation/|'); do
+	for page in README.md $(grep -h -o '[a-z-]*\.md' "$1"/../../man/man1/* | sed 's|^|Documentation/|'); do
 		[ -e "$1/$page" ] || echo "$page"
 	done
 	for page in "$1"/{,Documentation/}*.md; do

@@ -20,7 +20,7 @@
 static const struct usage usage = {
 	.before = "Usage: minipmu list [--core NAME] [--json] [PATTERN...]\n"
 		  "Show the events of this machine, or without the driver, of every known core.\n"
-		  "A PATTERN is part of a name, a wildcard, a number, or else part of a description.\n",
+		  "A PATTERN is part of a name, a wildcard, a number or part of a description.\n",
 	.after = "Examples:\n"
 		 "  minipmu list\n"
 		 "  minipmu list --core cortex-a9 stall\n"
