@@ -66,7 +66,8 @@ for command in $(minipmu --complete | sed 's/--.*//; s/,//g'); do
 	}' | sort -u >"$TMP/perf"
 	check_range "$command: perf lists its options" "$(wc -l <"$TMP/perf")" 5 500
 	taken=
-	for option in $(grep -v -x -F -e "$ours" "$TMP/perf"); do
+	lacking=$(grep -v -x -F -e "$ours" "$TMP/perf")
+	for option in $lacking; do
 		case $(minipmu "$command" "$option" --help 2>&1 </dev/null) in
 		"minipmu: unrecognized option '$option'"*) ;;
 		*) taken="$taken $option" ;;

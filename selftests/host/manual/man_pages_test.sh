@@ -25,6 +25,11 @@ prose()
 		sed '0,/^# /{/^# /d}'
 }
 
+usage_block()
+{
+	awk '/^```/ { inside = /usage$/; next } inside' "$1"
+}
+
 # check_page MAN_PAGE MARKDOWN
 check_page()
 {
@@ -43,7 +48,7 @@ check_page "$TMP/man/man1/minipmu.1" Documentation/cli.md
 for command in $(minipmu --complete | sed 's/--.*//; s/,//g'); do
 	page=Documentation/$command.md
 	check_equal "$page has a copy of 'minipmu $command --help'" \
-		"$(diff <(sed -n '/^```usage$/,/^```$/{//!p}' "$page") <(minipmu "$command" --help))" ""
+		"$(diff <(usage_block "$page") <(minipmu "$command" --help))" ""
 	check_page "$TMP/man/man1/minipmu-$command.1" "$page"
 	check_match "minipmu(1) names $command" "$(shown "$TMP/man/man1/minipmu.1")" \
 		"minipmu-$command\(1\)"
@@ -54,7 +59,8 @@ for page in Documentation/man/*.3.md; do
 	check_page "$TMP/man/man3/$(basename "$page" .md)" "$page"
 done
 
-for function in $(grep -o 'minipmu_[a-z_]*' tools/lib/libminipmu.map); do
+functions=$(grep -o 'minipmu_[a-z_]*' tools/lib/libminipmu.map)
+for function in $functions; do
 	[ -e "$TMP/man/man3" ] || break
 	MANWIDTH=2000 man -M "$TMP/man" 3 "$function" | grep -q "$function(" || undescribed+=" $function"
 done

@@ -338,8 +338,8 @@ int cmd_list(char **argv)
 	struct listing listing = { };
 	bool json = false, found;
 	const struct cli_option options[] = {
-		{ "-c, --core NAME", "show that core's events: cortex-a53 or a53, or for the common "
-		  "ones armv7 or armv8", choose_core, &listing, known_cores() },
+		{ "-c, --core NAME", "show that core's events: cortex-a53 or a53, or for the "
+		  "common ones armv7 or armv8", choose_core, &listing, known_cores() },
 		JSON_OPTION(&json, "write a JSON array"),
 		{ }
 	};

@@ -38,6 +38,14 @@ static void print_help(FILE *out)
 	      "'minipmu COMMAND --help' gives a command's options.\n", out);
 }
 
+static int offer_commands(void)
+{
+	for (const struct command *command = commands; command->name; command++)
+		printf("%s, ", command->name);
+	puts("--help, --version");
+	return EXIT_SUCCESS;
+}
+
 static int run_command(char **argv)
 {
 	static char full_name[32];
@@ -64,19 +72,19 @@ static int run(char **words)
 		print_help(stderr);
 		return EXIT_USAGE;
 	}
-	if (!strcmp(words[is_help(words[0]) && words[1]], "--complete")) {
-		for (const struct command *command = commands; command->name; command++)
-			printf("%s, ", command->name);
-		puts("--help, --version");
-	} else if (!strcmp(words[0], "--version") || !strcmp(words[0], "version")) {
+	if (!strcmp(words[0], "--complete"))
+		return offer_commands();
+	if (!strcmp(words[0], "--version") || !strcmp(words[0], "version")) {
 		printf("minipmu %s (ABI %d)\n", PACKAGE_VERSION, MINIPMU_ABI_VERSION);
-	} else if (!is_help(words[0])) {
-		return run_command(words);
-	} else if (words[1]) {
-		return run_command((char *[]){ words[1], "--help", NULL });
-	} else {
-		print_help(stdout);
+		return EXIT_SUCCESS;
 	}
+	if (!is_help(words[0]))
+		return run_command(words);
+	if (words[1] && !strcmp(words[1], "--complete"))
+		return offer_commands();
+	if (words[1])
+		return run_command((char *[]){ words[1], "--help", NULL });
+	print_help(stdout);
 	return EXIT_SUCCESS;
 }
 

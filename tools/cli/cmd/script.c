@@ -101,8 +101,8 @@ static char **parse_options(struct script *script, char **argv)
 {
 	const struct cli_option options[] = {
 		PROFILE_OPTIONS(&script->profile),
-		{ "-F, -f, --fields LIST", "any of comm, pid, tid, cpu, time, period, event, ip, sym, "
-		  "symoff, dso and srcline; +NAME and -NAME change the default",
+		{ "-F, -f, --fields LIST", "any of comm, pid, tid, cpu, time, period, event, "
+		  "ip, sym, symoff, dso and srcline; +NAME and -NAME change the default",
 		  parse_fields, script, FIELD_NAMES },
 		{ "-G, --hide-call-graph", "one line for each sample, without its callers",
 		  option_flag, &script->hide_callers },

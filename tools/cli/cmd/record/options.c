@@ -16,7 +16,7 @@
 static const struct usage usage = {
 	.before = "Usage: minipmu record [OPTION...] [--] [COMMAND [ARGUMENT...]]\n"
 		  "Sample a command with all that it starts, running tasks or CPUs into perf.data.\n",
-	.after = "Exits with the command's status, or 1 if there are no samples or a write failed.\n\n"
+	.after = "Exits with the command's status, or 1 with no samples or a failed write.\n\n"
 		 "Examples:\n"
 		 "  minipmu record gzip -k file && minipmu report\n"
 		 "  minipmu record -e instructions:u -c 100M ./program && minipmu script -F ip\n"

@@ -1,11 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* One JSON object, with each tree's rows or, for folded stacks, its leaves. */
-#include <err.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <sys/param.h>
 
 #include "cmd/report/report.h"
+#include "util/json.h"
 #include "util/text.h"
 
 static json_t *add_values(json_t *object, const struct keys *keys, const struct node *node,
@@ -78,9 +76,5 @@ void report_print_json(const struct report *report)
 			"lost", (json_int_t)MIN(stream->lost, INT64_MAX),
 			"doubts", report_doubts(report, NULL), "notes", report_notes(report, NULL),
 			"events", events);
-	if (!all)
-		errx(EXIT_FAILURE, "out of memory");
-	json_dumpf(all, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(15));
-	putchar('\n');
-	json_decref(all);
+	print_json_value(stdout, all, 2);
 }

@@ -45,11 +45,6 @@ static void take_repeats(void *repeats, const char *text)
 						 "a number of repeats from 1 to a million");
 }
 
-static void take_separator(void *separator, const char *text)
-{
-	*(const char **)separator = strcmp(text, "\\t") ? text : "\t";
-}
-
 static void parse_options(struct stat_session *stat, struct stat_output *file, char **argv)
 {
 	const struct cli_option options[] = {
@@ -58,12 +53,12 @@ static void parse_options(struct stat_session *stat, struct stat_output *file, c
 			     CHOOSE_EVENT),
 		TARGET_OPTIONS(&stat->target),
 		{ "-A, --no-aggr", "show each CPU's counts apart", option_flag, &stat->per_cpu },
-		{ "-I, --interval-print MS", "show the counts of every MS milliseconds; 1s works too",
-		  take_interval, &stat->interval_ms },
+		{ "-I, --interval-print MS", "show the counts of every MS milliseconds; "
+		  "1s works too", take_interval, &stat->interval_ms },
 		{ "-r, --repeat N", "run the command N times, and show the means",
 		  take_repeats, &stat->repeats },
 		{ "-x, --field-separator SEP", "write perf's columns, separated by SEP",
-		  take_separator, &stat->separator },
+		  option_text, &stat->separator },
 		{ "--margin", "with -x, add a column for the 95% margin of error",
 		  option_flag, &stat->margin_column },
 		JSON_OPTION(&stat->json, "write a JSON object for each count, one to a line"),
@@ -77,6 +72,8 @@ static void parse_options(struct stat_session *stat, struct stat_output *file, c
 	};
 	char **command = options_parse(&usage, options, argv);
 
+	if (stat->separator && !strcmp(stat->separator, "\\t"))
+		stat->separator = "\t";
 	if (stat->separator && stat->json)
 		usage_error("choose either -x or --json");
 	if (stat->separator && (!*stat->separator || strchr(stat->separator, '\n')))
