@@ -25,6 +25,7 @@ static void describe_machine(struct stream *stream)
 void capture_open(struct capture *capture)
 {
 	struct stream *stream = &capture->stream;
+	struct pollfd *fds = capture->fds;
 
 	describe_machine(stream);
 	stream->events = capture->events;
@@ -34,8 +35,8 @@ void capture_open(struct capture *capture)
 	tracker_open(&capture->tracker, stream, &capture->options.target);
 
 	for (unsigned int i = 0; i < stream->nr_events; i++)
-		capture->fds[i] = (struct pollfd){ minipmu_fd(capture->meters[i]), .events = POLLIN };
-	capture->fds[stream->nr_events] = (struct pollfd){ capture->tracker.fd, .events = POLLIN };
+		fds[i] = (struct pollfd){ minipmu_fd(capture->meters[i]), .events = POLLIN };
+	fds[stream->nr_events] = (struct pollfd){ capture->tracker.fd, .events = POLLIN };
 }
 
 static bool has_kernel_addresses(const struct stream *stream)

@@ -117,7 +117,8 @@ static struct minipmu_resolved_event resolve(const struct capture *capture,
 	struct minipmu_resolved_event resolved;
 
 	minipmu_event_resolve(&capture->machine, named, &resolved);
-	if (resolved.support == MINIPMU_SUPPORT_UNFILTERED && named->flags & MINIPMU_EVENT_USER_ONLY)
+	if (resolved.support == MINIPMU_SUPPORT_UNFILTERED &&
+	    named->flags & MINIPMU_EVENT_USER_ONLY)
 		resolved.event.flags &= ~MINIPMU_EVENT_USER_ONLY;
 	else if (resolved.support != MINIPMU_SUPPORT_FULL)
 		errx(EXIT_FAILURE, "cannot sample %s: %s", name, resolved.reason);

@@ -163,29 +163,32 @@ void target_set_command(struct target *target, char **words)
 	find_cpus(target);
 }
 
-bool target_list_threads(pid_t pid, struct id_list *threads)
+void id_list_add_folder(struct id_list *list, const char *path)
 {
+	DIR *folder = opendir(path);
 	struct dirent *entry;
-	char path[32];
-	DIR *tasks;
 
-	snprintf(path, sizeof(path), "/proc/%d/task", pid);
-	tasks = opendir(path);
-	if (!tasks)
-		return false;
-	while ((entry = readdir(tasks)))
-		parse_ids(threads, entry->d_name, false);
-	closedir(tasks);
-	return true;
+	if (!folder)
+		return;
+	while ((entry = readdir(folder)))
+		parse_ids(list, entry->d_name, false);
+	closedir(folder);
 }
 
-/* The threads that -p and -t stand for now; free() the ids. */
-static struct id_list target_threads(const struct target *target)
+void id_list_add_threads(struct id_list *list, pid_t pid)
+{
+	char path[32];
+
+	snprintf(path, sizeof(path), "/proc/%d/task", pid);
+	id_list_add_folder(list, path);
+}
+
+struct id_list target_threads(const struct target *target)
 {
 	struct id_list threads = { };
 
 	for (unsigned int i = 0; i < target->pids.nr; i++)
-		target_list_threads(target->pids.ids[i], &threads);
+		id_list_add_threads(&threads, target->pids.ids[i]);
 	for (unsigned int i = 0; i < target->tids.nr; i++)
 		id_list_add(&threads, target->tids.ids[i]);
 	return threads;

@@ -38,6 +38,9 @@ struct id_list {
 };
 
 void id_list_add(struct id_list *list, unsigned int id);
+/* Those that name entries of a folder in /proc; and the threads that a process has now. */
+void id_list_add_folder(struct id_list *list, const char *path);
+void id_list_add_threads(struct id_list *list, pid_t pid);
 void id_list_remove(struct id_list *list, unsigned int id);
 /* The index of @id, or -1. */
 int id_list_find(const struct id_list *list, unsigned int id);
@@ -111,7 +114,7 @@ bool target_wait(struct target *target, struct pollfd *fds, unsigned int nr_fds,
 /* The command's status or 128 + its signal; 0 with no command. Ends one that still runs. */
 int target_finish(struct target *target);
 
-/* Add the threads that process @pid has now. Returns false if it is gone. */
-bool target_list_threads(pid_t pid, struct id_list *threads);
+/* The threads that -p and -t stand for now; free() the ids. */
+struct id_list target_threads(const struct target *target);
 
 #endif

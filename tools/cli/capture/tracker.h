@@ -48,19 +48,8 @@ bool tracker_look_up(struct tracker *tracker, const struct minipmu_sample *sampl
 /* The kernel and its modules. Returns false if their addresses are hidden. */
 bool tracker_add_kernel(struct sink *sink);
 
-/* A range of user addresses that holds code. */
-struct tracker_mapping {
-	uint64_t start;
-	uint64_t len;
-	uint64_t pgoff;
-	uint64_t inode;
-	uint32_t prot;
-	uint32_t flags;
-};
-
-/* Put it, with the build id of its file. */
-void tracker_add_mapping(struct sink *sink, const struct tracker_mapping *mapping,
-			 const char *path, const struct stamp *stamp);
+/* Put a user mapping, with the build id of its file. */
+void tracker_add_mapping(struct sink *sink, struct mapping_record mapping);
 
 static inline struct stamp tracker_stamp(const struct minipmu_sample *sample)
 {

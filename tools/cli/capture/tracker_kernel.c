@@ -9,7 +9,7 @@
 #include "capture/tracker.h"
 #include "util/alloc.h"
 
-static void add_text(struct sink *sink, const char *name, struct build_id build_id,
+static void add_text(struct sink *sink, const char *name, const char *module,
 		     uint64_t start, uint64_t end, uint64_t pgoff)
 {
 	sink->put(sink, &(struct record){ RECORD_MAPPING, .mapping = {
@@ -20,7 +20,7 @@ static void add_text(struct sink *sink, const char *name, struct build_id build_
 		.pgoff = pgoff,
 		.prot = PROT_READ | PROT_EXEC,
 		.path = name,
-		.build_id = build_id,
+		.build_id = build_id_of_kernel(module),
 	} });
 }
 
@@ -44,16 +44,10 @@ static uint64_t find_stext(void)
 }
 
 struct module {
-	char name[64];
+	char name[64];	/* as "[name]" */
 	uint64_t start;
 	uint64_t size;
 };
-
-static bool next_module(FILE *modules, struct module *module)
-{
-	return modules && fscanf(modules, "%63s %" SCNu64 " %*s %*s %*s %" SCNx64 "%*[^\n]",
-				 module->name, &module->size, &module->start) == 3;
-}
 
 /* Where what starts at @start must end: at the next module, or else at @end. */
 static uint64_t end_before_modules(const struct module *modules, size_t nr, uint64_t start,
@@ -68,13 +62,15 @@ static uint64_t end_before_modules(const struct module *modules, size_t nr, uint
 static size_t read_modules(struct module **modules)
 {
 	FILE *list = fopen("/proc/modules", "re");
-	struct module module;
+	struct module module = { .name = "[" };
 	size_t nr = 0;
 
 	*modules = NULL;
-	while (next_module(list, &module)) {
+	while (list && fscanf(list, "%61s %" SCNu64 " %*s %*s %*s %" SCNx64 "%*[^\n]",
+			      module.name + 1, &module.size, &module.start) == 3) {
 		if (!module.start)
 			continue;
+		strcat(module.name, "]");
 		*modules = xreallocarray(*modules, nr + 1, sizeof(module));
 		(*modules)[nr++] = module;
 	}
@@ -89,17 +85,15 @@ bool tracker_add_kernel(struct sink *sink)
 	struct module *modules;
 	size_t nr = read_modules(&modules);
 
-	add_text(sink, PERF_FILE_KERNEL "_stext", build_id_of_kernel(NULL), stext,
+	add_text(sink, PERF_FILE_KERNEL "_stext", NULL, stext,
 		 stext ? end_before_modules(modules, nr, stext, top) : 0, stext);
 
 	for (const struct module *module = modules; module < modules + nr; module++) {
 		/* The size includes data, which since Linux 6.4 lies elsewhere. */
 		uint64_t end = end_before_modules(modules, nr, module->start,
 						  module->start + module->size);
-		char name[sizeof(module->name) + 2];
 
-		snprintf(name, sizeof(name), "[%s]", module->name);
-		add_text(sink, name, build_id_of_kernel(name), module->start, end, 0);
+		add_text(sink, module->name, module->name, module->start, end, 0);
 	}
 	free(modules);
 	return stext;

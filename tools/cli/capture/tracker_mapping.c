@@ -62,14 +62,14 @@ static bool changed_since(const struct stat *file, uint64_t time_ns)
 }
 
 /* The path is from the process's root, which in a container is not ours. */
-static struct build_id file_build_id(const char *path, uint64_t inode,
-				     const struct stamp *stamp)
+static struct build_id file_build_id(const struct mapping_record *mapping)
 {
 	char rooted[sizeof("/proc/4294967295/root") + PATH_MAX];
+	const char *path = mapping->path;
 	struct stat file;
 
-	if (stat(path, &file) || file.st_ino != inode) {
-		snprintf(rooted, sizeof(rooted), "/proc/%d/root%s", stamp->pid, path);
+	if (stat(path, &file) || file.st_ino != mapping->inode) {
+		snprintf(rooted, sizeof(rooted), "/proc/%d/root%s", mapping->stamp.pid, path);
 		if (!stat(rooted, &file))
 			path = rooted;
 		else if (stat(path, &file))
@@ -77,16 +77,16 @@ static struct build_id file_build_id(const char *path, uint64_t inode,
 	}
 	if (!S_ISREG(file.st_mode))
 		return (struct build_id){ };
-	if (changed_since(&file, stamp->time_ns))
+	if (changed_since(&file, mapping->stamp.time_ns))
 		return matches_no_file;
 	/* Stacked file systems renumber inodes, so only a guess at the path needs the proof. */
-	if (file.st_ino != inode && path != rooted)
+	if (file.st_ino != mapping->inode && path != rooted)
 		return (struct build_id){ };
 	return read_build_id(path, &file);
 }
 
 /* Every process of our word size has the same vDSO as we do. */
-static struct build_id vdso_build_id(const struct tracker_mapping *mapping)
+static struct build_id vdso_build_id(const struct mapping_record *mapping)
 {
 	static struct elf_file ours;
 	static bool tried;
@@ -101,22 +101,11 @@ static struct build_id vdso_build_id(const struct tracker_mapping *mapping)
 	return ours.build_id;
 }
 
-void tracker_add_mapping(struct sink *sink, const struct tracker_mapping *mapping,
-			 const char *path, const struct stamp *stamp)
+void tracker_add_mapping(struct sink *sink, struct mapping_record mapping)
 {
-	struct record record = { RECORD_MAPPING, .mapping = {
-		.stamp = *stamp,
-		.start = mapping->start,
-		.len = mapping->len,
-		.pgoff = mapping->pgoff,
-		.prot = mapping->prot,
-		.flags = mapping->flags,
-		.path = path,
-	} };
-
-	if (mapping->inode)
-		record.mapping.build_id = file_build_id(path, mapping->inode, stamp);
-	else if (!strcmp(path, "[vdso]"))
-		record.mapping.build_id = vdso_build_id(mapping);
-	sink->put(sink, &record);
+	if (mapping.inode)
+		mapping.build_id = file_build_id(&mapping);
+	else if (!strcmp(mapping.path, "[vdso]"))
+		mapping.build_id = vdso_build_id(&mapping);
+	sink->put(sink, &(struct record){ RECORD_MAPPING, .mapping = mapping });
 }

@@ -34,22 +34,10 @@ struct tracker_ring {
 	uint64_t gap_end_ns;
 };
 
-/* The kernel's form of &struct perf_file_mmap2. */
-struct kernel_mmap2 {
-	struct perf_event_header header;
-	uint32_t pid, tid;
-	uint64_t start, len, pgoff;
-	uint32_t major, minor;
-	uint64_t inode, generation;
-	uint32_t prot, flags;
-	char filename[];
-};
-
 union kernel_record {
 	struct perf_event_header header;
-	struct kernel_mmap2 mmap2;
 	struct perf_file_lost lost;
-	char bytes[sizeof(struct kernel_mmap2) + PATH_MAX + sizeof(struct stamp)];
+	char bytes[sizeof(struct perf_file_mmap2) + PATH_MAX + sizeof(struct stamp)];
 };
 
 static int open_event(pid_t tid, unsigned int cpu, bool on_exec)
@@ -145,17 +133,13 @@ static void allow_descriptors(unsigned int held_back)
 	setrlimit(RLIMIT_NOFILE, &limit);
 }
 
-static void follow_tasks(struct tracker *tracker, const struct target *target)
+static void follow_tasks(struct tracker *tracker)
 {
-	struct id_list threads = { };
+	struct id_list threads = target_threads(tracker->target);
 
-	for (unsigned int i = 0; i < target->pids.nr; i++)
-		target_list_threads(target->pids.ids[i], &threads);
 	allow_descriptors(8);
 	for (unsigned int i = 0; i < threads.nr; i++)
 		follow(tracker, threads.ids[i], false);
-	for (unsigned int i = 0; i < target->tids.nr; i++)
-		follow(tracker, target->tids.ids[i], false);
 	allow_descriptors(0);
 	free(threads.ids);
 }
@@ -179,7 +163,7 @@ void tracker_open(struct tracker *tracker, struct stream *stream, const struct t
 	else if (target->kind == TARGET_COMMAND)
 		follow(tracker, target->child, true);
 	else if (target->kind == TARGET_TASKS)
-		follow_tasks(tracker, target);
+		follow_tasks(tracker);
 	else	/* with -C too: a thread can map a file on one CPU and run it on another */
 		for (unsigned int cpu = 0; cpu < target->nr_cpus; cpu++)
 			watch_cpu(tracker, cpu);
@@ -188,35 +172,22 @@ void tracker_open(struct tracker *tracker, struct stream *stream, const struct t
 		start_polling(tracker);
 }
 
-static void add_mapping(struct sink *sink, const struct kernel_mmap2 *record,
-			const struct stamp *stamp)
-{
-	struct tracker_mapping mapping = {
-		.start = record->start,
-		.len = record->len,
-		.pgoff = record->pgoff,
-		.inode = record->inode,
-		.prot = record->prot,
-		.flags = record->flags,
-	};
-
-	tracker_add_mapping(sink, &mapping, record->filename, stamp);
-}
-
 static void take_record(struct tracker *tracker, const union kernel_record *taken)
 {
 	struct record record = { };
 
 	memcpy(&record.stamp, taken->bytes + taken->header.size - sizeof(record.stamp),
 	       sizeof(record.stamp));
-	if (taken->header.type == PERF_RECORD_MMAP2) {
-		add_mapping(tracker->sink, &taken->mmap2, &record.stamp);
-	} else if (taken->header.type == PERF_RECORD_LOST) {
+	if (taken->header.type == PERF_RECORD_LOST) {
 		tracker->stream->lost_mappings += taken->lost.lost;
 		start_polling(tracker);
-	} else if (record_from_perf(&taken->header, &record)) {
-		tracker->sink->put(tracker->sink, &record);
 	}
+	if (!record_from_perf(&taken->header, &record))
+		return;
+	if (record.type == RECORD_MAPPING)
+		tracker_add_mapping(tracker->sink, record.mapping);
+	else
+		tracker->sink->put(tracker->sink, &record);
 }
 
 static void copy_out(const struct perf_event_mmap_page *page, uint64_t from, void *to, size_t size)

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Mappings and names from /proc: for what runs already, and where perf cannot help. */
-#include <dirent.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -28,7 +27,7 @@ struct schedule {
 
 struct known_process {
 	struct schedule schedule;
-	struct tracker_mapping *mappings;
+	struct mapping_record *mappings;	/* whose paths are gone */
 	unsigned int nr_mappings;
 };
 
@@ -50,8 +49,8 @@ static FILE *open_proc(uint32_t id, const char *file)
 	return fopen(path, "re");
 }
 
-/* Returns the name of the mapping on a line of /proc/PID/maps, if it holds code. */
-static const char *parse_mapping(char *line, struct tracker_mapping *mapping)
+/* From a line of /proc/PID/maps. Returns false unless it holds code. */
+static bool parse_mapping(char *line, struct mapping_record *mapping)
 {
 	const char *rights = strchr(line, ' ');
 	uint64_t end;
@@ -60,23 +59,33 @@ static const char *parse_mapping(char *line, struct tracker_mapping *mapping)
 	if (!rights || strlen(rights) < 5 || rights[3] != 'x' ||
 	    sscanf(line, "%" SCNx64 "-%" SCNx64 " %*s %" SCNx64 " %*s %" SCNu64 " %n",
 		   &mapping->start, &end, &mapping->pgoff, &mapping->inode, &name) != 4)
-		return NULL;
+		return false;
 	mapping->len = end - mapping->start;
 	mapping->prot = PROT_EXEC | (rights[1] == 'r' ? PROT_READ : 0) |
 			(rights[2] == 'w' ? PROT_WRITE : 0);
 	mapping->flags = rights[4] == 's' ? MAP_SHARED : MAP_PRIVATE;
 	line += name;
 	line[strcspn(line, "\n")] = '\0';
-	return *line ? line : "//anon";
+	mapping->path = *line ? line : "//anon";
+	return true;
 }
 
-static const struct tracker_mapping *find_mapping(const struct known_process *process,
-						  uint64_t address)
+static const struct mapping_record *find_mapping(const struct known_process *process,
+						 uint64_t address)
 {
 	for (unsigned int i = 0; i < process->nr_mappings; i++)
 		if (address - process->mappings[i].start < process->mappings[i].len)
 			return &process->mappings[i];
 	return NULL;
+}
+
+static bool is_known(const struct known_process *process, const struct mapping_record *mapping)
+{
+	const struct mapping_record *known = find_mapping(process, mapping->start);
+
+	return known && known->start == mapping->start && known->len == mapping->len &&
+	       known->pgoff == mapping->pgoff && known->inode == mapping->inode &&
+	       known->prot == mapping->prot && known->flags == mapping->flags;
 }
 
 /* Put the mappings that @process lacks, and return whether there were any. */
@@ -85,7 +94,7 @@ static bool update_process(struct sink *sink, struct known_process *process,
 {
 	/* By thread, as the first may have exited while the others go on. */
 	FILE *maps = open_proc(stamp->tid, "maps");
-	struct tracker_mapping mapping, *mappings = NULL;
+	struct mapping_record mapping = { .stamp = *stamp }, *mappings = NULL;
 	bool changed = false;
 	unsigned int nr = 0;
 	char *line = NULL;
@@ -94,17 +103,13 @@ static bool update_process(struct sink *sink, struct known_process *process,
 	if (!maps)
 		return false;
 	while (getline(&line, &size, maps) > 0) {
-		const char *name = parse_mapping(line, &mapping);
-		const struct tracker_mapping *known;
-
-		if (!name)
+		if (!parse_mapping(line, &mapping))
 			continue;
 		mappings = xreallocarray(mappings, nr + 1, sizeof(mapping));
 		mappings[nr++] = mapping;
-		known = find_mapping(process, mapping.start);
-		if (known && !memcmp(known, &mapping, sizeof(mapping)))
+		if (is_known(process, &mapping))
 			continue;
-		tracker_add_mapping(sink, &mapping, name, stamp);
+		tracker_add_mapping(sink, mapping);
 		changed = true;
 	}
 	free(line);
@@ -198,7 +203,7 @@ static void add_process(struct sink *sink, uint32_t pid, uint64_t time_ns)
 	struct known_process process = { };
 	struct id_list threads = { };
 
-	target_list_threads(pid, &threads);
+	id_list_add_threads(&threads, pid);
 	for (unsigned int i = 0; i < threads.nr; i++) {
 		struct stamp stamp = { pid, threads.ids[i], .time_ns = time_ns };
 
@@ -224,25 +229,16 @@ static void add_process_of(struct sink *sink, uint32_t tid, uint64_t time_ns)
 	fclose(status);
 }
 
-static void add_all_processes(struct sink *sink, uint64_t time_ns)
-{
-	DIR *proc = opendir("/proc");
-	struct dirent *entry;
-
-	if (!proc)
-		return;
-	while ((entry = readdir(proc)))
-		if (atoi(entry->d_name))
-			add_process(sink, atoi(entry->d_name), time_ns);
-	closedir(proc);
-}
-
 void tracker_add_running(struct tracker *tracker, uint64_t time_ns)
 {
 	const struct target *target = tracker->target;
+	struct id_list everyone = { };
 
 	if (target->kind == TARGET_CPUS)
-		add_all_processes(tracker->sink, time_ns);
+		id_list_add_folder(&everyone, "/proc");
+	for (unsigned int i = 0; i < everyone.nr; i++)
+		add_process(tracker->sink, everyone.ids[i], time_ns);
+	free(everyone.ids);
 	for (unsigned int i = 0; i < target->pids.nr; i++)
 		add_process_of(tracker->sink, target->pids.ids[i], time_ns);
 	for (unsigned int i = 0; i < target->tids.nr; i++)

@@ -124,8 +124,6 @@ enum {
 #define PERF_RECORD_MISC_MMAP_BUILD_ID	0x4000
 #endif
 
-#define PERF_FILE_BUILD_ID_BYTES	20
-
 /* The bodies of the other records. Names end with NUL and are padded to 8 bytes. */
 struct perf_file_mmap2 {
 	struct perf_event_header header;
@@ -134,10 +132,16 @@ struct perf_file_mmap2 {
 	__u64 start;
 	__u64 len;
 	__u64 pgoff;
-	/* Without PERF_RECORD_MISC_MMAP_BUILD_ID, these 24 bytes name an inode. */
-	__u8 build_id_size;
-	__u8 reserved[3];
-	__u8 build_id[PERF_FILE_BUILD_ID_BYTES];
+	union {
+		struct {	/* with PERF_RECORD_MISC_MMAP_BUILD_ID */
+			__u8 build_id_size;
+			__u8 reserved[3];
+			__u8 build_id[20];
+		};
+		struct {
+			__u64 device, inode, generation;
+		};
+	};
 	__u32 prot;
 	__u32 flags;
 	char filename[];

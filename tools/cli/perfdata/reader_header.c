@@ -22,7 +22,7 @@
 struct build_id_entry {
 	struct perf_event_header header;
 	__s32 pid;
-	__u8 id[PERF_FILE_BUILD_ID_BYTES];
+	__u8 id[BUILD_ID_BYTES];
 	__u8 size;
 	__u8 reserved[3];
 	char path[];

@@ -13,9 +13,6 @@
 
 #define BRANCH_WORDS		3
 
-/* PERF_RECORD_MMAP is PERF_RECORD_MMAP2 with the name in this place. */
-#define MMAP_NAME_OFFSET	offsetof(struct perf_file_mmap2, build_id_size)
-
 /* Reading past the end gives zeros, and is noticed once, afterwards. */
 struct cursor {
 	const uint64_t *next;
@@ -211,11 +208,6 @@ static uint64_t trailer_time(const struct perf_event_attr *attr, struct cursor b
 	return body.next[body.left - 1 - after];
 }
 
-static unsigned int mode_of(const struct perf_event_header *header)
-{
-	return header->misc & PERF_RECORD_MISC_CPUMODE_MASK;
-}
-
 /* perf gives a module's file, such as /lib/modules/.../snd-pcm.ko.xz, for [snd_pcm]. */
 static const char *module_name(struct reader *reader, const char *path)
 {
@@ -229,42 +221,28 @@ static const char *module_name(struct reader *reader, const char *path)
 	return table_intern(&reader->strings, name);
 }
 
-static bool parse_mapping(struct reader *reader, const struct perf_event_header *header,
-			  struct mapping_record *mapping)
+/* perf lists build ids apart, by its own names. */
+static void normalize_mapping(struct reader *reader, struct mapping_record *mapping)
 {
-	const struct perf_file_mmap2 *mmap = (const void *)header;
-	bool is_mmap2 = header->type == PERF_RECORD_MMAP2;
-	const char *path = perf_string_at(header, is_mmap2 ? sizeof(*mmap) : MMAP_NAME_OFFSET);
-	bool is_kernel;
+	const char *path = mapping->path;
 
-	if (!path)
-		return false;
-	mapping->stamp.pid = mmap->pid;
-	mapping->stamp.tid = mmap->tid;
-	mapping->in_kernel = mode_of(header) == PERF_RECORD_MISC_KERNEL;
-	mapping->start = mmap->start;
-	mapping->len = mmap->len;
-	mapping->pgoff = mmap->pgoff;
-	mapping->prot = is_mmap2 ? mmap->prot : 0;
-	mapping->flags = is_mmap2 ? mmap->flags : 0;
-
-	is_kernel = mapping->in_kernel && !strncmp(path, PERF_FILE_KERNEL, strlen(PERF_FILE_KERNEL));
-	mapping->path = mapping->in_kernel && !is_kernel ? module_name(reader, path) : path;
-	if (is_mmap2 && header->misc & PERF_RECORD_MISC_MMAP_BUILD_ID && mmap->build_id_size)
-		mapping->build_id = build_id_from(mmap->build_id, mmap->build_id_size);
-	else
-		mapping->build_id = reader_build_id(reader, is_kernel ? PERF_FILE_KERNEL : path);
-	return true;
+	if (mapping->in_kernel && !strncmp(path, PERF_FILE_KERNEL, strlen(PERF_FILE_KERNEL)))
+		path = PERF_FILE_KERNEL;
+	else if (mapping->in_kernel)
+		mapping->path = module_name(reader, path);
+	if (!mapping->build_id.size)
+		mapping->build_id = reader_build_id(reader, path);
 }
 
 bool reader_wants(const struct perf_event_header *header)
 {
+	unsigned int mode = header->misc & PERF_RECORD_MISC_CPUMODE_MASK;
+
 	switch (header->type) {
 	case PERF_RECORD_MMAP:
 	case PERF_RECORD_MMAP2:
 		return !(header->misc & PERF_RECORD_MISC_MMAP_DATA) &&
-		       (mode_of(header) == PERF_RECORD_MISC_KERNEL ||
-			mode_of(header) == PERF_RECORD_MISC_USER);
+		       (mode == PERF_RECORD_MISC_KERNEL || mode == PERF_RECORD_MISC_USER);
 	case PERF_RECORD_FORK:
 		/* perf makes these up for processes that had long since gone their own way. */
 		return !(header->misc & PERF_RECORD_MISC_FORK_EXEC);
@@ -282,13 +260,15 @@ bool reader_parse(struct reader *reader, const struct perf_event_header *header,
 	if (header->type == PERF_RECORD_SAMPLE) {
 		record->type = RECORD_SAMPLE;
 		/* Our marks are in bits that mean nothing, or something else, to perf. */
-		record->sample.misc = reader->ours.magic ? header->misc : mode_of(header);
+		record->sample.misc = header->misc &
+				      (reader->ours.magic ? ~0 : PERF_RECORD_MISC_CPUMODE_MASK);
 		return event && parse_sample(event, body_of(header), &record->sample);
 	}
 
 	record->stamp.time_ns = trailer_time(&event->attr, body_of(header));
-	if (header->type == PERF_RECORD_COMM || header->type == PERF_RECORD_FORK)
-		return record_from_perf(header, record);
-	record->type = RECORD_MAPPING;
-	return parse_mapping(reader, header, &record->mapping);
+	if (!record_from_perf(header, record))
+		return false;
+	if (record->type == RECORD_MAPPING)
+		normalize_mapping(reader, &record->mapping);
+	return true;
 }

@@ -7,6 +7,9 @@
 #include "perfdata/stream.h"
 #include "util/text.h"
 
+/* PERF_RECORD_MMAP is PERF_RECORD_MMAP2 with the name in this place. */
+#define MMAP_NAME_OFFSET offsetof(struct perf_file_mmap2, build_id_size)
+
 void stream_warn(const struct stream *stream, const char *format, ...)
 {
 	char message[256];
@@ -18,11 +21,37 @@ void stream_warn(const struct stream *stream, const char *format, ...)
 	warnx("%s: %s", text_safe(stream->name), message);
 }
 
-const char *perf_string_at(const struct perf_event_header *header, size_t offset)
+static const char *string_at(const struct perf_event_header *header, size_t offset)
 {
 	const char *string = (const char *)header + offset;
 
 	return offset < header->size && memchr(string, 0, header->size - offset) ? string : NULL;
+}
+
+static bool parse_mapping(const struct perf_event_header *header, struct mapping_record *mapping)
+{
+	const struct perf_file_mmap2 *mmap = (const void *)header;
+	bool is_mmap2 = header->type == PERF_RECORD_MMAP2;
+
+	mapping->path = string_at(header, is_mmap2 ? sizeof(*mmap) : MMAP_NAME_OFFSET);
+	if (!mapping->path)
+		return false;
+	mapping->stamp.pid = mmap->pid;
+	mapping->stamp.tid = mmap->tid;
+	mapping->in_kernel = (header->misc & PERF_RECORD_MISC_CPUMODE_MASK) ==
+			     PERF_RECORD_MISC_KERNEL;
+	mapping->start = mmap->start;
+	mapping->len = mmap->len;
+	mapping->pgoff = mmap->pgoff;
+	if (!is_mmap2)
+		return true;
+	mapping->prot = mmap->prot;
+	mapping->flags = mmap->flags;
+	if (header->misc & PERF_RECORD_MISC_MMAP_BUILD_ID)
+		mapping->build_id = build_id_from(mmap->build_id, mmap->build_id_size);
+	else
+		mapping->inode = mmap->inode;
+	return true;
 }
 
 bool record_from_perf(const struct perf_event_header *header, struct record *record)
@@ -30,21 +59,31 @@ bool record_from_perf(const struct perf_event_header *header, struct record *rec
 	const struct perf_file_comm *comm = (const void *)header;
 	const struct perf_file_task *task = (const void *)header;
 
-	if (header->type == PERF_RECORD_COMM && perf_string_at(header, sizeof(*comm))) {
+	switch (header->type) {
+	case PERF_RECORD_MMAP:
+	case PERF_RECORD_MMAP2:
+		record->type = RECORD_MAPPING;
+		return parse_mapping(header, &record->mapping);
+	case PERF_RECORD_COMM:
+		if (!string_at(header, sizeof(*comm)))
+			return false;
 		record->type = RECORD_COMM;
 		record->stamp.pid = comm->pid;
 		record->stamp.tid = comm->tid;
 		record->comm.name = comm->comm;
 		record->comm.exec = header->misc & PERF_RECORD_MISC_COMM_EXEC;
 		return true;
-	}
-	if ((header->type != PERF_RECORD_FORK && header->type != PERF_RECORD_EXIT) ||
-	    header->size < sizeof(*task))
+	case PERF_RECORD_FORK:
+	case PERF_RECORD_EXIT:
+		if (header->size < sizeof(*task))
+			return false;
+		record->type = header->type == PERF_RECORD_FORK ? RECORD_FORK : RECORD_EXIT;
+		record->stamp.pid = task->pid;
+		record->stamp.tid = task->tid;
+		record->task.parent_pid = task->ppid;
+		record->task.parent_tid = task->ptid;
+		return true;
+	default:
 		return false;
-	record->type = header->type == PERF_RECORD_FORK ? RECORD_FORK : RECORD_EXIT;
-	record->stamp.pid = task->pid;
-	record->stamp.tid = task->tid;
-	record->task.parent_pid = task->ppid;
-	record->task.parent_tid = task->ptid;
-	return true;
+	}
 }

@@ -82,6 +82,7 @@ struct mapping_record {
 	uint64_t start;
 	uint64_t len;
 	uint64_t pgoff;
+	uint64_t inode;		/* zero if it is not known */
 	uint32_t prot;
 	uint32_t flags;
 	const char *path;
@@ -150,9 +151,10 @@ struct source {
 void stream_warn(const struct stream *stream, const char *format, ...)
 	__attribute__((__format__(__printf__, 2, 3)));
 
-/* The string at @offset in one of perf's records, or NULL if it does not end there. */
-const char *perf_string_at(const struct perf_event_header *header, size_t offset);
-/* All but the time and CPU of a name, fork or exit. Returns false for any other, or a short one. */
+/*
+ * Fill in a zeroed @record, but for its time and CPU, from the kernel's form of a
+ * mapping, name, fork or exit. Returns false for any other, or a damaged one.
+ */
 bool record_from_perf(const struct perf_event_header *header, struct record *record);
 
 static inline bool stream_is_from_arm(const struct stream *stream)

@@ -45,14 +45,6 @@ uint64_t writer_file_bytes(const struct writer *writer)
 	return data_end(writer) + writer->buffered + sizeof(writer->features);
 }
 
-static char *with_suffix(const char *path, const char *suffix)
-{
-	char *name = xcalloc(strlen(path) + strlen(suffix) + 1, 1);
-
-	sprintf(name, "%s%s", path, suffix);
-	return name;
-}
-
 /* Not even kill -9 leaves such a file behind. Some file systems have none. */
 static int create_nameless(struct writer *writer)
 {
@@ -76,8 +68,8 @@ static int create(struct writer *writer)
 
 	if (!stat(writer->path, &existing) && !S_ISREG(existing.st_mode))
 		return open(writer->path, O_WRONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
-	writer->final_path = realpath(writer->path, NULL) ?: with_suffix(writer->path, "");
-	writer->draft_path = with_suffix(writer->final_path, ".XXXXXX");
+	writer->final_path = realpath(writer->path, NULL) ?: xasprintf("%s", writer->path);
+	writer->draft_path = xasprintf("%s.XXXXXX", writer->final_path);
 
 	/* This also finds a free name for later, and shows that the folder takes it. */
 	named = mkostemp(writer->draft_path, O_CLOEXEC);
@@ -110,7 +102,7 @@ static void release(struct writer *writer)
 
 static bool keep_old(const char *path)
 {
-	char *old_path = with_suffix(path, ".old");
+	char *old_path = xasprintf("%s.old", path);
 	struct stat existing;
 	bool kept = stat(path, &existing) || !existing.st_size || !rename(path, old_path);
 

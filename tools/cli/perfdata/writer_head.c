@@ -14,7 +14,7 @@ struct head {
 	struct writer *writer;
 	const struct stream *stream;
 	FILE *out;
-	unsigned int nr_features;
+	struct perf_file_section *feature;	/* the one being written */
 };
 
 static void put(struct head *head, const void *data, size_t size)
@@ -90,33 +90,25 @@ static void put_events(struct head *head)
 	}
 }
 
-/* Features go in rising order, as the table has them. */
-static void start_feature(struct head *head, enum perf_feature feature)
-{
-	head->writer->header.features[0] |= 1ULL << feature;
-	head->writer->features[head->nr_features].offset = ftell(head->out);
-}
-
 static void end_feature(struct head *head)
 {
-	struct perf_file_section *section = &head->writer->features[head->nr_features++];
+	if (head->feature)
+		head->feature->size = ftell(head->out) - head->feature->offset;
+}
 
-	section->size = ftell(head->out) - section->offset;
+/* Features go in rising order, as the table has them. */
+static void next_feature(struct head *head, enum perf_feature feature)
+{
+	end_feature(head);
+	head->writer->header.features[0] |= 1ULL << feature;
+	head->feature = head->feature ? head->feature + 1 : head->writer->features;
+	head->feature->offset = ftell(head->out);
 }
 
 static void put_string_feature(struct head *head, enum perf_feature feature, const char *text)
 {
-	start_feature(head, feature);
+	next_feature(head, feature);
 	put_string(head, text);
-	end_feature(head);
-}
-
-static void put_nr_cpus(struct head *head)
-{
-	start_feature(head, PERF_FEATURE_NRCPUS);
-	put_u32(head, head->writer->nr_cpus);
-	put_u32(head, head->writer->nr_online_cpus);
-	end_feature(head);
 }
 
 static void put_command_line(struct head *head)
@@ -126,16 +118,15 @@ static void put_command_line(struct head *head)
 
 	while (words[nr])
 		nr++;
-	start_feature(head, PERF_FEATURE_CMDLINE);
+	next_feature(head, PERF_FEATURE_CMDLINE);
 	put_u32(head, nr);
 	for (unsigned int i = 0; i < nr; i++)
 		put_string(head, words[i]);
-	end_feature(head);
 }
 
 static void put_event_names(struct head *head)
 {
-	start_feature(head, PERF_FEATURE_EVENT_DESC);
+	next_feature(head, PERF_FEATURE_EVENT_DESC);
 	put_u32(head, head->stream->nr_events);
 	put_u32(head, PERF_FILE_ATTR_BYTES);
 	for (unsigned int i = 0; i < head->stream->nr_events; i++) {
@@ -144,7 +135,6 @@ static void put_event_names(struct head *head)
 		put_string(head, head->stream->events[i].name);
 		put_u64(head, i + 1);
 	}
-	end_feature(head);
 }
 
 /* perf data convert crashes if one of the strings is missing. */
@@ -157,11 +147,14 @@ static void put_features(struct head *head, const struct utsname *system)
 	put_string_feature(head, PERF_FEATURE_OSRELEASE, system->release);
 	put_string_feature(head, PERF_FEATURE_VERSION, "minipmu " PACKAGE_VERSION);
 	put_string_feature(head, PERF_FEATURE_ARCH, head->stream->arch);
-	put_nr_cpus(head);
+	next_feature(head, PERF_FEATURE_NRCPUS);
+	put_u32(head, head->writer->nr_cpus);
+	put_u32(head, head->writer->nr_online_cpus);
 	put_string_feature(head, PERF_FEATURE_CPUDESC, head->writer->cpu_description);
 	put_string_feature(head, PERF_FEATURE_CPUID, midr);
 	put_command_line(head);
 	put_event_names(head);
+	end_feature(head);
 }
 
 struct perf_file_minipmu writer_make_ours(const struct stream *stream)

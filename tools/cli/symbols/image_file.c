@@ -52,7 +52,8 @@ static int check_debug_file(const struct image *image, struct elf_file file, uin
 {
 	struct build_id id = build_id_of_elf(image->elf);
 
-	if (file.fd < 0 || (id.size ? build_id_matches(id, file.build_id) : checksum(file.fd) == crc))
+	if (file.fd < 0 ||
+	    (id.size ? build_id_matches(id, file.build_id) : checksum(file.fd) == crc))
 		return file.fd;
 	warnx("%s: ignoring a debug file from another build", text_safe(image->path));
 	close(file.fd);

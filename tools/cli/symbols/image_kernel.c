@@ -13,6 +13,7 @@
 #include <sys/param.h>
 
 #include "symbols/image.h"
+#include "util/search.h"
 #include "util/text.h"
 
 #define SMALLEST_PAGE		4096
@@ -22,7 +23,7 @@
 #define NO_NAMES "showing kernel addresses instead of names"
 
 struct kernel_symbol {
-	uint64_t address;
+	uint64_t address;	/* first, for compare_keys() */
 	const char *name;
 	const char *module;	/* as "[name]", or empty */
 	bool is_code;
@@ -30,8 +31,9 @@ struct kernel_symbol {
 
 static bool is_running(const struct image *image)
 {
-	return build_id_matches(image->build_id,
-				build_id_of_kernel(image->kind == IMAGE_MODULE ? image->name : NULL));
+	const char *module = image->kind == IMAGE_MODULE ? image->name : NULL;
+
+	return build_id_matches(image->build_id, build_id_of_kernel(module));
 }
 
 bool images_kernel_is_running(const struct images *images)
@@ -56,13 +58,6 @@ static void parse_line(struct images *images, const char *line)
 	images->kernel_symbols[images->nr_kernel_symbols++] = symbol;
 }
 
-static int compare_addresses(const void *left, const void *right)
-{
-	const struct kernel_symbol *a = left, *b = right;
-
-	return (a->address > b->address) - (a->address < b->address);
-}
-
 static void read_list(struct images *images, const char *path)
 {
 	FILE *file = fopen(path, "re");
@@ -78,7 +73,7 @@ static void read_list(struct images *images, const char *path)
 
 	if (images->nr_kernel_symbols)
 		qsort(images->kernel_symbols, images->nr_kernel_symbols,
-		      sizeof(*images->kernel_symbols), compare_addresses);
+		      sizeof(*images->kernel_symbols), compare_keys);
 	else
 		warnx("%s has no addresses (only root may see them); " NO_NAMES, text_safe(path));
 }

@@ -73,13 +73,6 @@ static void add_seen_functions(struct image *image, const GElf_Phdr *segment)
 	}
 }
 
-static int compare_starts(const void *left, const void *right)
-{
-	const uint64_t *a = left, *b = right;
-
-	return (*a > *b) - (*a < *b);
-}
-
 static void find_starts(struct image *image)
 {
 	/* 32-bit ARM has other tables, so its .eh_frame covers few functions if any. */
@@ -96,7 +89,7 @@ static void find_starts(struct image *image)
 		if (!indexed && (image->machine == EM_ARM || image->machine == EM_AARCH64))
 			add_seen_functions(image, segment);
 	}
-	qsort(image->starts, image->nr_starts, sizeof(*image->starts), compare_starts);
+	qsort(image->starts, image->nr_starts, sizeof(*image->starts), compare_keys);
 }
 
 static uint64_t start_at(const void *starts, size_t index)

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* From an address to a name. libdwfl's own lookup is linear, so its symbols are sorted here. */
 #include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
@@ -111,21 +110,14 @@ void image_sort_symbols(struct image *image)
 	image->nr_symbols = kept - image->symbols + 1;
 }
 
-static char *copy(const char *text, size_t length)
-{
-	return memcpy(xcalloc(length + 1, 1), text, length);
-}
-
 static const struct symbol *name_function(struct symbol *symbol)
 {
-	const char *name;
 	char *unversioned;
 
 	if (symbol->name)
 		return symbol;
-	unversioned = copy(symbol->raw_name, strcspn(symbol->raw_name, "@"));
-	name = demangle(unversioned);
-	symbol->name = copy(name, strlen(name));
+	unversioned = xasprintf("%.*s", (int)strcspn(symbol->raw_name, "@"), symbol->raw_name);
+	symbol->name = xasprintf("%s", demangle(unversioned));
 	free(unversioned);
 	return symbol;
 }
@@ -134,14 +126,12 @@ static const struct symbol *name_range(struct image *image, struct symbol range)
 {
 	struct symbol *symbol = table_get(&image->ranges, &range.start, sizeof(range.start),
 					  sizeof(range));
-	size_t size = strlen(image->name) + sizeof("+0x-0x") + 2 * 16;
 
 	if (symbol->name)
 		return symbol;
 	*symbol = range;
-	symbol->name = xcalloc(size, 1);
-	snprintf(symbol->name, size, "%s+0x%" PRIx64 "-0x%" PRIx64, image->name, range.start,
-		 range.end - 1);
+	symbol->name = xasprintf("%s+0x%" PRIx64 "-0x%" PRIx64, image->name, range.start,
+				 range.end - 1);
 	return symbol;
 }
 

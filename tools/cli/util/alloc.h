@@ -11,5 +11,6 @@
 void *allocated(void *memory);
 void *xcalloc(size_t nr, size_t size);
 void *xreallocarray(void *array, size_t nr, size_t size);
+char *xasprintf(const char *format, ...) __attribute__((__format__(__printf__, 1, 2)));
 
 #endif

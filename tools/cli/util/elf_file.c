@@ -11,6 +11,8 @@
 
 #include "util/elf_file.h"
 
+#define NATIVE_HEADER ElfW(Ehdr)
+
 /* Not through a mapping, which would raise SIGBUS if the file were cut meanwhile. */
 static struct elf_file identify(int fd)
 {
@@ -22,8 +24,11 @@ static struct elf_file identify(int fd)
 		return file;
 	elf_version(EV_CURRENT);
 	elf = elf_begin(fd, ELF_C_READ, NULL);
-	if (gelf_getehdr(elf, &header))
-		file = (struct elf_file){ fd, header.e_type, header.e_machine, build_id_of_elf(elf) };
+	if (gelf_getehdr(elf, &header)) {
+		file.type = header.e_type;
+		file.machine = header.e_machine;
+		file.build_id = build_id_of_elf(elf);
+	}
 	elf_end(elf);
 	return file;
 }
@@ -40,7 +45,7 @@ struct elf_file elf_file_open(const char *path)
 
 struct elf_file elf_file_open_vdso(void)
 {
-	const ElfW(Ehdr) *vdso = (const void *)getauxval(AT_SYSINFO_EHDR);
+	const NATIVE_HEADER *vdso = (const void *)getauxval(AT_SYSINFO_EHDR);
 	int fd = vdso ? memfd_create("vdso", MFD_CLOEXEC) : -1;
 	/* It ends with its section headers. */
 	ssize_t size = vdso ? vdso->e_shoff + vdso->e_shnum * vdso->e_shentsize : 0;

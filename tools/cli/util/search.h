@@ -23,4 +23,12 @@ static inline size_t search_above(const void *items, size_t nr, uint64_t key,
 	return low;
 }
 
+/* For qsort(), of items that start with a uint64_t. */
+static inline int compare_keys(const void *left, const void *right)
+{
+	const uint64_t *a = left, *b = right;
+
+	return (*a > *b) - (*a < *b);
+}
+
 #endif
