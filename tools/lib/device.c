@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Reaching the driver, and asking it about the machine. */
+/* Reaching the driver, by a new file or a meter's, and asking it about the machine. */
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/ioctl.h>
@@ -178,4 +178,13 @@ int minipmu_get_core(unsigned int cpu, struct minipmu_core *core)
 		return fail_core(cpu);
 	finish_self_test(core);
 	return 0;
+}
+
+/* A NULL meter comes from a failed open, whose sentence is the one to keep. */
+int minipmu_fd(const struct minipmu *meter)
+{
+	if (meter)
+		return meter->fd;
+	errno = EBADF;
+	return -1;
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* From a list of names to a meter's events, on this machine. */
+/* From a list of names to a meter's events on this machine, and to a meter that has them. */
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -67,6 +67,38 @@ struct minipmu *minipmu_create_named(const char *events, struct minipmu_config *
 		strcpy(meter->names[i], list.events[i].name);
 	free_list(&list);
 	return meter;
+}
+
+static struct minipmu *open_self(const char *events, uint64_t period, unsigned int sampling_flags)
+{
+	struct minipmu_config config = {
+		.flags = MINIPMU_CONFIG_DIRECT,
+		.sampling = { .period = period, .flags = sampling_flags },
+	};
+
+	return minipmu_create_named(events, &config);
+}
+
+struct minipmu *minipmu_open(const char *events)
+{
+	return open_self(events, 0, 0);
+}
+
+struct minipmu *minipmu_open_profiler(const char *events, unsigned int frequency)
+{
+	if (frequency)
+		return open_self(events, frequency,
+				 MINIPMU_SAMPLING_USER_IP | MINIPMU_SAMPLING_FREQUENCY);
+	minipmu_fail(EINVAL, "a frequency of 0 takes no samples: give how many a second");
+	return NULL;
+}
+
+struct minipmu *minipmu_open_sampler(const char *events, uint64_t period)
+{
+	if (period)
+		return open_self(events, period, MINIPMU_SAMPLING_USER_IP);
+	minipmu_fail(EINVAL, "a period of 0 takes no samples: give the events between two");
+	return NULL;
 }
 
 int minipmu_nr_events(const struct minipmu *meter)

@@ -158,47 +158,6 @@ struct minipmu *minipmu_create(const struct minipmu_config *config)
 	return meter;
 }
 
-static struct minipmu *open_self(const char *events, uint64_t period, unsigned int sampling_flags)
-{
-	struct minipmu_config config = {
-		.flags = MINIPMU_CONFIG_DIRECT,
-		.sampling = { .period = period, .flags = sampling_flags },
-	};
-
-	return minipmu_create_named(events, &config);
-}
-
-struct minipmu *minipmu_open(const char *events)
-{
-	return open_self(events, 0, 0);
-}
-
-struct minipmu *minipmu_open_profiler(const char *events, unsigned int frequency)
-{
-	if (frequency)
-		return open_self(events, frequency,
-				 MINIPMU_SAMPLING_USER_IP | MINIPMU_SAMPLING_FREQUENCY);
-	minipmu_fail(EINVAL, "a frequency of 0 takes no samples: give how many a second");
-	return NULL;
-}
-
-struct minipmu *minipmu_open_sampler(const char *events, uint64_t period)
-{
-	if (period)
-		return open_self(events, period, MINIPMU_SAMPLING_USER_IP);
-	minipmu_fail(EINVAL, "a period of 0 takes no samples: give the events between two");
-	return NULL;
-}
-
-/* A NULL meter comes from a failed open, whose sentence is the one to keep. */
-int minipmu_fd(const struct minipmu *meter)
-{
-	if (meter)
-		return meter->fd;
-	errno = EBADF;
-	return -1;
-}
-
 int minipmu_add_thread(struct minipmu *meter, pid_t tid, unsigned int flags)
 {
 	struct minipmu_target target = { .id = tid, .flags = flags };
