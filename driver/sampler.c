@@ -250,6 +250,12 @@ static __always_inline void mp_sampler_choose_mode(struct mp_core *core,
 		mp_sampler_change_mode(core, sampler, mode, now);
 }
 
+/* To be early costs a second wake-up. */
+static u64 mp_sampler_a_little_late(u64 wait_ns)
+{
+	return wait_ns + wait_ns / 64;
+}
+
 static void mp_sampler_ask_timer(struct mp_core *core, struct mp_sampler *sampler, u64 now)
 {
 	u64 wait_ns, distance = min(mp_pace_distance(&sampler->pace), BIT_ULL(62));
@@ -263,12 +269,11 @@ static void mp_sampler_ask_timer(struct mp_core *core, struct mp_sampler *sample
 			trust = MP_TRUST_SPOTLESS;
 		distance += min_t(u64, sampler->pace.period, U32_MAX) * trust;
 		wait_ns = mp_rate_time_for(&sampler->recent, &sampler->run, distance, !trust);
-		wait_ns += wait_ns / 64 + sampler->cost_ns / 2;
+		wait_ns = mp_sampler_a_little_late(wait_ns) + sampler->cost_ns / 2;
 		break;
 	case MP_SAMPLER_CHASE:
-		/* A little late, for to be early costs a second wake-up. */
 		wait_ns = mp_rate_time_for(&sampler->recent, &sampler->run, distance, true);
-		wait_ns = min_t(u64, wait_ns + wait_ns / 64, MP_CHASE_NS);
+		wait_ns = min_t(u64, mp_sampler_a_little_late(wait_ns), MP_CHASE_NS);
 		break;
 	default:
 		wait_ns = distance;
@@ -532,22 +537,45 @@ static noinline void mp_sampler_plan(struct mp_core *core, struct mp_sampler *sa
 		mp_core_aim(core, sampler->counter, mp_pace_distance(&sampler->pace));
 }
 
+/*
+ * For &mp_sampler.step_ns, or 0 if the timer must think again after each sample. Only
+ * unfiltered cycles keep their rate, and only one that has held for a while is trusted.
+ */
+static u32 mp_sampler_step_ns(struct mp_sampler *sampler)
+{
+	u64 period_ns;
+
+	if (sampler->counter->wanted & MP_TYPE_SKIP_USER)
+		return 0;
+	if (sampler->mode == MP_SAMPLER_TIME)
+		return MP_RATE_1GHZ;
+	if (!mp_sampler_counts_cycles(sampler) || sampler->counter->wanted & MP_TYPE_SKIP_KERNEL)
+		return 0;
+
+	period_ns = mp_rate_time_for(&sampler->recent, &sampler->run, sampler->next_period, false);
+	if (period_ns > min_t(u64, sampler->run.ns / 8, MP_CHASE_NS))
+		return 0;
+	return min_t(u64, U32_MAX, mp_rate_scale(mp_sampler_a_little_late(period_ns), MP_RATE_1GHZ,
+						 sampler->next_period));
+}
+
 /* How late the next samples may be for mp_sampler_repeat(), which works in 32 bits; or 0. */
-static u32 mp_sampler_punctual(const struct mp_core *core, const struct mp_sampler *sampler)
+static u32 mp_sampler_punctual(const struct mp_core *core, struct mp_sampler *sampler)
 {
 	u64 slack;
 
 	if (sampler->widening || sampler->next_widening ||
 	    (sampler->pace.period | sampler->next_period) >= MP_CORE_MAX_DISTANCE / 4)
 		return 0;
-	if (sampler->mode == MP_SAMPLER_OVERFLOW && sampler->irq_trust == MP_TRUST_MAX &&
-	    !(sampler->recorder->sampling.flags & MINIPMU_SAMPLING_DROP_KERNEL))
+	if (sampler->mode == MP_SAMPLER_OVERFLOW) {
+		if (sampler->irq_trust != MP_TRUST_MAX ||
+		    sampler->recorder->sampling.flags & MINIPMU_SAMPLING_DROP_KERNEL)
+			return 0;
 		slack = mp_sampler_overflow_slack(sampler);
-	else if (sampler->mode == MP_SAMPLER_TIME &&
-		 !(sampler->counter->wanted & MP_TYPE_SKIP_USER))
-		slack = mp_sampler_timer_slack(core, sampler);
-	else
-		return 0;
+	} else {
+		sampler->step_ns = mp_sampler_step_ns(sampler);
+		slack = sampler->step_ns ? mp_sampler_timer_slack(core, sampler) : 0;
+	}
 	return min(slack, sampler->next_period / 2);
 }
 

@@ -58,6 +58,7 @@ struct mp_stride {
  * @next_widening: likewise
  * @until_adapt: samples until that is done again
  * @punctual: until then, mp_sampler_repeat() takes those that are less late than this
+ * @step_ns: and the timer waits this long for 2^MP_RATE_SHIFT steps of the axis
  * @interval_ns: the running time for each sample, if a frequency was asked for
  * @review_ns: the running time at which to ask whether the period is far too long
  * @clock: on the axis of time, what turns a period into cycles
@@ -93,6 +94,7 @@ struct mp_sampler {
 	u32 next_widening;
 	u32 until_adapt;
 	u32 punctual;
+	u32 step_ns;
 	u32 interval_ns;
 	u64 review_ns;
 	u32 clock;
@@ -183,8 +185,8 @@ static __always_inline u32 mp_sampler_repeat(struct mp_core *core, struct mp_sam
 
 	if (unlikely(late >= sampler->punctual || !sampler->until_adapt))
 		return 0;
-	/* Unlike an overflow, the timer also comes early, and in idle. */
-	if (by_timer && unlikely((s32)(at - (u32)pace->next) < 0 || !regs || !user_mode(regs)))
+	/* Unlike an overflow, the timer can miss the point on either side, and comes in idle. */
+	if (by_timer && unlikely(at - (u32)pace->next > period / 8 || !regs || !user_mode(regs)))
 		return 0;
 
 	sampler->until_adapt--;

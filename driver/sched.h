@@ -47,19 +47,24 @@ static __always_inline bool mp_sched_repeat_overflow(struct mp_core *core, u32 f
 static __always_inline bool mp_sched_repeat_timer(struct mp_core *core, struct pt_regs *regs,
 						  u64 now)
 {
+	struct mp_sampler *sampler;
 	struct mp_seat *seat;
-	u32 distance;
+	u32 ahead, distance;
 
 	if (!core->sampled || core->armed || now >= core->update_ns)
 		return false;
 	seat = mp_sched_repeater(core, core->sampled);
 	if (unlikely(!seat))
 		return false;
-	distance = mp_sampler_repeat(core, &seat->sampler, regs, now, now - core->timer_ns,
-				     now - seat->updated_ns, true);
+	sampler = &seat->sampler;
+	if (sampler->mode == MP_SAMPLER_TIME)
+		ahead = now - seat->updated_ns;
+	else
+		ahead = mp_core_counter_value(seat->counters) - seat->counters->last;
+	distance = mp_sampler_repeat(core, sampler, regs, now, now - core->timer_ns, ahead, true);
 	if (unlikely(!distance))
 		return false;
-	mp_core_postpone_timer(core, now + distance);
+	mp_core_postpone_timer(core, now + (mul_u32_u32(distance, sampler->step_ns) >> MP_RATE_SHIFT));
 	return true;
 }
 
