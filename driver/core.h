@@ -29,11 +29,19 @@ struct mp_handler {
 	bool foreign;		/* it does not run for our sake */
 };
 
+/* A thread that is known to have just the meters that are seated, while its bucket stays so. */
+struct mp_regular {
+	const struct task_struct *task;
+	u32 changes;
+};
+
 /**
  * struct mp_core - one core's PMU
  * @seats: those that are taken, in the order of first fit
  * @thread_seats: the link in that list at which the running thread's begin
  * @followed: the running thread, if a meter may follow it; other CPUs use it as a key
+ * @regulars: the last two that the seats were handed over to
+ * @turn: which of them was last
  * @claimed: it has a PMU, and a meter is open
  * @online: and if so, the PMU has been tested; CPU meters may take seats
  * @usable: counters that seats may have; none unless the PMU is ours to touch
@@ -70,6 +78,8 @@ struct mp_core {
 	struct mp_seat *seats;
 	struct mp_seat **thread_seats;
 	struct task_struct *followed;
+	struct mp_regular regulars[2];
+	unsigned int turn;
 	bool claimed;
 	bool online;
 	u32 usable;

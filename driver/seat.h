@@ -72,7 +72,8 @@ struct mp_thread {
  * @next: in &mp_core.seats while taken
  * @changes: odd while its CPU may be writing to it, so that others know when to ask
  * @seating: whose seat this is
- * @thread: who has taken it; NULL for a CPU meter
+ * @thread: who has taken it, or some earlier thread if it is @plain and not @unvetted;
+ *	    NULL for a CPU meter
  * @counters_end: just past @counters
  * @plain: it only counts, with no sampler and no page
  * @portable: it can pass from one thread to the next without stopping

@@ -18,6 +18,7 @@
 static struct mp_bucket {
 	struct hlist_head threads;
 	raw_spinlock_t lock;	/* covers the list, and its entries */
+	u32 changes;		/* its tasks have gained a meter, run an exec or exited */
 } mp_buckets[1 << MP_HASH_BITS];
 
 static DEFINE_RAW_SPINLOCK(mp_cpu_meters_lock);
@@ -35,6 +36,12 @@ void mp_target_init_tables(void)
 static struct mp_bucket *mp_target_bucket(const struct task_struct *task)
 {
 	return &mp_buckets[hash_32((unsigned long)task, MP_HASH_BITS)];
+}
+
+/* Under its lock. Cores must look at its entries again. */
+static void mp_target_changed(struct mp_bucket *bucket)
+{
+	WRITE_ONCE(bucket->changes, bucket->changes + 1);
 }
 
 /* The first entry of @task from @node on. The loop's body may remove it, hence @next. */
@@ -206,6 +213,7 @@ int mp_target_add_task(struct mp_target *target, struct task_struct *task, bool 
 	else
 		err = mp_thread_add(target, task, waiting,
 				    stranger ? MP_VERDICT_PENDING : MP_VERDICT_ALLOWED, &newer);
+	mp_target_changed(bucket);
 	raw_spin_unlock_irq(&bucket->lock);
 	return err;
 }
@@ -421,6 +429,8 @@ static __always_inline bool mp_target_hand_over(struct mp_core *core, struct tas
 {
 	struct mp_seat *seat = *core->thread_seats;
 	struct mp_thread *thread;
+	bool regular = true;
+	u32 changes;
 
 	mp_target_lock_next(core, next, bucket);
 	hlist_for_each_entry(thread, &bucket->threads, node) {
@@ -431,6 +441,7 @@ static __always_inline bool mp_target_hand_over(struct mp_core *core, struct tas
 		if (!seat || seat->seating != seating) {
 			if (READ_ONCE(seating->started) || READ_ONCE(seating->grants))
 				break;
+			regular = false;
 			continue;
 		}
 		/* Whoever stops the meter may be looking for the seat's last thread. */
@@ -438,10 +449,23 @@ static __always_inline bool mp_target_hand_over(struct mp_core *core, struct tas
 		    thread->waiting || thread->vetting.verdict != MP_VERDICT_ALLOWED)
 			break;
 		mp_seat_hand_over(seat, thread);
+		regular &= seat->plain;
 		seat = seat->next;
 	}
+	changes = bucket->changes;
 	raw_spin_unlock(&bucket->lock);
+	if (regular)
+		core->regulars[core->turn] = (struct mp_regular){ next, changes };
 	return !thread && !seat && !core->userenr && core->online;
+}
+
+/* Two threads that take turns, as over a pipe, need no lock and no look at their entries. */
+static __always_inline bool mp_target_is_regular(struct mp_core *core, struct task_struct *next,
+						 struct mp_bucket *bucket)
+{
+	const struct mp_regular *regular = &core->regulars[core->turn ^= 1];
+
+	return regular->task == next && regular->changes == READ_ONCE(bucket->changes);
 }
 
 static noinline void mp_target_switch_between(struct mp_core *core, struct task_struct *next,
@@ -455,7 +479,8 @@ static noinline void mp_target_switch_between(struct mp_core *core, struct task_
 
 /*
  * Interrupts stay off until @next is current. Whoever adds an entry reseats its
- * CPU afterwards, which makes up for a bucket that looked empty just too soon.
+ * CPU afterwards, which makes up for a bucket that looked empty, or unchanged, just too
+ * soon.
  */
 void mp_target_switch(struct task_struct *next)
 {
@@ -465,10 +490,12 @@ void mp_target_switch(struct task_struct *next)
 	if (hlist_empty(&bucket->threads)) {
 		if (core->followed)
 			mp_sched_out(core);
-	} else if (core->followed) {
-		mp_target_switch_between(core, next, bucket);
-	} else {
+	} else if (!core->followed) {
 		mp_target_seat_task(core, next, bucket);
+	} else if (mp_target_is_regular(core, next, bucket)) {
+		WRITE_ONCE(core->followed, next);
+	} else {
+		mp_target_switch_between(core, next, bucket);
 	}
 }
 
@@ -534,9 +561,12 @@ void mp_target_exec(bool creds_are_final)
 
 	/* The old program needs a verdict before its counts are added. */
 	raw_spin_lock_irqsave(&bucket->lock, flags);
-	mp_for_each_thread(thread, next, current)
-		mp_seat_heed(mp_target_seat(thread),
-			     mp_access_before_exec(&thread->vetting, thread->seating->owner));
+	mp_for_each_thread(thread, next, current) {
+		struct mp_seat *seat = mp_target_seat(thread);
+
+		seat->thread = thread;
+		mp_seat_heed(seat, mp_access_before_exec(&thread->vetting, thread->seating->owner));
+	}
 	raw_spin_unlock(&bucket->lock);
 
 	core = this_cpu_ptr(&mp_cores);
@@ -545,6 +575,7 @@ void mp_target_exec(bool creds_are_final)
 	raw_spin_lock(&bucket->lock);
 	mp_for_each_thread(thread, next, current)
 		mp_thread_exec(thread, creds_are_final);
+	mp_target_changed(bucket);
 	raw_spin_unlock(&bucket->lock);
 	mp_target_seat_task(core, current, bucket);
 	local_irq_restore(flags);
@@ -564,6 +595,7 @@ void mp_target_exit(struct task_struct *task)
 	raw_spin_lock(&bucket->lock);
 	mp_for_each_thread(thread, next, task)
 		mp_thread_retire(thread);
+	mp_target_changed(bucket);
 	raw_spin_unlock(&bucket->lock);
 	local_irq_restore(flags);
 }

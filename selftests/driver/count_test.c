@@ -3,6 +3,7 @@
 #include <poll.h>
 #include <pthread.h>
 #include <sys/mman.h>
+#include <sys/socket.h>
 
 #include "test.h"
 
@@ -128,6 +129,61 @@ TEST(children_count_only_if_inherited)
 	start_a_family();
 	EXPECT_WITHIN(count_of(alone), 1, MILLION / 10);
 	EXPECT_INSTRUCTIONS(count_of(family), 3 * MILLION, 3 * MILLION + MILLION / 10);
+}
+
+#define TURNS 50
+
+/* This thread rests while its partner spins a million in all. */
+static bool take_turns(int partner)
+{
+	char byte = 0;
+
+	for (int turn = 0; turn < TURNS; turn++)
+		if (write(partner, &byte, 1) != 1 || read(partner, &byte, 1) != 1)
+			return false;
+	return true;
+}
+
+/* The counters pass between such threads without stopping, and with no look at their meters. */
+TEST(of_two_threads_that_take_turns_one_can_be_singled_out)
+{
+	struct minipmu_config config = counting(MINIPMU_SCOPE_THREADS, USER_INSTRUCTIONS);
+	struct minipmu *both, *one;
+	int ends[2];
+	pid_t child;
+	char byte;
+
+	NEED_EXACT_COUNTS();
+	ASSERT_TRUE(move_to(0, 0));
+	ASSERT_EQ(0, socketpair(AF_UNIX, SOCK_STREAM, 0, ends));
+	config.flags = MINIPMU_CONFIG_INHERIT;
+	both = started(config);
+	ASSERT_METER(both);
+	child = fork();
+	if (!child) {
+		close(ends[0]);
+		while (read(ends[1], &byte, 1) == 1) {
+			spin(MILLION / TURNS);
+			if (write(ends[1], &byte, 1) != 1)
+				break;
+		}
+		_exit(0);
+	}
+
+	for (int start_first = 0; start_first < 2; start_first++) {
+		one = minipmu_create(&config);
+		ASSERT_METER(one);
+		ASSERT_EQ(0, start_first ? minipmu_start(one) : minipmu_add_thread(one, child, 0));
+		ASSERT_TRUE(take_turns(ends[0]));
+		ASSERT_EQ(0, start_first ? minipmu_add_thread(one, child, 0) : minipmu_start(one));
+		ASSERT_TRUE(take_turns(ends[0]));
+		spin(MILLION);
+		EXPECT_INSTRUCTIONS(count_of(one), MILLION, MILLION + MILLION / 50);
+		minipmu_close(one);
+	}
+	EXPECT_INSTRUCTIONS(count_of(both), 6 * MILLION, 6 * MILLION + MILLION / 10);
+	close(ends[0]);
+	EXPECT_EQ(0, reap(child));
 }
 
 TEST(counting_from_exec_ends_in_a_hangup)
