@@ -327,8 +327,9 @@ static __attribute__((__noinline__)) void measure_stack_stalls(void)
 	volatile char deep[3 * 8192];
 
 	memset((char *)deep, 0, sizeof(deep));
+	/* On ARMv7, perf would run only one event of cycles at a time. */
 	for (int i = 0; i < 4; i++)
-		OPEN(.inherit = true, .period = PERIOD, .stack_bytes = 8192);
+		OPEN(.inherit = true, .period = PERIOD, .stack_bytes = 8192, .no_cycles = true);
 	report("stall-stacks", median_of(watch_work));
 	deep[0] = 0;
 }

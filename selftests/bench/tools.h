@@ -14,10 +14,10 @@
 #define RING_BYTES	(2 << 20)
 #define MAX_OPEN	128
 
-/* Cycles, and then instructions as often as needed, on the calling thread. */
+/* Cycles unless @no_cycles, and then instructions as often as needed, on the calling thread. */
 struct request {
 	unsigned int more_events;
-	bool direct, inherit, frequency, chain;
+	bool direct, inherit, frequency, chain, no_cycles;
 	uint64_t period;
 	uint32_t stack_bytes;
 };
@@ -27,6 +27,11 @@ static struct minipmu *meters[MAX_OPEN];
 static struct perf_event_mmap_page *perf_page;
 static size_t perf_bytes;
 static int perf_fds[MAX_OPEN], nr_open;
+
+static inline bool is_cycles(const struct request *request, unsigned int event)
+{
+	return !event && !request->no_cycles;
+}
 
 static inline void open_ours(const struct request *request)
 {
@@ -46,7 +51,8 @@ static inline void open_ours(const struct request *request)
 	struct minipmu *meter;
 
 	for (unsigned int i = 0; i < config.nr_events; i++)
-		config.events[i].code = i ? MINIPMU_CODE_INSTRUCTIONS : MINIPMU_CODE_CYCLES;
+		config.events[i].code = is_cycles(request, i) ? MINIPMU_CODE_CYCLES :
+								MINIPMU_CODE_INSTRUCTIONS;
 	meter = minipmu_create(&config);
 	if ((!request->direct && minipmu_add_thread(meter, 0, 0)) || minipmu_start(meter))
 		errx(1, "%s", minipmu_error());
@@ -72,8 +78,10 @@ static inline void open_perf(const struct request *request)
 	int first = nr_open;
 
 	for (unsigned int i = 0; i <= request->more_events; i++) {
-		attr.type = i ? PERF_TYPE_RAW : PERF_TYPE_HARDWARE;
-		attr.config = i ? MINIPMU_CODE_INSTRUCTIONS : PERF_COUNT_HW_CPU_CYCLES;
+		bool cycles = is_cycles(request, i);
+
+		attr.type = cycles ? PERF_TYPE_HARDWARE : PERF_TYPE_RAW;
+		attr.config = cycles ? PERF_COUNT_HW_CPU_CYCLES : MINIPMU_CODE_INSTRUCTIONS;
 		perf_fds[nr_open] = syscall(SYS_perf_event_open, &attr, 0, request->period ? 0 : -1,
 					    i ? perf_fds[first] : -1, 0);
 		if (perf_fds[nr_open++] < 0)

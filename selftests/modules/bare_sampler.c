@@ -1,21 +1,25 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The least that a sample can cost: wake up, store the time, the address and the ids,
- * and ask for the next. It samples by a timer, or by the per-CPU interrupt of a PMU that
- * no driver holds. With @brackets, empty probes stand where the driver has its own.
+ * The least that a sample can cost: wake up, put the time, the address and the ids
+ * into a ring, and ask for the next. It samples by a timer, or by the per-CPU interrupt of
+ * a PMU that no driver holds. With @brackets, empty probes stand where the driver has its own.
  */
 #include <linux/module.h>
 #include <linux/of.h>
 #include <linux/of_irq.h>
 #include <linux/tracepoint.h>
+#include <linux/vmalloc.h>
 #include <asm/irq_regs.h>
 
 /* Its accesses are not the driver's, and are not to be counted. */
 #undef MINIPMU_TEST
 #include "../../driver/compat.h"
 #include "../../driver/regs.h"
+#include "../../driver/ring.h"
 
-#define BARE_PERIOD 250000
+#define BARE_PERIOD	250000
+/* Nobody reads it, so it must hold the whole run. */
+#define BARE_RING_BYTES	(2 << 20)
 
 static bool by_timer, brackets;
 module_param(by_timer, bool, 0444);
@@ -24,23 +28,28 @@ module_param(brackets, bool, 0444);
 static unsigned int samples;
 module_param(samples, uint, 0644);
 
-static struct bare_sample {
-	u64 time_ns, ip;
-	u32 pid, tid;
-} bare_ring[64] __used;
-
+static struct mp_ring bare_ring = { .size = BARE_RING_BYTES };
 static DEFINE_PER_CPU(int, bare_device);
 static struct hrtimer bare_timer;
 static int bare_irq;
 
 static __always_inline void bare_store(void)
 {
-	struct bare_sample *sample = &bare_ring[samples++ % ARRAY_SIZE(bare_ring)];
+	struct minipmu_sample *sample = mp_ring_reserve(&bare_ring, sizeof(*sample));
 
-	sample->time_ns = ktime_get_mono_fast_ns();
-	sample->ip = instruction_pointer(get_irq_regs());
-	sample->pid = current->tgid;
-	sample->tid = current->pid;
+	if (!sample)
+		return;
+	*sample = (struct minipmu_sample){
+		.record = { sizeof(*sample), MINIPMU_RECORD_SAMPLE },
+		.time_ns = ktime_get_mono_fast_ns(),
+		.ip = instruction_pointer(get_irq_regs()),
+		.weight = BARE_PERIOD,
+		.pid = current->tgid,
+		.tid = current->pid,
+		.cpu = smp_processor_id(),
+	};
+	mp_ring_commit(&bare_ring, sizeof(*sample));
+	samples++;
 }
 
 static irqreturn_t bare_on_overflow(int irq, void *data)
@@ -120,9 +129,14 @@ static int __init bare_init(void)
 	/* Probes of the wrong type are no matter to a bench, unless the kernel checks. */
 	if (brackets && (IS_ENABLED(CONFIG_CFI_CLANG) || IS_ENABLED(CONFIG_CFI)))
 		return -EOPNOTSUPP;
+	bare_ring.control = vzalloc(PAGE_SIZE + BARE_RING_BYTES);
+	if (!bare_ring.control)
+		return -ENOMEM;
 	err = by_timer ? 0 : bare_request_irq();
-	if (err)
+	if (err) {
+		vfree(bare_ring.control);
 		return err;
+	}
 	bare_set_brackets(true);
 	hrtimer_setup(&bare_timer, bare_on_timer, CLOCK_MONOTONIC, HRTIMER_MODE_REL_PINNED_HARD);
 	if (by_timer)
@@ -142,6 +156,7 @@ static void __exit bare_exit(void)
 	}
 	bare_set_brackets(false);
 	tracepoint_synchronize_unregister();
+	vfree(bare_ring.control);
 }
 module_exit(bare_exit);
 
