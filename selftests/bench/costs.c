@@ -12,7 +12,6 @@
 #define SAMPLED_WORK	250000000
 #define FRAMES		MINIPMU_MAX_CALLERS
 #define MANY_METERS	100
-#define TRIPS		20000
 #define USER_ACCESS	"/proc/sys/kernel/perf_user_access"
 
 STEP(library_1) { return minipmu_read(data, to, 1); }
@@ -215,14 +214,7 @@ static void measure_bystanders(void)
 /* For measure_stat() to run. */
 static void measure_ping_pong(void)
 {
-	uint64_t byte = 0;
-	double began;
-
-	start_echo();
-	began = now();
-	for (int trip = 0; trip < TRIPS; trip++)
-		round_trip(NULL, &byte);
-	printf("%.0f\n", (now() - began) / TRIPS);
+	printf("%.0f\n", cost_of_trip(start_echo()));
 }
 
 static void measure_stat(void)
