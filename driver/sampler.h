@@ -171,6 +171,14 @@ static __always_inline void mp_sampler_deliver(struct mp_sampler *sampler,
 	}
 }
 
+/* Whether the events, being @ahead of the pace, have only just passed the sample's point. */
+static __always_inline bool mp_sampler_as_predicted(const struct mp_sampler *sampler, u32 ahead)
+{
+	const struct mp_pace *pace = &sampler->pace;
+
+	return (u32)pace->at + ahead - (u32)pace->next <= (u32)pace->period / 8;
+}
+
 /*
  * Most samples come on time, in a period like the last, and leave nothing to decide.
  * Take such a one with no update, the axis being @ahead of the pace and @late past the
@@ -185,9 +193,12 @@ static __always_inline u32 mp_sampler_repeat(struct mp_core *core, struct mp_sam
 
 	if (unlikely(late >= sampler->punctual || !sampler->until_adapt))
 		return 0;
-	/* Unlike an overflow, the timer can miss the point on either side, and comes in idle. */
-	if (by_timer && unlikely(at - (u32)pace->next > period / 8 || !regs || !user_mode(regs)))
-		return 0;
+	if (by_timer) {
+		/* Unlike an overflow, the timer also comes early, and in idle. */
+		if (unlikely((s32)(at - (u32)pace->next) < 0 || !regs || !user_mode(regs)))
+			return 0;
+		sampler->pause_ns = 0;
+	}
 
 	sampler->until_adapt--;
 	mp_sampler_charge(core, sampler, now, sampler->cost_ns);

@@ -57,10 +57,13 @@ static __always_inline bool mp_sched_repeat_timer(struct mp_core *core, struct p
 	if (unlikely(!seat))
 		return false;
 	sampler = &seat->sampler;
-	if (sampler->mode == MP_SAMPLER_TIME)
+	if (sampler->mode == MP_SAMPLER_TIME) {
 		ahead = now - seat->updated_ns;
-	else
+	} else {
 		ahead = mp_core_counter_value(seat->counters) - seat->counters->last;
+		if (unlikely(!mp_sampler_as_predicted(sampler, ahead)))
+			return false;
+	}
 	distance = mp_sampler_repeat(core, sampler, regs, now, now - core->timer_ns, ahead, true);
 	if (unlikely(!distance))
 		return false;
