@@ -29,10 +29,11 @@ struct mp_handler {
 	bool foreign;		/* it does not run for our sake */
 };
 
-/* A thread that is known to have just the meters that are seated, while its bucket stays so. */
+/* A thread that has just the meters that are seated, for as long as *@changes is @seen. */
 struct mp_regular {
 	const struct task_struct *task;
-	u32 changes;
+	const u32 *changes;
+	u32 seen;
 };
 
 /**
@@ -40,8 +41,8 @@ struct mp_regular {
  * @seats: those that are taken, in the order of first fit
  * @thread_seats: the link in that list at which the running thread's begin
  * @followed: the running thread, if a meter may follow it; other CPUs use it as a key
- * @regulars: the last two that the seats were handed over to
- * @turn: which of them was last
+ * @running: the same, if the seats were handed over to it
+ * @resting: and the one before
  * @claimed: it has a PMU, and a meter is open
  * @online: and if so, the PMU has been tested; CPU meters may take seats
  * @usable: counters that seats may have; none unless the PMU is ours to touch
@@ -78,8 +79,7 @@ struct mp_core {
 	struct mp_seat *seats;
 	struct mp_seat **thread_seats;
 	struct task_struct *followed;
-	struct mp_regular regulars[2];
-	unsigned int turn;
+	struct mp_regular running, resting;
 	bool claimed;
 	bool online;
 	u32 usable;

@@ -151,8 +151,8 @@ void mp_sched_out(struct mp_core *core)
 			mp_sched_out_fully(core, seat, now);
 	}
 	mp_core_revoke_access(core);
-	core->regulars[0].task = NULL;
-	core->regulars[1].task = NULL;
+	core->running.task = NULL;
+	core->resting.task = NULL;
 	/* Pairs with mp_target_is_on(). */
 	smp_store_release(&core->followed, NULL);
 }

@@ -18,7 +18,7 @@
 static struct mp_bucket {
 	struct hlist_head threads;
 	raw_spinlock_t lock;	/* covers the list, and its entries */
-	u32 changes;		/* its tasks have gained a meter, run an exec or exited */
+	u32 changes;		/* forks, additions, execs and exits of its tasks */
 } mp_buckets[1 << MP_HASH_BITS];
 
 static DEFINE_RAW_SPINLOCK(mp_cpu_meters_lock);
@@ -430,7 +430,6 @@ static __always_inline bool mp_target_hand_over(struct mp_core *core, struct tas
 	struct mp_seat *seat = *core->thread_seats;
 	struct mp_thread *thread;
 	bool regular = true;
-	u32 changes;
 
 	mp_target_lock_next(core, next, bucket);
 	hlist_for_each_entry(thread, &bucket->threads, node) {
@@ -452,20 +451,11 @@ static __always_inline bool mp_target_hand_over(struct mp_core *core, struct tas
 		regular &= seat->plain;
 		seat = seat->next;
 	}
-	changes = bucket->changes;
+	core->resting = core->running;
+	core->running = (struct mp_regular){ regular ? next : NULL, &bucket->changes,
+					     bucket->changes };
 	raw_spin_unlock(&bucket->lock);
-	if (regular)
-		core->regulars[core->turn] = (struct mp_regular){ next, changes };
 	return !thread && !seat && !core->userenr && core->online;
-}
-
-/* Two threads that take turns, as over a pipe, need no lock and no look at their entries. */
-static __always_inline bool mp_target_is_regular(struct mp_core *core, struct task_struct *next,
-						 struct mp_bucket *bucket)
-{
-	const struct mp_regular *regular = &core->regulars[core->turn ^= 1];
-
-	return regular->task == next && regular->changes == READ_ONCE(bucket->changes);
 }
 
 static noinline void mp_target_switch_between(struct mp_core *core, struct task_struct *next,
@@ -477,25 +467,17 @@ static noinline void mp_target_switch_between(struct mp_core *core, struct task_
 	mp_target_seat_task(core, next, bucket);
 }
 
-/*
- * Interrupts stay off until @next is current. Whoever adds an entry reseats its
- * CPU afterwards, which makes up for a bucket that looked empty, or unchanged, just too
- * soon.
- */
-void mp_target_switch(struct task_struct *next)
+void mp_target_switch_fully(struct mp_core *core, struct task_struct *next)
 {
 	struct mp_bucket *bucket = mp_target_bucket(next);
-	struct mp_core *core = this_cpu_ptr(&mp_cores);
 
 	if (hlist_empty(&bucket->threads)) {
 		if (core->followed)
 			mp_sched_out(core);
-	} else if (!core->followed) {
-		mp_target_seat_task(core, next, bucket);
-	} else if (mp_target_is_regular(core, next, bucket)) {
-		WRITE_ONCE(core->followed, next);
-	} else {
+	} else if (core->followed) {
 		mp_target_switch_between(core, next, bucket);
+	} else {
+		mp_target_seat_task(core, next, bucket);
 	}
 }
 
@@ -513,6 +495,7 @@ static void mp_target_inherit(struct task_struct *child)
 				  &newer) == -ENOSPC)
 			mp_seat_mark(mp_target_seat(thread), MINIPMU_STATUS_THREADS_LOST);
 	}
+	mp_target_changed(mp_target_bucket(child));
 }
 
 /* In the parent, before @child first runs. Two buckets are locked in the table's order. */

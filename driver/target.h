@@ -46,9 +46,27 @@ void mp_target_close(struct mp_target *target);
 void mp_target_remove(struct mp_target *target);
 void mp_target_reseat(bool cpu_meters_too);
 
-void mp_target_switch(struct task_struct *next);
+void mp_target_switch_fully(struct mp_core *core, struct task_struct *next);
 void mp_target_fork(struct task_struct *child);
 void mp_target_exec(bool creds_are_final);
 void mp_target_exit(struct task_struct *task);
+
+/*
+ * Interrupts stay off until @next is current. Whoever adds an entry reseats its CPU
+ * afterwards, which makes up for a bucket that looked empty or unchanged just too soon.
+ */
+static __always_inline void mp_target_switch(struct task_struct *next)
+{
+	struct mp_core *core = this_cpu_ptr(&mp_cores);
+	const struct mp_regular *resting = &core->resting;
+
+	/* Two threads that take turns, as over a pipe, need no lock and no look at their meters. */
+	if (next == resting->task && READ_ONCE(*resting->changes) == resting->seen) {
+		swap(core->running, core->resting);
+		WRITE_ONCE(core->followed, next);
+	} else {
+		mp_target_switch_fully(core, next);
+	}
+}
 
 #endif
