@@ -125,6 +125,8 @@ static inline double cost_of_trip(pid_t echo)
 {
 	double cost;
 
+	/* A softirq that is still pending would be starved, and looked at in every trip. */
+	usleep(200000);
 	set_policy(echo, SCHED_FIFO);
 	set_policy(0, SCHED_FIFO);
 	cost = cost_of(round_trip, NULL);
