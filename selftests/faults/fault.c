@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The faults of real boards, made to order. Only in a test build. */
 #include <linux/atomic.h>
+#include <linux/errno.h>
 #include <linux/math64.h>
 #include <linux/moduleparam.h>
 
