@@ -1,10 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * libminipmu: the names of events, what they mean on a machine, and whether a
- * count of zero can be believed. See minipmu_events(3) for each call and member.
- *
- * A later release may give a meaning to a reserved member, so start each
- * structure that you fill in from zero. It may also add values to the enums.
+ * count of zero can be believed. See minipmu_events(3) and minipmu_get_machine(3).
  */
 #ifndef MINIPMU_EVENTS_H
 #define MINIPMU_EVENTS_H

@@ -48,7 +48,7 @@ install-lib: $(SHARED_LIB)
 
 install-dev: $(STATIC_LIB) $(MAN3)
 	install -D -m 644 -t "$(DESTDIR)$(LIBDIR)" $<
-	$(if $(MAN3),install -D -m 644 -t "$(ROOT)/share/man/man3" $(MAN3))
+	install -D -m 644 -t "$(ROOT)/share/man/man3" $(MAN3)
 	ln -sf $(SONAME) "$(DESTDIR)$(LIBDIR)/libminipmu.so"
 	install -D -m 644 -t "$(ROOT)/include" $(HEADERS)
 	install -D -m 644 -t "$(ROOT)/include/linux" include/uapi/linux/minipmu.h

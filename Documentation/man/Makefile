@@ -3,10 +3,10 @@
 
 COMMANDS := $(shell sed -n 's/^int cmd_\([a-z]*\).*/\1/p' tools/cli/cmd/commands.h)
 MAN1 := $(patsubst %,$(BUILD)/man/man1/%.1,minipmu $(COMMANDS:%=minipmu-%))
-LIBRARY_PAGES := $(wildcard Documentation/man/*.3.md)
+LIBRARY_PAGES := $(call matches,Documentation/man/*.3.md)
 DECLARED := '/^.. Synopsis/,/^.. Desc/s/^[a-z].*\(minipmu_[a-z_]*\)(.*/\1/p'
 # names_of MARKDOWN...: those pages of the library, and the functions in their synopses.
-names_of = $(sort $(notdir $(1:.3.md=)) $(shell sed -n $(DECLARED) $(1) </dev/null))
+names_of = $(sort $(notdir $(1:.3.md=)) $(shell sed -n $(DECLARED) $(1)))
 MAN3 := $(patsubst %,$(BUILD)/man/man3/%.3,$(call names_of,$(LIBRARY_PAGES)))
 
 .PHONY: man

@@ -11,7 +11,7 @@
 
 #include <minipmu_events.h>
 
-#define NR_CPUS		2
+#define NR_CORES	2
 #define RING_BYTES	256
 #define NEWER_TYPE	77
 
@@ -52,7 +52,7 @@ int ioctl(int fd __attribute__((__unused__)), unsigned long request, ...)
 
 	switch (request) {
 	case MINIPMU_IOC_INFO:
-		*(struct minipmu_info *)arg = (struct minipmu_info){ .nr_cpus = NR_CPUS };
+		*(struct minipmu_info *)arg = (struct minipmu_info){ .nr_cpus = NR_CORES };
 		break;
 	case MINIPMU_IOC_CORE:
 		core = arg;
@@ -87,12 +87,12 @@ FIXTURE_SETUP(device)
 		.events[0].code = MINIPMU_CODE_CYCLES,
 		.sampling.period = 1000,
 	};
-	size_t bytes = (1 + NR_CPUS) * getpagesize();
+	size_t bytes = (1 + NR_CORES) * getpagesize();
 
 	driver.memory = memfd_create("driver", 0);
 	ASSERT_EQ(0, ftruncate(driver.memory, bytes));
 	driver.pages = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, driver.memory, 0);
-	for (unsigned int cpu = 0; cpu < NR_CPUS; cpu++) {
+	for (unsigned int cpu = 0; cpu < NR_CORES; cpu++) {
 		ring_of(cpu)->data_offset = 1024;
 		ring_of(cpu)->data_bytes = RING_BYTES;
 	}
@@ -248,7 +248,7 @@ TEST_F(device, asking_for_samples_skips_the_rest)
 	EXPECT_EQ(25U, time_in(minipmu_next_sample(self->sampler)));
 	EXPECT_EQ(30U, time_in(minipmu_next_sample(self->sampler)));
 	EXPECT_EQ(NULL, minipmu_next_sample(self->sampler));
-	for (unsigned int cpu = 0; cpu < NR_CPUS; cpu++)
+	for (unsigned int cpu = 0; cpu < NR_CORES; cpu++)
 		EXPECT_EQ(ring_of(cpu)->head, ring_of(cpu)->tail);
 }
 

@@ -54,14 +54,18 @@ for command in $(minipmu --complete | sed 's/--.*//; s/,//g'); do
 		"minipmu-$command\(1\)"
 done
 
-shopt -s nullglob
+# The C in a page is its synopsis, which must agree with the headers, and any example.
 for page in Documentation/man/*.3.md; do
 	check_page "$TMP/man/man3/$(basename "$page" .md)" "$page"
+	# shellcheck disable=SC2016
+	sed -n '/^```c$/,/^```$/{/^```/!p}' "$page" >"$TMP/page.c"
+	check "${page##*/}: its C compiles" \
+		gcc -Werror -Wall -Wextra -Iinclude -Iinclude/uapi -fsyntax-only "$TMP/page.c"
 done
 
-functions=$(grep -o 'minipmu_[a-z_]*' tools/lib/libminipmu.map)
+# The one inline call is not among the library's symbols.
+functions="minipmu_read $(grep -o 'minipmu_[a-z_]*' tools/lib/libminipmu.map)"
 for function in $functions; do
-	[ -e "$TMP/man/man3" ] || break
 	MANWIDTH=2000 man -M "$TMP/man" 3 "$function" | grep -q "$function(" || undescribed+=" $function"
 done
 check_equal "man finds every function of the library" "${undescribed-}" ""
