@@ -73,7 +73,7 @@ static int ask_core(int fd, unsigned int cpu, struct minipmu_core *core)
 	return 0;
 }
 
-static int fail_core(unsigned int cpu)
+int minipmu_fail_cpu(unsigned int cpu)
 {
 	switch (errno) {
 	case ENXIO:
@@ -105,7 +105,7 @@ int minipmu_ask_machine(int fd, struct minipmu_machine *machine)
 
 		if (ask_core(fd, cpu, &core)) {
 			if (errno != ENODEV && errno != ENXIO && errno != ENOENT)
-				return fail_core(cpu);
+				return minipmu_fail_cpu(cpu);
 			machine->some_offline |= errno == ENODEV;
 		} else if (core.kind < MINIPMU_MAX_KINDS && !machine->kinds[core.kind].midr) {
 			machine->kinds[core.kind] = core;
@@ -175,7 +175,7 @@ int minipmu_get_core(unsigned int cpu, struct minipmu_core *core)
 	if (fd < 0)
 		return -1;
 	if (close_device(fd, ask_core(fd, cpu, core)))
-		return fail_core(cpu);
+		return minipmu_fail_cpu(cpu);
 	finish_self_test(core);
 	return 0;
 }

@@ -8,6 +8,8 @@
 
 #include "error.h"
 
+#define ANY_OTHER (~0U)
+
 static __thread char sentence[384];
 
 int minipmu_fail(int error, const char *format, ...)
@@ -52,18 +54,17 @@ static const struct meaning {
 	{ MINIPMU_STATUS_NOT_SUPPORTED, "not-supported",
 	  "this core has no such event by the tables, and it counted nothing" },
 	{ 0, "counted", "the counts are exact" },
+	{ ANY_OTHER, "doubtful",
+	  "the driver doubts the counts, for a reason newer than this library" },
 };
 
 static const struct meaning *meaning_of(unsigned int status)
 {
-	static const struct meaning unknown = {
-		0, "doubtful", "the driver doubts the counts, for a reason newer than this library"
-	};
+	const struct meaning *meaning = meanings;
 
-	for (size_t i = 0; i < sizeof(meanings) / sizeof(*meanings); i++)
-		if (meanings[i].bit == (status & -status))
-			return &meanings[i];
-	return &unknown;
+	while (meaning->bit != (status & -status) && meaning->bit != ANY_OTHER)
+		meaning++;
+	return meaning;
 }
 
 const char *minipmu_status_word(unsigned int status)

@@ -7,16 +7,9 @@
 #include "error.h"
 #include "meter.h"
 
-static int refuse(const struct minipmu_named_event *named,
-		  const struct minipmu_resolved_event *resolved)
-{
-	return minipmu_fail(resolved->support == MINIPMU_SUPPORT_DEAD ? EIO : EOPNOTSUPP,
-			    "cannot count '%s': %s", named->name, resolved->reason);
-}
-
 static int append_events(const struct minipmu_event_list *list, struct minipmu_config *config)
 {
-	struct minipmu_event events[MINIPMU_MAX_EVENTS];
+	struct minipmu_config longer = *config;
 	struct minipmu_machine machine;
 
 	if (config->nr_events > MINIPMU_MAX_EVENTS ||
@@ -26,15 +19,16 @@ static int append_events(const struct minipmu_event_list *list, struct minipmu_c
 		return -1;
 
 	for (unsigned int i = 0; i < list->nr; i++) {
-		struct minipmu_resolved_event resolved;
+		struct minipmu_resolved_event it;
 
-		minipmu_event_resolve(&machine, &list->events[i], &resolved);
-		if (resolved.support != MINIPMU_SUPPORT_FULL)
-			return refuse(&list->events[i], &resolved);
-		events[i] = resolved.event;
+		minipmu_event_resolve(&machine, &list->events[i], &it);
+		if (it.support != MINIPMU_SUPPORT_FULL)
+			return minipmu_fail(it.support == MINIPMU_SUPPORT_DEAD ? EIO : EOPNOTSUPP,
+					    "cannot count '%s': %s", list->events[i].name,
+					    it.reason);
+		longer.events[longer.nr_events++] = it.event;
 	}
-	memcpy(&config->events[config->nr_events], events, list->nr * sizeof(*events));
-	config->nr_events += list->nr;
+	*config = longer;
 	return 0;
 }
 

@@ -118,80 +118,66 @@ static unsigned int distance(const char *a, const char *b)
 	return edits[rows][columns];
 }
 
-struct search {
-	char typed[MINIPMU_NAME_BYTES];
-	const char *found[MINIPMU_MAX_NEAREST];
-	unsigned int nr_found;
-	unsigned int best;
-};
-
-/* Offer every name, perf's first, until @visit returns true. Returns that name's meaning. */
-static const char *visit_names(struct search *search,
-			       bool (*visit)(struct search *, const char *, const char *))
+const char *minipmu_next_name(struct minipmu_name_walk *walk)
 {
-	const struct minipmu_generic_event *generic;
-	const struct minipmu_table_event *event = NULL;
-	char folded[MINIPMU_NAME_BYTES];
+	const char *canonical;
 
-	for (generic = minipmu_generic_events; generic->name; generic++) {
-		fold_name(generic->name, folded);
-		if (visit(search, generic->name, folded))
-			return generic->name;
+	if (walk->generic->name) {
+		canonical = walk->generic++->name;
+		fold_name(canonical, walk->folded);
+	} else if (walk->event) {
+		canonical = walk->event->name;
+		fold_name(canonical, walk->folded);
+		walk->event = minipmu_next_event(walk->event);
+	} else {
+		canonical = walk->alias->canonical;
+		if (canonical)
+			fold_name(walk->alias++->name, walk->folded);
 	}
-	while ((event = minipmu_next_event(event))) {
-		fold_name(event->name, folded);
-		if (visit(search, event->name, folded))
-			return event->name;
-	}
-	for (const struct minipmu_alias *alias = minipmu_aliases; alias->name; alias++) {
-		fold_name(alias->name, folded);
-		if (visit(search, alias->canonical, folded))
-			return alias->canonical;
-	}
-	return NULL;
-}
-
-static bool is_same(struct search *search, const char *name, const char *folded)
-{
-	(void)name;
-	return !strcmp(search->typed, folded);
+	return canonical;
 }
 
 const char *minipmu_canonical_name(const char *name)
 {
-	struct search search;
+	struct minipmu_name_walk walk = MINIPMU_ALL_NAMES;
+	char typed[MINIPMU_NAME_BYTES];
+	const char *canonical;
 
-	fold_name(name, search.typed);
-	return visit_names(&search, is_same);
+	fold_name(name, typed);
+	do
+		canonical = minipmu_next_name(&walk);
+	while (canonical && strcmp(typed, walk.folded));
+	return canonical;
 }
 
 /* A fragment of a name ranks behind a slip of one key, and ahead of two. */
-static bool keep_if_nearest(struct search *search, const char *name, const char *folded)
+static unsigned int remoteness(const char *typed, const char *folded)
 {
-	unsigned int score = 2 * distance(search->typed, folded);
+	unsigned int score = 2 * distance(typed, folded);
 
-	if (score > 3 && strlen(search->typed) > 2 && strstr(folded, search->typed))
-		score = 3;
-	if (score < search->best) {
-		search->best = score;
-		search->nr_found = 0;
-	}
-	if (score > search->best || search->nr_found == MINIPMU_MAX_NEAREST)
-		return false;
-	for (unsigned int i = 0; i < search->nr_found; i++)
-		if (!strcmp(search->found[i], name))
-			return false;
-	search->found[search->nr_found++] = name;
-	return false;
+	return score > 3 && strlen(typed) > 2 && strstr(folded, typed) ? 3 : score;
 }
 
 unsigned int minipmu_nearest_names(const char *name, const char *nearest[MINIPMU_MAX_NEAREST])
 {
+	struct minipmu_name_walk walk = MINIPMU_ALL_NAMES;
 	/* With more than half of it wrong, a guess would not help. */
-	struct search search = { .best = strlen(name) };
+	unsigned int best = strlen(name), nr = 0;
+	char typed[MINIPMU_NAME_BYTES];
+	const char *canonical;
 
-	fold_name(name, search.typed);
-	visit_names(&search, keep_if_nearest);
-	memcpy(nearest, search.found, sizeof(search.found));
-	return search.nr_found;
+	fold_name(name, typed);
+	while ((canonical = minipmu_next_name(&walk))) {
+		unsigned int score = remoteness(typed, walk.folded), i = 0;
+
+		if (score < best) {
+			best = score;
+			nr = 0;
+		}
+		while (i < nr && strcmp(nearest[i], canonical))
+			i++;
+		if (score == best && i == nr && nr < MINIPMU_MAX_NEAREST)
+			nearest[nr++] = canonical;
+	}
+	return nr;
 }

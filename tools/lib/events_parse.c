@@ -203,33 +203,25 @@ int minipmu_event_list_parse(struct minipmu_event_list *list, const char *text)
 	return 0;
 }
 
-/* The tables have a name once for each number that it stands for. */
-static int append_once(struct minipmu_event_list *list, unsigned int first, const char *name)
-{
-	struct minipmu_named_event event = { .group = list->nr };
-
-	for (unsigned int i = first; i < list->nr; i++)
-		if (!strcmp(list->events[i].name, name))
-			return 0;
-	strcpy(event.name, name);
-	set_canonical(&event, name);
-	if (!append(list, &event))
-		return 0;
-	list->nr = first;
-	return -1;
-}
-
 int minipmu_event_list_all(struct minipmu_event_list *list)
 {
-	const struct minipmu_generic_event *generic;
-	const struct minipmu_table_event *event = NULL;
+	struct minipmu_name_walk walk = MINIPMU_ALL_NAMES;
 	unsigned int first = list->nr;
+	const char *name;
 
-	for (generic = minipmu_generic_events; generic->name; generic++)
-		if (append_once(list, first, generic->name))
+	while ((name = minipmu_next_name(&walk))) {
+		struct minipmu_named_event event = { .group = list->nr };
+		unsigned int i = first;
+
+		/* A name comes once for each number that it stands for, and each alias. */
+		while (i < list->nr && strcmp(list->events[i].name, name))
+			i++;
+		strcpy(event.name, name);
+		set_canonical(&event, name);
+		if (i == list->nr && append(list, &event)) {
+			list->nr = first;
 			return -1;
-	while ((event = minipmu_next_event(event)))
-		if (append_once(list, first, event->name))
-			return -1;
+		}
+	}
 	return 0;
 }

@@ -156,12 +156,10 @@ static void describe(struct minipmu_resolved_event *resolved, const struct minip
 	resolved->description = resolved->description ?: event->description;
 	resolved->named_by_minipmu = minipmu_is_own_event(event) && !(model & NAMED_BY_ARM);
 
-	suffix = strrchr(strcpy(resolved->hardware_name, event->name), '_');
-	if (!suffix || !(model & SPELT_LD_ST))
-		return;
-	if (!strcmp(suffix, "_RD"))
+	suffix = stpcpy(resolved->hardware_name, event->name) - strlen("_RD");
+	if (model & SPELT_LD_ST && !strcmp(suffix, "_RD"))
 		strcpy(suffix, "_LD");
-	else if (!strcmp(suffix, "_WR"))
+	else if (model & SPELT_LD_ST && !strcmp(suffix, "_WR"))
 		strcpy(suffix, "_ST");
 }
 

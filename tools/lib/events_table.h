@@ -95,6 +95,19 @@ bool minipmu_is_own_event(const struct minipmu_table_event *event);
 /* NULL unless @canonical is one of perf's names. */
 const struct minipmu_generic_event *minipmu_find_generic(const char *canonical);
 
+/* A walk over every name: perf's, then the event tables', then the aliases. */
+struct minipmu_name_walk {
+	const struct minipmu_generic_event *generic;
+	const struct minipmu_table_event *event;
+	const struct minipmu_alias *alias;
+	char folded[MINIPMU_NAME_BYTES];	/* the latest name, for comparing */
+};
+
+#define MINIPMU_ALL_NAMES { minipmu_generic_events, minipmu_arm_events, minipmu_aliases, "" }
+
+/* Returns the tables' spelling of what the next name means, or NULL at the end. */
+const char *minipmu_next_name(struct minipmu_name_walk *walk);
+
 /* The tables' spelling of @name, or NULL. */
 const char *minipmu_canonical_name(const char *name);
 

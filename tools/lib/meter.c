@@ -123,11 +123,10 @@ static int meter_map_page(struct minipmu *meter)
 static int meter_map_all_rings(struct minipmu *meter)
 {
 	struct minipmu_info info;
-	unsigned int cpu;
 
 	if (minipmu_ask_info(meter->fd, &info))
 		return -1;
-	for (cpu = 0; cpu < info.nr_cpus; cpu++)
+	for (unsigned int cpu = 0; cpu < info.nr_cpus; cpu++)
 		if (minipmu_map_ring(meter, cpu) && errno != ENXIO)
 			return -1;
 	return 0;
@@ -175,8 +174,7 @@ int minipmu_add_thread(struct minipmu *meter, pid_t tid, unsigned int flags)
 		return minipmu_fail(errno, "there is no thread %d: it may have exited", tid);
 	case EACCES:
 		return minipmu_fail(errno, "measuring thread %d of another process needs "
-				    "CAP_PERFMON: run as root",
-				    tid);
+				    "CAP_PERFMON: run as root", tid);
 	case EEXIST:
 		return minipmu_fail(errno, "thread %d is followed already: add it once", tid);
 	case ENOSPC:
@@ -186,8 +184,7 @@ int minipmu_add_thread(struct minipmu *meter, pid_t tid, unsigned int flags)
 		return minipmu_fail(errno, "thread %d has too many meters: close some", tid);
 	default:
 		return minipmu_fail(errno, "cannot follow thread %d (%m): "
-				    "use MINIPMU_SCOPE_THREADS and known flags",
-				    tid);
+				    "use MINIPMU_SCOPE_THREADS and known flags", tid);
 	}
 }
 
@@ -203,15 +200,12 @@ int minipmu_add_cpu(struct minipmu *meter, unsigned int cpu)
 	}
 	switch (errno) {
 	case ENXIO:
-		return minipmu_fail(errno, "there is no CPU %u: "
-				    "see /sys/devices/system/cpu/possible",
-				    cpu);
+		return minipmu_fail_cpu(cpu);
 	case EEXIST:
 		return minipmu_fail(errno, "CPU %u is measured already: add it once", cpu);
 	case ENOMEM:
 		return minipmu_fail(errno, "there is no memory for CPU %u's ring: "
-				    "use a smaller one",
-				    cpu);
+				    "use a smaller one", cpu);
 	default:
 		return minipmu_fail(errno, "cannot measure CPU %u (%m): use MINIPMU_SCOPE_CPUS",
 				    cpu);

@@ -66,6 +66,7 @@ struct minipmu {
 
 /* device.c */
 int minipmu_open_device(void);
+int minipmu_fail_cpu(unsigned int cpu);
 int minipmu_ask_info(int fd, struct minipmu_info *info);
 int minipmu_ask_machine(int fd, struct minipmu_machine *machine);
 

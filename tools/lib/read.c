@@ -105,8 +105,7 @@ static int read_result(struct minipmu *meter, unsigned int cpu, struct minipmu_r
 	*result = (struct minipmu_result){ .cpu = cpu };
 	if (ioctl(meter->fd, MINIPMU_IOC_READ, result))
 		return minipmu_fail(errno, "cannot read the meter on CPU %u (%m): "
-				    "name one that exists",
-				    cpu);
+				    "name one that exists", cpu);
 	/* A forked child may have added one, or the program's own ioctl. */
 	if (result->enabled_ns || result->nr_threads)
 		shared_set(meter->has_target, true);

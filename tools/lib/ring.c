@@ -15,8 +15,7 @@ int minipmu_map_ring(struct minipmu *meter, unsigned int cpu)
 	struct minipmu_ring *ring;
 
 	if (ioctl(meter->fd, MINIPMU_IOC_RING, &info))
-		return minipmu_fail(errno, "CPU %u has no ring (%m): name one that exists",
-				    cpu);
+		return minipmu_fail(errno, "CPU %u has no ring (%m): name one that exists", cpu);
 	mappings = reallocarray(meter->mappings, meter->nr_mappings + 1, sizeof(*mappings));
 	if (!mappings)
 		return minipmu_fail(errno, "there is no memory for the ring of CPU %u: free some",
@@ -39,9 +38,7 @@ int minipmu_map_ring(struct minipmu *meter, unsigned int cpu)
 
 void minipmu_unmap_rings(struct minipmu *meter)
 {
-	unsigned int i;
-
-	for (i = 0; i < meter->nr_mappings; i++)
+	for (unsigned int i = 0; i < meter->nr_mappings; i++)
 		munmap(meter->mappings[i].ring, meter->mappings[i].bytes);
 	free(meter->mappings);
 }

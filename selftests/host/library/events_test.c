@@ -137,7 +137,7 @@ TEST(no_core_has_a_name_or_a_number_twice)
 	const struct minipmu_table_event *a = NULL, *b;
 
 	while ((a = minipmu_next_event(a))) {
-		EXPECT_TRUE(a->models && a->min_period && *a->description);
+		EXPECT_TRUE(a->models && a->min_period && *a->description && strlen(a->name) >= 3);
 		for (b = a; (b = minipmu_next_event(b));) {
 			bool distinct = a->code != b->code && strcmp(a->name, b->name);
 

@@ -46,6 +46,7 @@ static const struct {
 /* A name, and what it means on the cores that agree about that. */
 struct item {
 	char name[MINIPMU_NAME_BYTES];
+	const char *canonical;
 	enum type type;
 	unsigned int order;
 	bool ours;
@@ -133,18 +134,20 @@ static void add_item(struct listing *listing, struct item *item)
 	listing->items[listing->nr++] = *item;
 }
 
-/* Add what a name means on a core, just as stat would find it. Its group is its place. */
+/* Add what a name means on a core, just as stat would find it. */
 static void add_event(struct listing *listing, unsigned int core,
 		      const struct minipmu_named_event *named)
 {
 	struct minipmu_machine machine = { .kinds[0] = listing->cores[core] };
 	struct item item = {
+		.canonical = named->canonical,
 		.type = named->software ? SOFTWARE : named->generic ? GENERIC : HARDWARE,
 		.cores = 1U << core,
 	};
 
 	minipmu_event_resolve(&machine, named, &item.resolved);
 	strcpy(item.name, named->generic ? named->name : item.resolved.hardware_name);
+	/* An entry that is in no braces has its own index for a group. */
 	item.order = named->generic ? named->group : item.resolved.code;
 	item.ours = !named->generic && item.resolved.named_by_minipmu;
 	if (named->software ? listing->this_machine : item.resolved.support != MINIPMU_SUPPORT_NONE)
@@ -177,29 +180,20 @@ static bool matches_name(const struct item *item, const char *pattern)
 	return minipmu_event_matches(item->name, pattern);
 }
 
-static bool parse_first(const char *text, struct minipmu_named_event *named)
-{
-	struct minipmu_event_list list = { };
-	bool parsed = !minipmu_event_list_parse(&list, text);
-
-	if (parsed)
-		*named = list.events[0];
-	free(list.events);
-	return parsed;
-}
-
-/* For a pattern that is in no name: it may be an alias, a number or a word. */
+/* For a pattern that is in no name: it may be a number, an alias or a word. */
 static bool matches_meaning(const struct item *item, const char *pattern)
 {
-	struct minipmu_named_event wanted, named;
-	bool parsed = parse_first(pattern, &wanted);
+	struct minipmu_event_list list = { };
+	bool parsed = !minipmu_event_list_parse(&list, pattern), same;
 
-	if (parsed && wanted.canonical && !strpbrk(pattern, ",: {"))
-		return parse_first(item->name, &named) &&
-		       !strcmp(named.canonical, wanted.canonical);
-	return (parsed && !wanted.canonical && item->type != SOFTWARE &&
-		wanted.raw_code == item->resolved.code) ||
-	       strcasestr(item->resolved.description, pattern);
+	if (parsed && !list.events->canonical)
+		same = item->type != SOFTWARE && list.events->raw_code == item->resolved.code;
+	else if (parsed && !strcmp(list.events->name, pattern) && !list.events->flags)
+		same = !strcmp(list.events->canonical, item->canonical);
+	else
+		same = strcasestr(item->resolved.description, pattern);
+	free(list.events);
+	return same;
 }
 
 static bool mark(const struct listing *listing, bool *wanted, const char *pattern,
