@@ -69,12 +69,15 @@ refuses_a_later_version()
 	! link_by_cmake "$1" 99 >/dev/null && grep -q 'minipmu-config.cmake, version: [0-9]' "$TMP/log"
 }
 
-# missing_pages FOLDER: what the man pages name, or the manual links to, and is not there.
+# missing_pages FOLDER: man pages that are not installed, and files that a page names in vain.
 missing_pages()
 {
 	local page target
 
-	for page in README.md $(grep -h -o '[a-z-]*\.md' "$1"/../../man/man1/* | sed 's|^|Documentation/|'); do
+	for page in man1/minipmu-stat.1 man3/minipmu_start.3; do
+		[ -e "$1/../../man/$page" ] || [ -e "$1/../../man/$page.gz" ] || echo "$page"
+	done
+	for page in README.md $(zcat -f "$1"/../../man/*/* | grep -o '[a-z-]*\.md' | sed 's|^|Documentation/|'); do
 		[ -e "$1/$page" ] || echo "$page"
 	done
 	for page in "$1"/{,Documentation/}*.md; do
