@@ -19,6 +19,7 @@
 
 #define CALLS	200
 #define ROUNDS	9
+#define TRIES	5
 
 static double cycles_per_ns = 1;
 static const char *side;
@@ -120,18 +121,22 @@ static inline pid_t start_echo(void)
 	_exit(0);
 }
 
-/* Under SCHED_FIFO a round trip is always two switches, by the same path. */
+/*
+ * Under SCHED_FIFO a round trip is always two switches, by the same path. But it costs
+ * more while ordinary work is kept waiting, so that gets its turn between several tries.
+ */
 static inline double cost_of_trip(pid_t echo)
 {
-	double cost;
+	double best = INFINITY;
 
-	/* A softirq that is still pending would be starved, and looked at in every trip. */
-	usleep(200000);
 	set_policy(echo, SCHED_FIFO);
-	set_policy(0, SCHED_FIFO);
-	cost = cost_of(round_trip, NULL);
-	set_policy(0, SCHED_OTHER);
-	return cost;
+	for (int round = 0; round < TRIES; round++) {
+		usleep(200000);
+		set_policy(0, SCHED_FIFO);
+		best = fmin(best, cost_of(round_trip, NULL));
+		set_policy(0, SCHED_OTHER);
+	}
+	return best;
 }
 
 /* The first number that a shell command prints, or NAN. */
