@@ -166,6 +166,25 @@ static inline void put_number(const char *before, uint64_t number, unsigned int 
 	fwrite_unlocked(start, 1, end - start, stdout);
 }
 
+static void print_comm(const char *comm, size_t width)
+{
+	const char *text = text_safe(comm);
+
+	for (size_t length = strlen(text); length < width; length++)
+		put(" ");
+	put(text);
+	put(" ");
+}
+
+static void print_id(int32_t id)
+{
+	if (id < 0)
+		printf("%5d", id);
+	else
+		put_number("", id, 10, 5, ' ');
+	put(" ");
+}
+
 static void print_time(const struct script *script, uint64_t time_ns)
 {
 	uint32_t fraction = time_ns % NSEC_PER_SEC;
@@ -182,12 +201,12 @@ static void print_heading(struct script *script, const struct sample *sample, bo
 	const bool *shown = script->shown;
 
 	if (shown[FIELD_COMM])
-		printf("%*s ", with_callers ? 0 : 16,
-		       text_safe(tasks_name(&script->profile.tasks, stamp->pid, stamp->tid)));
+		print_comm(tasks_name(&script->profile.tasks, stamp->pid, stamp->tid),
+			   with_callers ? 0 : 16);
 	if (shown[FIELD_PID] && shown[FIELD_TID])
 		printf("%5d/%-5d ", stamp->pid, stamp->tid);
 	else if (shown[FIELD_PID] || shown[FIELD_TID])
-		printf("%5d ", shown[FIELD_PID] ? stamp->pid : stamp->tid);
+		print_id(shown[FIELD_PID] ? stamp->pid : stamp->tid);
 	if (shown[FIELD_CPU]) {
 		put_number("[", stamp->cpu, 10, 3, '0');
 		put("] ");
@@ -245,15 +264,22 @@ static void print_sample(struct script *script, const struct sample *sample)
 	const bool *shown = script->shown;
 	bool with_callers = shown[FIELD_IP] && !script->hide_callers &&
 			    event_has_callers(sample->event);
+	struct stack *stack = &script->stack;
+
+	/* Bare addresses need no files, and so cause no warnings about them. */
+	if (with_callers || shown[FIELD_SYM] || shown[FIELD_DSO] || shown[FIELD_SRCLINE])
+		stack_build(stack, &script->profile, sample, with_callers);
+	else
+		stack->nr = 0;
+	/* The names come from memory while the heading is printed. */
+	for (size_t i = 0; i < stack->nr; i++)
+		__builtin_prefetch(stack->frames[i].symbol->name);
 
 	print_heading(script, sample, with_callers);
-	/* Bare addresses need no files, and so cause no warnings about them. */
-	if (with_callers || shown[FIELD_SYM] || shown[FIELD_DSO] || shown[FIELD_SRCLINE]) {
-		stack_build(&script->stack, &script->profile, sample, with_callers);
+	if (stack->nr)
 		print_stack(script, with_callers);
-	} else if (shown[FIELD_IP]) {
+	else if (shown[FIELD_IP])
 		put_number(" ", sample->ip, 16, 16, ' ');
-	}
 	put("\n");
 }
 

@@ -62,15 +62,27 @@ bool reader_read(struct reader *reader, uint64_t offset, void *buffer, size_t si
 	return true;
 }
 
+/* As reader_read(), but quicker if the bytes are all in @block. */
+static inline bool copy_from(struct reader *reader, const struct block *block, uint64_t offset,
+			     void *buffer, size_t size)
+{
+	if (offset - block->start + size > block->size)
+		return reader_read(reader, offset, buffer, size);
+	memcpy(buffer, block->bytes + (offset - block->start), size);
+	return true;
+}
+
 const struct perf_event_header *reader_fetch(struct reader *reader, uint64_t offset)
 {
 	uint64_t *record = reader->cache->record + ARRAY_SIZE(reader->cache->record);
+	const struct block *block = get_block(reader, offset);
 	struct perf_event_header header;
 
-	if (!reader_read(reader, offset, &header, sizeof(header)) || header.size < sizeof(header))
+	if (!copy_from(reader, block, offset, &header, sizeof(header)) ||
+	    header.size < sizeof(header))
 		return NULL;
 	record -= howmany(header.size, sizeof(*record));
-	return reader_read(reader, offset, record, header.size) ? (void *)record : NULL;
+	return copy_from(reader, block, offset, record, header.size) ? (void *)record : NULL;
 }
 
 const char *reader_open_file(struct reader *reader, const char *path)

@@ -170,8 +170,8 @@ json_t *profile_doubts(const struct profile *profile)
 	return doubts;
 }
 
-const struct address_space *profile_space(const struct profile *profile,
-					  const struct sample *sample, uint64_t pc)
+const struct address_space *profile_space(struct profile *profile, const struct sample *sample,
+					  uint64_t pc)
 {
 	const struct address_space *space = tasks_space(&profile->tasks, sample->stamp.pid);
 	bool in_kernel = sample_mode(sample) == PERF_RECORD_MISC_KERNEL ||
@@ -188,7 +188,9 @@ static struct place *find_place(const struct address_space *space, uint64_t addr
 {
 	const struct mapping *mapping = space_find(space, address);
 
-	return mapping ? mapping_place(mapping, address) : image_place(otherwise, address);
+	if (!mapping)
+		return image_place(otherwise, address);
+	return image_place(mapping->image, mapping_offset(mapping, address));
 }
 
 struct place *profile_user_place(struct profile *profile, const struct address_space *space,

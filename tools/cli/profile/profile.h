@@ -49,16 +49,11 @@ const struct sample *profile_next(struct profile *profile);
 json_t *profile_doubts(const struct profile *profile);
 
 /* The mappings that go with the sample's user registers, of which @pc is one. */
-const struct address_space *profile_space(const struct profile *profile,
-					  const struct sample *sample, uint64_t pc);
+const struct address_space *profile_space(struct profile *profile, const struct sample *sample,
+					  uint64_t pc);
 struct place *profile_user_place(struct profile *profile, const struct address_space *space,
 				 uint64_t address);
 struct place *profile_kernel_place(struct profile *profile, uint64_t address);
-
-static inline struct place *mapping_place(const struct mapping *mapping, uint64_t address)
-{
-	return image_place(mapping->image, address - mapping->start + mapping->offset);
-}
 
 static inline struct findings *profile_findings(const struct profile *profile,
 						const struct stream_event *event)

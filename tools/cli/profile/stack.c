@@ -189,7 +189,7 @@ static enum cut add_caller(struct walk *walk, uint64_t address)
 	mapping = space_find(walk->space, address - 1);
 	if (!mapping)
 		return CUT_BAD_RETURN;
-	place = mapping_place(mapping, address - 1);
+	place = image_place(mapping->image, mapping_offset(mapping, address - 1));
 	if ((thumb && place->image->machine == EM_AARCH64) ||
 	    !study(walk, place, true, thumb)->follows_call)
 		return CUT_BAD_RETURN;
@@ -403,6 +403,19 @@ static void add_irqs_off_leaf(struct profile *profile, struct stack *stack)
 	stack->frames[0].is_label = true;
 }
 
+/* Most of a walk is spent waiting for memory, so ask for all of its places at once. */
+static void prefetch_callers(const struct address_space *space, const struct chain *chain)
+{
+	for (size_t i = 1; i < chain->nr; i++) {
+		uint64_t call = chain->addresses[i] - 1;
+		const struct mapping *mapping = space_find(space, call);
+
+		if (mapping)
+			table_prefetch(&mapping->image->places, mapping_offset(mapping, call),
+				       sizeof(struct place));
+	}
+}
+
 void stack_build(struct stack *stack, struct profile *profile, const struct sample *sample,
 		 bool with_callers)
 {
@@ -413,6 +426,8 @@ void stack_build(struct stack *stack, struct profile *profile, const struct samp
 
 	if (sample_mode(sample) == PERF_RECORD_MISC_USER)
 		walk.space = profile_space(profile, sample, sample->ip);
+	if (with_callers)
+		prefetch_callers(walk.space, &sample->user);
 	stack->nr = 0;
 	push(stack, sample->ip, in_kernel ? profile_kernel_place(profile, sample->ip) :
 	     profile_user_place(profile, walk.space, sample->ip), false);

@@ -14,7 +14,8 @@ struct task {
 	struct address_space *before_exec;
 };
 
-static struct task *get_task(struct tasks *tasks, int32_t id)
+/* A key of 64 bits is the quickest to look up. */
+static struct task *get_task(struct tasks *tasks, int64_t id)
 {
 	return table_get(&tasks->by_id, &id, sizeof(id), sizeof(struct task));
 }
@@ -128,18 +129,14 @@ const char *tasks_name(struct tasks *tasks, int32_t pid, int32_t tid)
 	return table_intern(&tasks->names, tid ? number : "swapper");
 }
 
-const struct address_space *tasks_space(const struct tasks *tasks, int32_t pid)
+const struct address_space *tasks_space(struct tasks *tasks, int32_t pid)
 {
-	const struct task *task = table_find(&tasks->by_id, &pid, sizeof(pid));
-
-	return task ? task->space : NULL;
+	return get_task(tasks, pid)->space;
 }
 
-const struct address_space *tasks_space_before_exec(const struct tasks *tasks, int32_t pid)
+const struct address_space *tasks_space_before_exec(struct tasks *tasks, int32_t pid)
 {
-	const struct task *task = table_find(&tasks->by_id, &pid, sizeof(pid));
-
-	return task ? task->before_exec : NULL;
+	return get_task(tasks, pid)->before_exec;
 }
 
 const struct mapping *space_find(const struct address_space *space, uint64_t address)

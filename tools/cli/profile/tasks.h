@@ -38,8 +38,13 @@ void tasks_free(struct tasks *tasks);
 const char *tasks_name(struct tasks *tasks, int32_t pid, int32_t tid);
 
 /* NULL stands for a space with nothing in it. */
-const struct address_space *tasks_space(const struct tasks *tasks, int32_t pid);
-const struct address_space *tasks_space_before_exec(const struct tasks *tasks, int32_t pid);
+const struct address_space *tasks_space(struct tasks *tasks, int32_t pid);
+const struct address_space *tasks_space_before_exec(struct tasks *tasks, int32_t pid);
 const struct mapping *space_find(const struct address_space *space, uint64_t address);
+
+static inline uint64_t mapping_offset(const struct mapping *mapping, uint64_t address)
+{
+	return address - mapping->start + mapping->offset;
+}
 
 #endif

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <stdlib.h>
-#include <string.h>
 
 #include "profile/tree.h"
 
@@ -12,7 +11,7 @@ struct node_key {
 
 struct row {
 	struct node node;
-	const struct node *last_leaf;	/* whose stack its total already has */
+	const struct tally *last_stack;	/* which its total already has */
 };
 
 /* Weights from a damaged file stop at the most that JSON can take, and do not wrap. */
@@ -46,28 +45,25 @@ static void append(struct nodes *nodes, struct node *node)
 	nodes->list[nodes->nr++] = node;
 }
 
-static void add_frames(struct tree *tree, const struct stamp *stamp, const struct frame *frames,
-		       size_t nr, struct tally tally)
+/*
+ * A stack is kept whole until the end, as one lookup is much quicker than one for each node.
+ * Its key has every value for the outermost frame, and then those of each further frame alone.
+ */
+static void add_stack(struct tree *tree, const struct stamp *stamp, const struct frame *frames,
+		      size_t nr, struct tally tally)
 {
+	union key_value values[NR_KEYS + MAX_FRAMES * (NR_KEYS - KEY_DSO)], *end = values;
 	const struct keys *keys = tree->keys;
-	struct node *node = NULL;
-	struct node_key key;
 
-	do {
-		nr--;
-		key.caller = (uintptr_t)node;
+	for (size_t depth = 0; depth < nr; depth++) {
 		for (unsigned int i = 0; i < keys->nr; i++) {
-			if (!node || key_is_of_frame(keys->list[i]))
-				key.values[i] = key_value(keys, keys->list[i],
-							  &tree->profile->tasks, stamp, &frames[nr]);
+			if (!depth || key_is_of_frame(keys->list[i]))
+				*end++ = key_value(keys, keys->list[i], &tree->profile->tasks, stamp,
+						   &frames[nr - 1 - depth]);
 		}
-		node = table_get(&tree->all_nodes, &key, offsetof(struct node_key, values) +
-				 keys->nr * sizeof(*key.values), sizeof(*node));
-	} while (nr);
-
-	if (!node->self.samples)
-		append(&tree->leaves, node);
-	tally_add(&node->self, tally);
+	}
+	tally_add(table_get(&tree->stacks, values, (end - values) * sizeof(*end), sizeof(tally)),
+		  tally);
 }
 
 void tree_add(struct tree *tree, const struct sample *sample)
@@ -77,7 +73,7 @@ void tree_add(struct tree *tree, const struct sample *sample)
 
 	/* Even unused, the callers tell how many stacks are cut short. */
 	stack_build(&stack, tree->profile, sample, true);
-	add_frames(tree, &sample->stamp, stack.frames, tree->with_callers ? stack.nr : 1, one);
+	add_stack(tree, &sample->stamp, stack.frames, tree->with_callers ? stack.nr : 1, one);
 	tally_add(&tree->total, one);
 	tree->squared_weights += (double)one.weight * one.weight;
 }
@@ -98,34 +94,39 @@ static void add_idle(struct tree *tree)
 	if (!idle.weight || !tree_can_place_idle(tree))
 		return;
 	frame.place = profile_kernel_place(tree->profile, 0);
-	add_frames(tree, &(struct stamp){}, &frame, 1, idle);
+	add_stack(tree, &(struct stamp){}, &frame, 1, idle);
 }
 
-static struct row *get_row(struct tree *tree, const struct node *node)
+static void grow_branch(struct tree *tree, const struct tally *stack)
 {
+	const union key_value *value = table_key(stack);
+	const void *end = table_key(stack) + table_key_size(stack);
+	size_t size = tree->keys->nr * sizeof(*value);
+	struct node *node = NULL;
 	struct node_key key;
 	struct row *row;
 
-	memcpy(&key, table_key(node), table_key_size(node));
-	key.caller = 0;
-	row = table_get(&tree->all_rows, &key, table_key_size(node), sizeof(*row));
-	if (!row->last_leaf)
-		append(&tree->rows, &row->node);
-	return row;
-}
+	do {
+		for (unsigned int i = 0; i < tree->keys->nr; i++) {
+			if (!node || key_is_of_frame(tree->keys->list[i]))
+				key.values[i] = *value++;
+		}
+		key.caller = 0;
+		row = table_get(&tree->all_rows, &key, sizeof(key.caller) + size, sizeof(*row));
+		if (!row->last_stack)
+			append(&tree->rows, &row->node);
+		if (row->last_stack != stack)
+			tally_add(&row->node.total, *stack);
+		row->last_stack = stack;
 
-static void add_to_totals(struct tree *tree, struct node *leaf)
-{
-	for (struct node *node = leaf; node; node = node_caller(node)) {
-		struct row *row = get_row(tree, node);
+		key.caller = (uintptr_t)node;
+		node = table_get(&tree->all_nodes, &key, sizeof(key.caller) + size, sizeof(*node));
+		tally_add(&node->total, *stack);
+	} while (value != end);
 
-		tally_add(&node->total, leaf->self);
-		if (node == leaf)
-			tally_add(&row->node.self, leaf->self);
-		if (row->last_leaf != leaf)
-			tally_add(&row->node.total, leaf->self);
-		row->last_leaf = leaf;
-	}
+	tally_add(&row->node.self, *stack);
+	tally_add(&node->self, *stack);
+	append(&tree->leaves, node);
 }
 
 static int compare(uint64_t a, uint64_t b)
@@ -155,8 +156,8 @@ void tree_finish(struct tree *tree)
 	if (!tree->total.samples)
 		return;
 	add_idle(tree);
-	for (size_t i = 0; i < tree->leaves.nr; i++)
-		add_to_totals(tree, tree->leaves.list[i]);
+	for (size_t i = 0; i < tree->stacks.nr; i++)
+		grow_branch(tree, tree->stacks.values[i]);
 	sort(tree, &tree->leaves);
 	sort(tree, &tree->rows);
 }
@@ -165,6 +166,7 @@ void tree_free(struct tree *tree)
 {
 	free(tree->leaves.list);
 	free(tree->rows.list);
+	table_free(&tree->stacks);
 	table_free(&tree->all_nodes);
 	table_free(&tree->all_rows);
 }

@@ -41,12 +41,13 @@ struct tree {
 	struct nodes rows;
 
 	/* private: */
+	struct table stacks;
 	struct table all_nodes;
 	struct table all_rows;
 };
 
 void tree_add(struct tree *tree, const struct sample *sample);
-/* After the last sample. It adds idle time, works out the rows and totals, and sorts. */
+/* After the last sample. It adds idle time, makes the nodes and rows, and sorts. */
 void tree_finish(struct tree *tree);
 void tree_free(struct tree *tree);
 /* The stream does not say when, or on which CPU, the idle events fell. */

@@ -53,13 +53,14 @@ static inline uint64_t word_at(const unsigned char *key, size_t size, size_t at)
 	return word;
 }
 
-static inline uint32_t hash_bytes(const void *key, size_t size)
+/* Fibonacci hashing: the top bits spread evenly spaced keys, such as addresses, the best. */
+static inline size_t home_slot(const struct table *table, const void *key, size_t size)
 {
-	uint64_t hash = size;
+	uint64_t hash = 0;
 
 	for (size_t at = 0; at < size; at += sizeof(hash))
 		hash = (hash ^ hash >> 32 ^ word_at(key, size, at)) * GOLDEN_RATIO;
-	return (hash ^ hash >> 32) * GOLDEN_RATIO >> 32;
+	return (hash >> 32) * (2 * table->capacity) >> 32;
 }
 
 static inline bool has_key(const void *value, const void *key, size_t size)
@@ -77,10 +78,10 @@ static inline bool has_key(const void *value, const void *key, size_t size)
 /* The slot that holds the value for @key, or the empty one where it belongs. */
 static inline void **find_slot(const struct table *table, const void *key, size_t key_size)
 {
-	size_t mask = 2 * table->capacity - 1, i = hash_bytes(key, key_size) & mask;
+	size_t i = home_slot(table, key, key_size);
 
 	while (table->slots[i] && !has_key(table->slots[i], key, key_size))
-		i = (i + 1) & mask;
+		i = (i + 1) & (2 * table->capacity - 1);
 	return &table->slots[i];
 }
 
@@ -92,6 +93,16 @@ void *table_find(const struct table *table, const void *key, size_t key_size)
 	if (key_size == sizeof(uint64_t))
 		return *find_slot(table, key, sizeof(uint64_t));
 	return *find_slot(table, key, key_size);
+}
+
+void table_prefetch(const struct table *table, uint64_t key, size_t value_size)
+{
+	const void *value = table->nr ? table->slots[home_slot(table, &key, sizeof(key))] : NULL;
+
+	if (value) {
+		__builtin_prefetch(entry_of(value));
+		__builtin_prefetch(value + value_size);
+	}
 }
 
 static void fill_slot(struct table *table, void *value)

@@ -4,6 +4,7 @@
 #define MINIPMU_TABLE_H
 
 #include <stddef.h>
+#include <stdint.h>
 
 /* All zero is an empty table. */
 struct table {
@@ -21,6 +22,9 @@ void *table_find(const struct table *table, const void *key, size_t key_size);
 
 /* The value for @key; a new one is zeroed. */
 void *table_get(struct table *table, const void *key, size_t key_size, size_t value_size);
+
+/* A hint that @key will be looked up soon. */
+void table_prefetch(const struct table *table, uint64_t key, size_t value_size);
 
 /* The table's copy of a value's key, aligned for any integer. */
 const void *table_key(const void *value);
