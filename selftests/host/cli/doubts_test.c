@@ -287,7 +287,7 @@ TEST_F(file, weights_that_include_the_kernel_are_told)
 	EXPECT_REASONS("kernel-work");
 }
 
-/* As perf would write them: @nr samples at @ip, with a chain of that address if the event has one. */
+/* @nr samples at @ip, each with a chain of that address if the event has chains. */
 static void add_samples(struct recording *recording, unsigned int nr, uint64_t ip)
 {
 	bool has_chain = recording->head.events[0].attr.sample_type & PERF_SAMPLE_CALLCHAIN;

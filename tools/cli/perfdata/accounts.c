@@ -124,7 +124,8 @@ static void doubt_unsampled(json_t *doubts, const struct stream_event *event)
 	    unsampled > period + weight_tolerance(totals))
 		doubts_add(doubts, "unsampled", "%.1f%% of the events came after their thread's "
 			   "last sample, and are in no row%s", percent(unsampled, totals->count),
-			   on_grid ? "; for tasks shorter than a period, record with --jitter" : "");
+			   on_grid ? "; for tasks shorter than a period, record with --jitter" :
+				     "");
 }
 
 /* A timer is as good as the event only for cycles, and only at random times. */

@@ -125,7 +125,8 @@ void findings_doubt(json_t *doubts, const struct findings *findings, const struc
 			   percent(findings->unmapped, samples), why_unmapped(stream));
 	if (samples && event->attr.sample_type & PERF_SAMPLE_READ &&
 	    event->attr.read_format & PERF_FORMAT_GROUP)
-		doubts_add(doubts, "group", "the counts of the group's other events cannot be read");
+		doubts_add(doubts, "group",
+			   "the counts of the group's other events cannot be read");
 	if (findings->cut_short)
 		doubts_add(doubts, "cut-short", "%.1f%% of stacks were cut short",
 			   percent(findings->cut_short, samples));

@@ -39,8 +39,7 @@ void profile_start(struct profile *profile, struct source *source)
 	profile->source = source;
 	profile->stream = stream;
 	profile->findings = xcalloc(stream->nr_events, sizeof(*profile->findings));
-	profile->on_arm = stream_is_from_arm(stream);
-	images->from_arm = profile->on_arm;
+	images->from_arm = stream_is_from_arm(stream);
 	images->hostname = stream->hostname;
 	images->recorded = stream->modified;
 	images->kernel = images_get(images, IMAGE_KERNEL, PERF_FILE_KERNEL, stream->kernel_id);
@@ -168,39 +167,4 @@ json_t *profile_doubts(const struct profile *profile)
 		doubts_add(doubts, "throttled", "the kernel throttled sampling %" PRIu64 " times, "
 			   "and those stretches are missing", stream->throttles);
 	return doubts;
-}
-
-const struct address_space *profile_space(struct profile *profile, const struct sample *sample,
-					  uint64_t pc)
-{
-	const struct address_space *space = tasks_space(&profile->tasks, sample->stamp.pid);
-	bool in_kernel = sample_mode(sample) == PERF_RECORD_MISC_KERNEL ||
-			 sample->misc & PERF_FILE_MISC_IN_KERNEL;
-
-	/* Until exec returns, the user registers are still those of the program that called it. */
-	if (in_kernel && !space_find(space, pc))
-		return tasks_space_before_exec(&profile->tasks, sample->stamp.pid);
-	return space;
-}
-
-static struct place *find_place(const struct address_space *space, uint64_t address,
-				struct image *otherwise)
-{
-	const struct mapping *mapping = space_find(space, address);
-
-	if (!mapping)
-		return image_place(otherwise, address);
-	return image_place(mapping->image, mapping_offset(mapping, address));
-}
-
-struct place *profile_user_place(struct profile *profile, const struct address_space *space,
-				 uint64_t address)
-{
-	return find_place(space, address, profile->unknown);
-}
-
-struct place *profile_kernel_place(struct profile *profile, uint64_t address)
-{
-	return find_place(tasks_space(&profile->tasks, KERNEL_PID), address,
-			  profile->images.kernel);
 }

@@ -17,7 +17,6 @@ struct profile {
 	struct image *unknown;
 	struct table irqs_off_labels;	/* to struct symbol, from the one it is under */
 	struct table facts;		/* of struct unwind_facts */
-	bool on_arm;			/* where it was recorded */
 	struct record record;
 	uint64_t nr_samples;
 	struct findings *findings;	/* for each of the stream's events */
@@ -47,13 +46,6 @@ const struct sample *profile_next(struct profile *profile);
 
 /* After the last sample: a new list of the doubts that belong to no one event. */
 json_t *profile_doubts(const struct profile *profile);
-
-/* The mappings that go with the sample's user registers, of which @pc is one. */
-const struct address_space *profile_space(struct profile *profile, const struct sample *sample,
-					  uint64_t pc);
-struct place *profile_user_place(struct profile *profile, const struct address_space *space,
-				 uint64_t address);
-struct place *profile_kernel_place(struct profile *profile, uint64_t address);
 
 static inline struct findings *profile_findings(const struct profile *profile,
 						const struct stream_event *event)

@@ -41,6 +41,7 @@ struct walk {
 	const struct unwind_facts *facts;
 	bool thumb;
 	bool met_root;
+	bool on_arm;			/* where it was recorded */
 };
 
 static bool is_arm(const struct image *image)
@@ -127,6 +128,42 @@ static const struct unwind_facts *study(const struct walk *walk, struct place *p
 	return place->facts;
 }
 
+/* The mappings that go with the sample's user registers, of which @pc is one. */
+static const struct address_space *user_space(const struct walk *walk, uint64_t pc)
+{
+	const struct sample *sample = walk->sample;
+	const struct address_space *space = tasks_space(&walk->profile->tasks, sample->stamp.pid);
+	bool in_kernel = sample_mode(sample) == PERF_RECORD_MISC_KERNEL ||
+			 sample->misc & PERF_FILE_MISC_IN_KERNEL;
+
+	/* Until exec returns, the user registers are still those of the program that called it. */
+	if (in_kernel && !space_find(space, pc))
+		return tasks_space_before_exec(&walk->profile->tasks, sample->stamp.pid);
+	return space;
+}
+
+static uint64_t mapping_offset(const struct mapping *mapping, uint64_t address)
+{
+	return address - mapping->start + mapping->offset;
+}
+
+/* @otherwise, which may be NULL, has the addresses that nothing maps. */
+static struct place *find_place(const struct address_space *space, uint64_t address,
+				struct image *otherwise)
+{
+	const struct mapping *mapping = space_find(space, address);
+
+	if (mapping)
+		return image_place(mapping->image, mapping_offset(mapping, address));
+	return otherwise ? image_place(otherwise, address) : NULL;
+}
+
+static struct place *kernel_place(struct profile *profile, uint64_t address)
+{
+	return find_place(tasks_space(&profile->tasks, KERNEL_PID), address,
+			  profile->images.kernel);
+}
+
 static bool push(struct stack *stack, uint64_t ip, struct place *place, bool is_caller)
 {
 	if (stack->nr == MAX_FRAMES)
@@ -160,8 +197,8 @@ static void start_user_half(struct walk *walk, uint64_t pc)
 	bool thumb;
 
 	if (sample_mode(walk->sample) != PERF_RECORD_MISC_USER) {
-		walk->space = profile_space(walk->profile, walk->sample, pc);
-		place = profile_user_place(walk->profile, walk->space, pc);
+		walk->space = user_space(walk, pc);
+		place = find_place(walk->space, pc, walk->profile->unknown);
 		push(walk->stack, pc, place, false);
 	}
 	thumb = was_thumb(walk, place);
@@ -179,18 +216,14 @@ static uint64_t without_signature(const struct address_space *space, uint64_t ad
 
 static enum cut add_caller(struct walk *walk, uint64_t address)
 {
-	bool thumb = (is_arm(walk->image) || walk->profile->on_arm) && address & 1;
-	const struct mapping *mapping;
+	bool thumb = (is_arm(walk->image) || walk->on_arm) && address & 1;
 	struct place *place;
 
 	address -= thumb;
-	if (walk->image->machine != EM_ARM && walk->profile->on_arm)
+	if (walk->image->machine != EM_ARM && walk->on_arm)
 		address = without_signature(walk->space, address);
-	mapping = space_find(walk->space, address - 1);
-	if (!mapping)
-		return CUT_BAD_RETURN;
-	place = image_place(mapping->image, mapping_offset(mapping, address - 1));
-	if ((thumb && place->image->machine == EM_AARCH64) ||
+	place = find_place(walk->space, address - 1, NULL);
+	if (!place || (thumb && place->image->machine == EM_AARCH64) ||
 	    !study(walk, place, true, thumb)->follows_call)
 		return CUT_BAD_RETURN;
 	if (!push(walk->stack, address, place, true))
@@ -328,7 +361,7 @@ static bool sampled_pc(const struct walk *walk, uint64_t *pc)
 {
 	const struct sample *sample = walk->sample;
 
-	if (!walk->profile->on_arm)
+	if (!walk->on_arm)
 		return !strcmp(walk->profile->stream->arch, "x86_64") &&
 		       sampled_register(sample, X86_PERF_PC, pc);
 	return sampled_register(sample, A64_PC, pc) || sampled_register(sample, ARM_PC, pc);
@@ -363,11 +396,11 @@ static void add_kernel_half(struct walk *walk)
 	bool in_handler = walk->sample->misc & PERF_FILE_MISC_IN_HANDLER;
 
 	for (size_t i = 1; i < chain->nr; i++) {
-		uint64_t address = chain->addresses[i] & ~(uint64_t)walk->profile->on_arm;
+		uint64_t address = chain->addresses[i] & ~(uint64_t)walk->on_arm;
 		/* The code that a handler interrupted made no call. */
 		bool is_caller = i > 1 || !in_handler;
 
-		push(walk->stack, address, profile_kernel_place(walk->profile, address - is_caller),
+		push(walk->stack, address, kernel_place(walk->profile, address - is_caller),
 		     is_caller);
 	}
 }
@@ -419,18 +452,18 @@ static void prefetch_callers(const struct address_space *space, const struct cha
 void stack_build(struct stack *stack, struct profile *profile, const struct sample *sample,
 		 bool with_callers)
 {
-	struct walk walk = { .profile = profile, .sample = sample, .stack = stack };
+	struct walk walk = { profile, sample, stack, .on_arm = profile->images.from_arm };
 	struct findings *findings = profile_findings(profile, sample->event);
 	bool in_kernel = sample_mode(sample) == PERF_RECORD_MISC_KERNEL;
 	enum cut cut;
 
 	if (sample_mode(sample) == PERF_RECORD_MISC_USER)
-		walk.space = profile_space(profile, sample, sample->ip);
+		walk.space = user_space(&walk, sample->ip);
 	if (with_callers)
 		prefetch_callers(walk.space, &sample->user);
 	stack->nr = 0;
-	push(stack, sample->ip, in_kernel ? profile_kernel_place(profile, sample->ip) :
-	     profile_user_place(profile, walk.space, sample->ip), false);
+	push(stack, sample->ip, in_kernel ? kernel_place(profile, sample->ip) :
+	     find_place(walk.space, sample->ip, profile->unknown), false);
 	findings->unmapped += stack->frames[0].place->image == profile->unknown;
 
 	if (with_callers && in_kernel)

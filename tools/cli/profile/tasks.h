@@ -42,9 +42,4 @@ const struct address_space *tasks_space(struct tasks *tasks, int32_t pid);
 const struct address_space *tasks_space_before_exec(struct tasks *tasks, int32_t pid);
 const struct mapping *space_find(const struct address_space *space, uint64_t address);
 
-static inline uint64_t mapping_offset(const struct mapping *mapping, uint64_t address)
-{
-	return address - mapping->start + mapping->offset;
-}
-
 #endif

@@ -58,8 +58,8 @@ static void add_stack(struct tree *tree, const struct stamp *stamp, const struct
 	for (size_t depth = 0; depth < nr; depth++) {
 		for (unsigned int i = 0; i < keys->nr; i++) {
 			if (!depth || key_is_of_frame(keys->list[i]))
-				*end++ = key_value(keys, keys->list[i], &tree->profile->tasks, stamp,
-						   &frames[nr - 1 - depth]);
+				*end++ = key_value(keys, keys->list[i], &tree->profile->tasks,
+						   stamp, &frames[nr - 1 - depth]);
 		}
 	}
 	tally_add(table_get(&tree->stacks, values, (end - values) * sizeof(*end), sizeof(tally)),
@@ -93,7 +93,7 @@ static void add_idle(struct tree *tree)
 	tally_add(&tree->total, idle);
 	if (!idle.weight || !tree_can_place_idle(tree))
 		return;
-	frame.place = profile_kernel_place(tree->profile, 0);
+	frame.place = image_place(tree->profile->images.kernel, 0);
 	add_stack(tree, &(struct stamp){}, &frame, 1, idle);
 }
 

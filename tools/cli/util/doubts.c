@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <err.h>
+#include <stdint.h>
 
 #include "util/doubts.h"
 #include "util/text.h"
@@ -26,25 +27,32 @@ void doubts_add_detail(json_t *doubts, const char *format, ...)
 	va_end(args);
 }
 
-const char *doubt_text(const json_t *doubts, size_t index)
+json_t *doubts_to_lines(json_t *doubts, size_t most_details)
 {
-	return json_string_value(json_object_get(json_array_get(doubts, index), "text"));
-}
+	json_t *lines = json_array();
 
-const char *doubt_detail(const json_t *doubts, size_t index, size_t line)
-{
-	const json_t *details = json_object_get(json_array_get(doubts, index), "details");
+	for (size_t i = 0; i < json_array_size(doubts); i++) {
+		const json_t *doubt = json_array_get(doubts, i);
+		const json_t *details = json_object_get(doubt, "details");
+		size_t nr = json_array_size(details);
 
-	return json_string_value(json_array_get(details, line));
+		add_line(lines, "%s%s", json_string_value(json_object_get(doubt, "text")),
+			 nr ? ":" : "");
+		for (size_t line = 0; line < nr && line < most_details; line++)
+			add_line(lines, "  %s", line_at(details, line));
+		if (nr > most_details)
+			add_line(lines, "  and in %zu more places, which --json lists",
+				 nr - most_details);
+	}
+	json_decref(doubts);
+	return lines;
 }
 
 void doubts_warn(const char *subject, json_t *doubts)
 {
-	for (size_t i = 0; i < json_array_size(doubts); i++) {
-		warnx("%s: %s%s", text_safe(subject), doubt_text(doubts, i),
-		      doubt_detail(doubts, i, 0) ? ":" : "");
-		for (size_t line = 0; doubt_detail(doubts, i, line); line++)
-			warnx("  %s", doubt_detail(doubts, i, line));
-	}
-	json_decref(doubts);
+	json_t *lines = doubts_to_lines(doubts, SIZE_MAX);
+
+	for (size_t i = 0; i < json_array_size(lines); i++)
+		warnx("%s: %s", text_safe(subject), line_at(lines, i));
+	json_decref(lines);
 }

@@ -16,12 +16,12 @@ void doubts_add(json_t *doubts, const char *id, const char *format, ...)
 void doubts_add_detail(json_t *doubts, const char *format, ...)
 	__attribute__((__format__(__printf__, 2, 3)));
 
-/* On standard error, after @subject. This releases @doubts. */
+/* These release @doubts. The first returns an array of lines; the second prints after @subject. */
+json_t *doubts_to_lines(json_t *doubts, size_t most_details);
 void doubts_warn(const char *subject, json_t *doubts);
 
-const char *doubt_text(const json_t *doubts, size_t index);
-/* NULL after the last one. */
-const char *doubt_detail(const json_t *doubts, size_t index, size_t line);
+#define add_line(lines, ...)	json_array_append_new(lines, json_sprintf(__VA_ARGS__))
+#define line_at(lines, index)	json_string_value(json_array_get(lines, index))
 
 static inline double percent(double part, double whole)
 {

@@ -139,6 +139,7 @@ static struct table_entry *new_entry(struct table *table, size_t words)
 void *table_get(struct table *table, const void *key, size_t key_size, size_t value_size)
 {
 	size_t value_words = howmany(value_size, sizeof(uint64_t));
+	size_t other_words = howmany(sizeof(struct table_entry) + key_size, sizeof(uint64_t));
 	void *value = table_find(table, key, key_size);
 	struct table_entry *entry;
 
@@ -147,7 +148,7 @@ void *table_get(struct table *table, const void *key, size_t key_size, size_t va
 	if (table->nr == table->capacity)
 		grow(table);
 
-	entry = new_entry(table, value_words + howmany(sizeof(*entry) + key_size, sizeof(uint64_t)));
+	entry = new_entry(table, value_words + other_words);
 	entry->key_size = key_size;
 	entry->value_words = value_words;
 	memcpy(entry->data + value_words, key, key_size);

@@ -15,17 +15,17 @@ struct report {
 	struct tree *trees;	/* one for each event; leave out those without samples */
 };
 
-/* report_table.c, report_folded.c and report_json.c */
+/* table.c, folded.c and json.c */
 void report_print_tables(const struct report *report);
 void report_print_folded(const struct report *report);
 void report_print_json(const struct report *report);
 
-/* report_columns.c: the figures that stand before the keys */
+/* columns.c: the figures that stand before the keys */
 void report_print_headings(void);
 void report_print_figures(const struct tree *tree, const struct node *node);
 json_t *report_figures_json(const struct tree *tree, const struct node *node);
 
-/* report_notes.c: the doubts about @tree or, if that is NULL, about the whole recording */
+/* notes.c: the doubts about @tree or, if that is NULL, about the whole recording */
 json_t *report_doubts(const struct report *report, const struct tree *tree);
 /* The same as lines for people, in an array. */
 json_t *report_notes(const struct report *report, const struct tree *tree);

@@ -35,7 +35,7 @@ static void fold(FILE *out, const struct keys *keys, const struct node *node)
 }
 
 /* Different functions can have one name, so leaves are merged once more as text. */
-static void add_line(struct table *lines, const struct tree *tree, const struct node *leaf)
+static void merge_leaf(struct table *lines, const struct tree *tree, const struct node *leaf)
 {
 	size_t length;
 	char *text;
@@ -60,7 +60,7 @@ static void print_lines(const struct report *report, const struct tree *tree)
 	struct table lines = {};
 
 	for (size_t i = 0; i < tree->leaves.nr; i++)
-		add_line(&lines, tree, tree->leaves.list[i]);
+		merge_leaf(&lines, tree, tree->leaves.list[i]);
 	qsort(lines.values, lines.nr, sizeof(*lines.values), compare_lines);
 	for (size_t i = 0; i < lines.nr; i++) {
 		const struct tally *line = lines.values[i];
