@@ -11,7 +11,6 @@
 #include <unistd.h>
 
 #include "perfdata/reader.h"
-#include "perfdata/reader_private.h"
 #include "util/alloc.h"
 
 /* Records that perf makes itself. */
@@ -55,13 +54,6 @@ static void replace_first_run(struct reader *reader, struct reader_run run)
 	runs[i] = run;
 }
 
-static uint64_t body_word(const struct perf_event_header *header, size_t index)
-{
-	const uint64_t *body = (const void *)(header + 1);
-
-	return index + 1 < header->size / sizeof(*body) ? body[index] : 0;
-}
-
 /* Deal with a record whose place in time does not matter. */
 static void tally(struct reader *reader, const struct perf_event_header *header)
 {
@@ -71,17 +63,17 @@ static void tally(struct reader *reader, const struct perf_event_header *header)
 		reader->round_ns = reader->newest_ns;
 		break;
 	case PERF_RECORD_LOST:
-		reader->source.stream.lost += body_word(header, 1);
+		reader->source.stream.lost += reader_word(header, 1);
 		break;
 	case PERF_RECORD_LOST_SAMPLES:
-		reader->lost_samples += body_word(header, 0);
+		reader->lost_samples += reader_word(header, 0);
 		break;
 	case PERF_RECORD_THROTTLE:
 		reader->source.stream.throttles++;
 		break;
 	case RECORD_AUXTRACE:
 		/* The trace follows the record, outside its size. */
-		reader->scan_offset += MIN(body_word(header, 0),
+		reader->scan_offset += MIN(reader_word(header, 0),
 					   reader->data_end - reader->scan_offset);
 		reader->undecoded++;
 		break;
@@ -128,8 +120,8 @@ static void scan(struct reader *reader)
 	struct record record;
 	uint64_t last_ns = 0;
 
-	while ((header = peek(reader)) && reader_wants(header) &&
-	       reader_parse(reader, header, &record) && record.stamp.time_ns >= last_ns) {
+	while ((header = peek(reader)) && reader_parse(reader, header, &record) &&
+	       record.stamp.time_ns >= last_ns) {
 		if (!run.end)
 			run.time_ns = record.stamp.time_ns;
 		last_ns = record.stamp.time_ns;
@@ -154,7 +146,7 @@ static bool load(struct reader *reader, uint64_t offset, struct record *record)
 {
 	const struct perf_event_header *header = reader_fetch(reader, offset);
 
-	if (header && reader_wants(header) && reader_parse(reader, header, record))
+	if (header && reader_parse(reader, header, record))
 		return true;
 	stream_warn(&reader->source.stream, "the file changed while it was being read");
 	reader->source.stream.incomplete = true;

@@ -10,7 +10,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "perfdata/reader_private.h"
+#include "perfdata/reader.h"
 #include "util/alloc.h"
 
 #define BLOCK_BYTES	8192

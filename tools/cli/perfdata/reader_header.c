@@ -6,7 +6,7 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "perfdata/reader_private.h"
+#include "perfdata/reader.h"
 #include "util/alloc.h"
 
 #define MAX_EVENTS		4096

@@ -4,7 +4,7 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "perfdata/reader_private.h"
+#include "perfdata/reader.h"
 
 /* Bits that older system headers lack. */
 #define FORMAT_LOST		(1U << 4)
@@ -12,6 +12,8 @@
 #define BRANCH_COUNTERS		(1U << 19)
 
 #define BRANCH_WORDS		3
+#define AFTER_TRAILER_TIME	(PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_CPU | \
+				 PERF_SAMPLE_IDENTIFIER)
 
 /* Reading past the end gives zeros, and is noticed once, afterwards. */
 struct cursor {
@@ -40,58 +42,62 @@ static uint64_t take_word(struct cursor *cursor)
 	return word ? *word : 0;
 }
 
-/* A word that holds two 32-bit fields. */
-static void take_pair(struct cursor *cursor, uint32_t pair[2])
-{
-	uint64_t word = take_word(cursor);
-
-	memcpy(pair, &word, sizeof(word));
-}
-
 static unsigned int count_bits(uint64_t bits)
 {
 	return __builtin_popcountll(bits);
 }
 
-static struct cursor body_of(const struct perf_event_header *header)
+/* The two 32-bit fields that a word may hold. */
+union pair {
+	uint64_t word;
+	uint32_t half[2];
+};
+
+uint64_t reader_word(const struct perf_event_header *header, int index)
 {
-	return (struct cursor){ (const void *)(header + 1), header->size / 8 - 1, false };
+	const uint64_t *body = (const void *)(header + 1);
+	int nr = header->size / sizeof(*body) - 1;
+
+	if (index < 0)
+		index += nr;
+	return index >= 0 && index < nr ? body[index] : 0;
 }
 
-/* Where the id is: in words from the start of a sample, or from the end of another record. */
-static int id_position(uint64_t type, bool is_sample)
+/* Any record but a sample ends with some of a sample's fields, of which @later follow this one. */
+static uint64_t trailer_word(const struct perf_event_header *header, uint64_t later)
 {
+	return reader_word(header, -1 - (int)count_bits(later));
+}
+
+static uint64_t find_id(const struct perf_event_header *header, uint64_t type)
+{
+	bool is_sample = header->type == PERF_RECORD_SAMPLE;
+
 	if (type & PERF_SAMPLE_IDENTIFIER)
-		return 0;
+		return reader_word(header, is_sample ? 0 : -1);
 	if (!(type & PERF_SAMPLE_ID))
-		return -1;
+		return 0;
 	if (!is_sample)
-		return count_bits(type & (PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_CPU));
-	return count_bits(type & (PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME |
-				  PERF_SAMPLE_ADDR));
+		return trailer_word(header, type & (PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_CPU));
+	return reader_word(header, count_bits(type & (PERF_SAMPLE_IP | PERF_SAMPLE_TID |
+						      PERF_SAMPLE_TIME | PERF_SAMPLE_ADDR)));
 }
 
 static const struct stream_event *find_event(const struct reader *reader,
 					     const struct perf_event_header *header)
 {
 	const struct stream *stream = &reader->source.stream;
-	bool is_sample = header->type == PERF_RECORD_SAMPLE;
-	struct cursor body = body_of(header);
 	struct stream_event **event;
-	int position;
+	uint64_t id;
 
 	if (stream->nr_events == 1)
 		return stream->events;
-	position = id_position(stream->events->attr.sample_type, is_sample);
-	if (position < 0 || (size_t)position >= body.left)
-		return is_sample ? NULL : stream->events;
-
-	event = table_find(&reader->ids, &body.next[is_sample ? 0U + position :
-						    body.left - 1 - position], sizeof(uint64_t));
+	id = find_id(header, stream->events->attr.sample_type);
+	event = table_find(&reader->ids, &id, sizeof(id));
 	if (event)
 		return *event;
 	/* The records that perf makes up itself have no id. */
-	return is_sample ? NULL : stream->events;
+	return header->type == PERF_RECORD_SAMPLE ? NULL : stream->events;
 }
 
 static void skip_counts(struct cursor *cursor, uint64_t format)
@@ -105,10 +111,9 @@ static void skip_counts(struct cursor *cursor, uint64_t format)
 
 static void skip_raw(struct cursor *cursor)
 {
-	uint32_t size_and_data[2];
+	union pair size_and_data = { take_word(cursor) };
 
-	take_pair(cursor, size_and_data);
-	take_words(cursor, (size_and_data[0] + 3ULL) / 8, 1);
+	take_words(cursor, (size_and_data.half[0] + 3ULL) / 8, 1);
 }
 
 static void skip_branches(struct cursor *cursor, uint64_t type)
@@ -164,23 +169,24 @@ static void parse_callers(struct cursor *cursor, const struct perf_event_attr *a
 		parse_stack(cursor, sample);
 }
 
-static bool parse_sample(const struct stream_event *event, struct cursor cursor,
+static bool parse_sample(const struct stream_event *event, const struct perf_event_header *header,
 			 struct sample *sample)
 {
+	struct cursor cursor = { (const void *)(header + 1), header->size / 8 - 1 };
+	union pair ids = { UINT64_MAX }, cpu = {};
 	uint64_t type = event->attr.sample_type;
-	uint32_t ids[2] = { -1, -1 }, cpu[2] = {};
 
 	take_words(&cursor, !!(type & PERF_SAMPLE_IDENTIFIER), 1);
 	if (type & PERF_SAMPLE_IP)
 		sample->ip = take_word(&cursor);
 	if (type & PERF_SAMPLE_TID)
-		take_pair(&cursor, ids);
+		ids.word = take_word(&cursor);
 	if (type & PERF_SAMPLE_TIME)
 		sample->stamp.time_ns = take_word(&cursor);
 	take_words(&cursor, count_bits(type & (PERF_SAMPLE_ADDR | PERF_SAMPLE_ID |
 					       PERF_SAMPLE_STREAM_ID)), 1);
 	if (type & PERF_SAMPLE_CPU)
-		take_pair(&cursor, cpu);
+		cpu.word = take_word(&cursor);
 	if (type & PERF_SAMPLE_PERIOD)
 		sample->weight = take_word(&cursor);
 	else
@@ -190,22 +196,10 @@ static bool parse_sample(const struct stream_event *event, struct cursor cursor,
 	parse_callers(&cursor, &event->attr, sample);
 
 	sample->event = event;
-	sample->stamp.pid = ids[0];
-	sample->stamp.tid = ids[1];
-	sample->stamp.cpu = cpu[0];
+	sample->stamp.pid = ids.half[0];
+	sample->stamp.tid = ids.half[1];
+	sample->stamp.cpu = cpu.half[0];
 	return !cursor.overrun;
-}
-
-/* Any other record ends with some of a sample's fields. */
-static uint64_t trailer_time(const struct perf_event_attr *attr, struct cursor body)
-{
-	uint64_t type = attr->sample_type;
-	size_t after = count_bits(type & (PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID |
-					  PERF_SAMPLE_CPU | PERF_SAMPLE_IDENTIFIER));
-
-	if (!attr->sample_id_all || !(type & PERF_SAMPLE_TIME) || after >= body.left)
-		return 0;
-	return body.next[body.left - 1 - after];
 }
 
 /* perf gives a module's file, such as /lib/modules/.../snd-pcm.ko.xz, for [snd_pcm]. */
@@ -255,17 +249,22 @@ bool reader_parse(struct reader *reader, const struct perf_event_header *header,
 		  struct record *record)
 {
 	const struct stream_event *event = find_event(reader, header);
+	uint64_t type;
 
+	if (!event || !reader_wants(header))
+		return false;
 	memset(record, 0, sizeof(*record));
 	if (header->type == PERF_RECORD_SAMPLE) {
 		record->type = RECORD_SAMPLE;
 		/* Our marks are in bits that mean nothing, or something else, to perf. */
 		record->sample.misc = header->misc &
 				      (reader->ours.magic ? ~0 : PERF_RECORD_MISC_CPUMODE_MASK);
-		return event && parse_sample(event, body_of(header), &record->sample);
+		return parse_sample(event, header, &record->sample);
 	}
 
-	record->stamp.time_ns = trailer_time(&event->attr, body_of(header));
+	type = event->attr.sample_type;
+	if (event->attr.sample_id_all && type & PERF_SAMPLE_TIME)
+		record->stamp.time_ns = trailer_word(header, type & AFTER_TRAILER_TIME);
 	if (!record_from_perf(header, record))
 		return false;
 	if (record->type == RECORD_MAPPING)

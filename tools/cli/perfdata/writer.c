@@ -193,6 +193,28 @@ static void put_record(struct sink *sink, const struct record *record)
 		writer_flush(writer);
 }
 
+/* The totals go first, as @flags may say that they are final. */
+static void write_ours(struct writer *writer, uint32_t flags)
+{
+	const struct stream *stream = writer->stream;
+	struct perf_file_minipmu ours = {
+		.magic = PERF_FILE_MINIPMU_MAGIC,
+		.size = sizeof(ours),
+		.totals_size = sizeof(struct perf_file_totals),
+		.nr_events = stream->nr_events,
+		.flags = flags | (stream->polled_mappings ? PERF_FILE_PROC_MAPS : 0),
+		.lost_mappings = stream->lost_mappings,
+	};
+	uint64_t offset = sizeof(writer->header) + sizeof(ours);
+
+	memcpy(ours.arch, stream->arch, strnlen(stream->arch, sizeof(ours.arch) - 1));
+	for (unsigned int i = 0; i < ours.nr_events; i++)
+		offset += write_at(writer, &stream->events[i].totals, ours.totals_size, offset);
+	if (writer->sink.error)
+		ours.flags |= PERF_FILE_WRITE_FAILED;
+	write_at(writer, &ours, sizeof(ours), sizeof(writer->header));
+}
+
 void writer_open(struct writer *writer)
 {
 	char *head = writer_make_head(writer);
@@ -206,6 +228,7 @@ void writer_open(struct writer *writer)
 	if (writer->fd < 0)
 		cannot_write(writer, errno);
 	write_at(writer, head, writer->header.data.offset, 0);
+	write_ours(writer, 0);
 	write_at(writer, writer->features, sizeof(writer->features), data_end(writer));
 	free(head);
 	if (writer->sink.error) {
@@ -216,16 +239,8 @@ void writer_open(struct writer *writer)
 
 void writer_close(struct writer *writer)
 {
-	struct perf_file_minipmu ours = writer_make_ours(writer->stream);
-	uint64_t offset = sizeof(writer->header) + sizeof(ours);
-
 	put_record(&writer->sink, &(struct record){ .type = RECORD_ROUND });
 	writer_flush(writer);
-
-	for (unsigned int i = 0; i < ours.nr_events; i++)
-		offset += write_at(writer, &writer->stream->events[i].totals, ours.totals_size,
-				   offset);
-	ours.flags |= PERF_FILE_FINISHED | (writer->sink.error ? PERF_FILE_WRITE_FAILED : 0);
-	write_at(writer, &ours, sizeof(ours), sizeof(writer->header));
+	write_ours(writer, PERF_FILE_FINISHED);
 	release(writer);
 }

@@ -47,9 +47,8 @@ uint64_t writer_file_bytes(const struct writer *writer);
 /* For writer.c alone, from the files that lay out its bytes. */
 #define WRITER_MAX_RECORD_BYTES 0xfff8
 
-/* All that precedes the data, whose offset is its size. The caller frees it. */
+/* All that precedes the data, but with zeros for our block and totals. The caller frees it. */
 char *writer_make_head(struct writer *writer);
-struct perf_file_minipmu writer_make_ours(const struct stream *stream);
 /* Returns the record's size in @space. */
 size_t writer_make_record(const struct stream *stream, const struct record *record, void *space);
 

@@ -10,51 +10,37 @@
 
 #define STRING_ALIGN 64
 
-struct head {
-	struct writer *writer;
-	const struct stream *stream;
-	FILE *out;
-	struct perf_file_section *feature;	/* the one being written */
-};
-
-static void put(struct head *head, const void *data, size_t size)
+static void put_u32(FILE *out, uint32_t value)
 {
-	fwrite(data, 1, size, head->out);
+	fwrite(&value, sizeof(value), 1, out);
 }
 
-static void put_u32(struct head *head, uint32_t value)
+static void put_u64(FILE *out, uint64_t value)
 {
-	put(head, &value, sizeof(value));
+	fwrite(&value, sizeof(value), 1, out);
 }
 
-static void put_u64(struct head *head, uint64_t value)
-{
-	put(head, &value, sizeof(value));
-}
-
-static void put_zeros(struct head *head, size_t size)
+static void put_zeros(FILE *out, size_t size)
 {
 	while (size--)
-		putc(0, head->out);
+		putc(0, out);
 }
 
-static void put_string(struct head *head, const char *text)
+static void put_string(FILE *out, const char *text)
 {
 	size_t length = strlen(text), padding = STRING_ALIGN - length % STRING_ALIGN;
 
-	put_u32(head, length + padding);
-	put(head, text, length);
-	put_zeros(head, padding);
+	put_u32(out, length + padding);
+	fputs(text, out);
+	put_zeros(out, padding);
 }
 
-/* The system's headers may make the structure smaller or larger than the file's. */
-static void put_attr(struct head *head, unsigned int event)
+static void put_attr(FILE *out, const struct stream *stream, unsigned int event)
 {
-	char bytes[sizeof(struct perf_event_attr) + PERF_FILE_ATTR_BYTES] = { };
-	struct perf_event_attr attr = head->stream->events[event].attr;
+	struct perf_event_attr attr = stream->events[event].attr;
 
 	attr.size = PERF_FILE_ATTR_BYTES;
-	if (head->stream->nr_events > 1)
+	if (stream->nr_events > 1)
 		attr.sample_type |= PERF_SAMPLE_IDENTIFIER;
 	attr.sample_id_all = 1;
 	attr.mmap = 1;
@@ -64,136 +50,106 @@ static void put_attr(struct head *head, unsigned int event)
 	attr.task = 1;
 	attr.use_clockid = 1;
 	attr.clockid = CLOCK_MONOTONIC;
-	memcpy(bytes, &attr, sizeof(attr));
-	put(head, bytes, attr.size);
+	fwrite(&attr, attr.size, 1, out);
 }
 
-static void put_events(struct head *head)
+static void put_events(FILE *out, const struct stream *stream, struct perf_file_header *header)
 {
-	struct writer *writer = head->writer;
-	uint64_t ids;
+	uint64_t ids = ftell(out);
 
-	for (unsigned int i = 0; i < head->stream->nr_events; i++)
-		put(head, &head->stream->events[i].totals, sizeof(struct perf_file_totals));
+	for (unsigned int i = 0; i < stream->nr_events; i++)
+		put_u64(out, i + 1);
 
-	ids = ftell(head->out);
-	for (unsigned int i = 0; i < head->stream->nr_events; i++)
-		put_u64(head, i + 1);
-
-	writer->header.attr_size = PERF_FILE_ATTR_BYTES + sizeof(struct perf_file_section);
-	writer->header.attrs.offset = ftell(head->out);
-	writer->header.attrs.size = head->stream->nr_events * writer->header.attr_size;
-	for (unsigned int i = 0; i < head->stream->nr_events; i++) {
-		put_attr(head, i);
-		put_u64(head, ids + i * sizeof(uint64_t));
-		put_u64(head, sizeof(uint64_t));
+	header->attr_size = PERF_FILE_ATTR_BYTES + sizeof(struct perf_file_section);
+	header->attrs.offset = ftell(out);
+	header->attrs.size = stream->nr_events * header->attr_size;
+	for (unsigned int i = 0; i < stream->nr_events; i++) {
+		put_attr(out, stream, i);
+		put_u64(out, ids + i * sizeof(uint64_t));
+		put_u64(out, sizeof(uint64_t));
 	}
 }
 
-static void end_feature(struct head *head)
+static void put_cpus(FILE *out, const struct writer *writer)
 {
-	if (head->feature)
-		head->feature->size = ftell(head->out) - head->feature->offset;
+	put_u32(out, writer->nr_cpus);
+	put_u32(out, writer->nr_online_cpus);
 }
 
-/* Features go in rising order, as the table has them. */
-static void next_feature(struct head *head, enum perf_feature feature)
+static void put_command_line(FILE *out, const struct writer *writer)
 {
-	end_feature(head);
-	head->writer->header.features[0] |= 1ULL << feature;
-	head->feature = head->feature ? head->feature + 1 : head->writer->features;
-	head->feature->offset = ftell(head->out);
-}
-
-static void put_string_feature(struct head *head, enum perf_feature feature, const char *text)
-{
-	next_feature(head, feature);
-	put_string(head, text);
-}
-
-static void put_command_line(struct head *head)
-{
-	char **words = head->writer->command_line;
 	unsigned int nr = 0;
 
-	while (words[nr])
+	while (writer->command_line[nr])
 		nr++;
-	next_feature(head, PERF_FEATURE_CMDLINE);
-	put_u32(head, nr);
+	put_u32(out, nr);
 	for (unsigned int i = 0; i < nr; i++)
-		put_string(head, words[i]);
+		put_string(out, writer->command_line[i]);
 }
 
-static void put_event_names(struct head *head)
+static void put_event_names(FILE *out, const struct writer *writer)
 {
-	next_feature(head, PERF_FEATURE_EVENT_DESC);
-	put_u32(head, head->stream->nr_events);
-	put_u32(head, PERF_FILE_ATTR_BYTES);
-	for (unsigned int i = 0; i < head->stream->nr_events; i++) {
-		put_attr(head, i);
-		put_u32(head, 1);
-		put_string(head, head->stream->events[i].name);
-		put_u64(head, i + 1);
+	put_u32(out, writer->stream->nr_events);
+	put_u32(out, PERF_FILE_ATTR_BYTES);
+	for (unsigned int i = 0; i < writer->stream->nr_events; i++) {
+		put_attr(out, writer->stream, i);
+		put_u32(out, 1);
+		put_string(out, writer->stream->events[i].name);
+		put_u64(out, i + 1);
 	}
 }
 
-/* perf data convert crashes if one of the strings is missing. */
-static void put_features(struct head *head, const struct utsname *system)
+/* In rising order, as the table has them. perf data convert crashes if a string is missing. */
+static void put_features(FILE *out, struct writer *writer, const struct utsname *system)
 {
 	char midr[32];
-
-	snprintf(midr, sizeof(midr), "0x%016x", head->writer->midr);
-	put_string_feature(head, PERF_FEATURE_HOSTNAME, head->stream->hostname);
-	put_string_feature(head, PERF_FEATURE_OSRELEASE, system->release);
-	put_string_feature(head, PERF_FEATURE_VERSION, "minipmu " PACKAGE_VERSION);
-	put_string_feature(head, PERF_FEATURE_ARCH, head->stream->arch);
-	next_feature(head, PERF_FEATURE_NRCPUS);
-	put_u32(head, head->writer->nr_cpus);
-	put_u32(head, head->writer->nr_online_cpus);
-	put_string_feature(head, PERF_FEATURE_CPUDESC, head->writer->cpu_description);
-	put_string_feature(head, PERF_FEATURE_CPUID, midr);
-	put_command_line(head);
-	put_event_names(head);
-	end_feature(head);
-}
-
-struct perf_file_minipmu writer_make_ours(const struct stream *stream)
-{
-	struct perf_file_minipmu ours = {
-		.magic = PERF_FILE_MINIPMU_MAGIC,
-		.size = sizeof(ours),
-		.totals_size = sizeof(struct perf_file_totals),
-		.nr_events = stream->nr_events,
-		.flags = stream->polled_mappings ? PERF_FILE_PROC_MAPS : 0,
-		.lost_mappings = stream->lost_mappings,
+	const struct {
+		enum perf_feature bit;
+		const char *string;
+		void (*put)(FILE *out, const struct writer *writer);
+	} features[WRITER_FEATURES] = {
+		{ PERF_FEATURE_HOSTNAME, writer->stream->hostname },
+		{ PERF_FEATURE_OSRELEASE, system->release },
+		{ PERF_FEATURE_VERSION, "minipmu " PACKAGE_VERSION },
+		{ PERF_FEATURE_ARCH, writer->stream->arch },
+		{ PERF_FEATURE_NRCPUS, .put = put_cpus },
+		{ PERF_FEATURE_CPUDESC, writer->cpu_description },
+		{ PERF_FEATURE_CPUID, midr },
+		{ PERF_FEATURE_CMDLINE, .put = put_command_line },
+		{ PERF_FEATURE_EVENT_DESC, .put = put_event_names },
 	};
 
-	memcpy(ours.arch, stream->arch, strnlen(stream->arch, sizeof(ours.arch) - 1));
-	return ours;
+	snprintf(midr, sizeof(midr), "0x%016x", writer->midr);
+	for (size_t i = 0; i < WRITER_FEATURES; i++) {
+		writer->header.features[0] |= 1ULL << features[i].bit;
+		writer->features[i].offset = ftell(out);
+		if (features[i].put)
+			features[i].put(out, writer);
+		else
+			put_string(out, features[i].string);
+		writer->features[i].size = ftell(out) - writer->features[i].offset;
+	}
 }
 
 char *writer_make_head(struct writer *writer)
 {
-	struct perf_file_minipmu ours = writer_make_ours(writer->stream);
-	struct head head = { .writer = writer, .stream = writer->stream };
 	struct utsname system;
 	char *bytes;
 	size_t size;
+	FILE *out = open_memstream(&bytes, &size);
 
-	head.out = open_memstream(&bytes, &size);
-	if (!head.out || uname(&system))
+	if (!out || uname(&system))
 		err(EXIT_FAILURE, "cannot describe the recording");
+	put_zeros(out, sizeof(writer->header) + sizeof(struct perf_file_minipmu) +
+		       writer->stream->nr_events * sizeof(struct perf_file_totals));
+	put_events(out, writer->stream, &writer->header);
+	put_features(out, writer, &system);
+	put_zeros(out, -ftell(out) & 7);
+	if (ferror(out) || fclose(out))
+		err(EXIT_FAILURE, "cannot describe the recording");
+
 	writer->header.magic = PERF_FILE_MAGIC;
 	writer->header.size = sizeof(writer->header);
-
-	put_zeros(&head, sizeof(writer->header));
-	put(&head, &ours, sizeof(ours));
-	put_events(&head);
-	put_features(&head, &system);
-	put_zeros(&head, -ftell(head.out) & 7);
-	if (ferror(head.out) || fclose(head.out))
-		err(EXIT_FAILURE, "cannot describe the recording");
-
 	writer->header.data.offset = size;
 	return memcpy(bytes, &writer->header, sizeof(writer->header));
 }
