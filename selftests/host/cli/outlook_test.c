@@ -27,7 +27,7 @@ static void expect(struct score *score, bool right, uint64_t address, const char
 /* DWARF may go on naming a slot after the register has been reloaded from it. */
 static bool agrees(const struct frame_rule *ours, const struct frame_rule *dwarf, enum isa isa)
 {
-	unsigned int regs[] = { isa_lr(isa), isa_fp(isa) };
+	unsigned int regs[] = { isa_regs[isa].lr, isa_regs[isa].fp };
 
 	if (ours->cfa_reg == dwarf->cfa_reg && ours->cfa_offset != dwarf->cfa_offset)
 		return false;
@@ -53,7 +53,7 @@ static void check_instruction(const struct image *image, uint64_t address, enum 
 		return;
 	frame_look_ahead(image, address, isa, &outlook);
 	frame_rule_from_exidx(image, address, &exidx);
-	unsaved = dwarf.saved[isa_lr(isa)] == SAVED_IN_PLACE;
+	unsaved = dwarf.saved[isa_regs[isa].lr] == SAVED_IN_PLACE;
 
 	score->instructions++;
 	score->lr_unsaved += unsaved;

@@ -88,7 +88,7 @@ static bool links_frame(const struct place *place, const struct unwind_facts *fa
 	struct instruction instruction;
 
 	if (facts->rule.known)
-		return facts->rule.saved[isa_fp(facts->isa)] != SAVED_IN_PLACE;
+		return facts->rule.saved[isa_regs[facts->isa].fp] != SAVED_IN_PLACE;
 	while (address < place->address && address - place->symbol->start < MAX_SEARCH_BYTES &&
 	       instruction_at(place->image, address, facts->isa, &instruction)) {
 		if (instruction.sets_fp)
@@ -376,7 +376,7 @@ static enum cut follow_tables(struct walk *walk, uint64_t pc)
 
 	start_user_half(walk, pc);
 	machine = walk->image->machine;
-	sp = machine == EM_X86_64 ? X86_SP : isa_sp(walk->facts->isa);
+	sp = machine == EM_X86_64 ? X86_SP : isa_regs[walk->facts->isa].sp;
 	load_registers(walk, &regs);
 	if (!(regs.valid >> sp & 1) || (!is_arm(walk->image) && machine != EM_X86_64))
 		return CUT_NO_TABLES;

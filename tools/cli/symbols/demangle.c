@@ -21,12 +21,12 @@ static char text[MAX_BYTES];
 static size_t length;
 static sigjmp_buf too_costly;
 
-static void give_up(int signal __attribute__((__unused__)))
+static void give_up(int signal)
 {
 	siglongjmp(too_costly, 1);
 }
 
-static void append(const char *part, size_t size, void *context __attribute__((__unused__)))
+static void append(const char *part, size_t size, void *context)
 {
 	if (size >= sizeof(text) - length)
 		give_up(0);

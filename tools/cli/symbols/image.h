@@ -96,7 +96,8 @@ void image_open_file(struct image *image);
 
 /* image_kernel.c */
 void image_read_kallsyms(struct image *image);
-bool images_kernel_is_running(const struct images *images);
+/* Whether this kernel or module is the one that this machine runs. */
+bool image_is_running(const struct image *image);
 
 /* image_symbols.c */
 void image_add_symbol(struct image *image, struct symbol symbol);
@@ -116,5 +117,12 @@ const GElf_Phdr *image_segment(const struct image *image, unsigned int type);
 uint64_t image_address(const struct image *image, uint64_t offset);
 /* The file's bytes at @address, or NULL. */
 const uint8_t *image_bytes(const struct image *image, uint64_t address, uint64_t size);
+/* Up to four of them, as a little-endian number. Returns false if there are none. */
+bool image_word(const struct image *image, uint64_t address, size_t size, uint32_t *word);
+
+static inline bool machine_is_arm(unsigned int machine)
+{
+	return machine == EM_ARM || machine == EM_AARCH64;
+}
 
 #endif

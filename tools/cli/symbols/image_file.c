@@ -95,11 +95,9 @@ static int open_debug_file_by_link(const struct image *image, const char *link, 
 }
 
 /* In place of libdwfl's own search, which knows no --symfs and asks debuginfod servers. */
-static int find_debug_file(Dwfl_Module *module, void **user_data,
-			   const char *module_name __attribute__((__unused__)),
-			   Dwarf_Addr base __attribute__((__unused__)),
-			   const char *path __attribute__((__unused__)), const char *link,
-			   GElf_Word crc, char **found_path __attribute__((__unused__)))
+static int find_debug_file(Dwfl_Module *module, void **user_data, const char *module_name,
+			   Dwarf_Addr base, const char *path, const char *link, GElf_Word crc,
+			   char **found_path)
 {
 	const struct image *image = *user_data;
 	Dwarf_Addr debug_bias;
@@ -132,7 +130,7 @@ static const char *check_file(const struct image *image, const struct elf_file *
 {
 	if (file->type != ET_EXEC && file->type != ET_DYN)
 		return "not an ELF program or library";
-	if (image->images->from_arm && file->machine != EM_ARM && file->machine != EM_AARCH64)
+	if (image->images->from_arm && !machine_is_arm(file->machine))
 		return "this machine's file is for another architecture";
 	if (image->build_id.size && !build_id_matches(image->build_id, file->build_id))
 		return "rebuilt since the recording (the build id differs)";
@@ -193,7 +191,7 @@ void image_open_file(struct image *image)
 	const char *symfs = image->images->symfs, *problem;
 
 	if (image->kind == IMAGE_VDSO) {
-		if (image->build_id.size || images_kernel_is_running(image->images))
+		if (image->build_id.size || image_is_running(image->images->kernel))
 			try_file(image, elf_file_open_vdso());
 		return;
 	}

@@ -29,16 +29,11 @@ struct kernel_symbol {
 	bool is_code;
 };
 
-static bool is_running(const struct image *image)
+bool image_is_running(const struct image *image)
 {
 	const char *module = image->kind == IMAGE_MODULE ? image->name : NULL;
 
 	return build_id_matches(image->build_id, build_id_of_kernel(module));
-}
-
-bool images_kernel_is_running(const struct images *images)
-{
-	return is_running(images->kernel);
 }
 
 static void parse_line(struct images *images, const char *line)
@@ -60,9 +55,16 @@ static void parse_line(struct images *images, const char *line)
 
 static void read_list(struct images *images, const char *path)
 {
-	FILE *file = fopen(path, "re");
 	char line[1024];
+	FILE *file;
 
+	images->kallsyms_read = true;
+	if (!images->kallsyms && images->kernel->build_id.size &&
+	    !image_is_running(images->kernel)) {
+		warnx("the recording is of another kernel; " NO_NAMES " (see --kallsyms)");
+		return;
+	}
+	file = fopen(path, "re");
 	if (!file) {
 		warn(NO_NAMES ": %s", text_safe(path));
 		return;
@@ -76,17 +78,6 @@ static void read_list(struct images *images, const char *path)
 		      sizeof(*images->kernel_symbols), compare_keys);
 	else
 		warnx("%s has no addresses (only root may see them); " NO_NAMES, text_safe(path));
-}
-
-static void read_list_once(struct images *images)
-{
-	if (images->kallsyms_read)
-		return;
-	images->kallsyms_read = true;
-	if (images->kallsyms || !images->kernel->build_id.size || is_running(images->kernel))
-		read_list(images, images->kallsyms ?: "/proc/kallsyms");
-	else
-		warnx("the recording is of another kernel; " NO_NAMES " (see --kallsyms)");
 }
 
 /* How far to move the kernel's symbols. Returns false if they cannot be trusted. */
@@ -114,7 +105,7 @@ static bool find_module_shift(const struct image *image, uint64_t *shift)
 	const struct images *images = image->images;
 
 	if (!find_kernel_shift(images, shift) ||
-	    (!images->kallsyms && image->build_id.size && !is_running(image)))
+	    (!images->kallsyms && image->build_id.size && !image_is_running(image)))
 		return false;
 	for (size_t i = 0; i < images->nr_kernel_symbols; i++) {
 		const struct kernel_symbol *symbol = &images->kernel_symbols[i];
@@ -152,15 +143,16 @@ void image_read_kallsyms(struct image *image)
 {
 	bool is_module = image->kind == IMAGE_MODULE;
 	struct images *images = image->images;
+	const char *path = images->kallsyms ?: "/proc/kallsyms";
 	uint64_t shift;
 
-	read_list_once(images);
+	if (!images->kallsyms_read)
+		read_list(images, path);
 	if (!images->nr_kernel_symbols)
 		return;
 	if (is_module ? find_module_shift(image, &shift) : find_kernel_shift(images, &shift))
 		add_symbols(image, is_module ? image->path : "", shift);
 	else
 		warnx("%s does not match the recorded %s; " NO_NAMES " (see --kallsyms)",
-		      text_safe(images->kallsyms ?: "/proc/kallsyms"),
-		      is_module ? text_safe(image->name) : "kernel");
+		      text_safe(path), is_module ? text_safe(image->name) : "kernel");
 }

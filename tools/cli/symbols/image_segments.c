@@ -53,3 +53,12 @@ const uint8_t *image_bytes(const struct image *image, uint64_t address, uint64_t
 	}
 	return NULL;
 }
+
+bool image_word(const struct image *image, uint64_t address, size_t size, uint32_t *word)
+{
+	const uint8_t *bytes = image_bytes(image, address, size);
+
+	for (*word = 0; bytes && size--;)
+		*word = *word << 8 | bytes[size];
+	return bytes;
+}

@@ -68,7 +68,7 @@ static void add_seen_functions(struct image *image, const GElf_Phdr *segment)
 		if (instruction.flow == FLOW_CALL &&
 		    instruction.target - segment->p_vaddr < segment->p_filesz)
 			add_start(image, instruction.target);
-		if (instruction.sp_change < 0 && instruction_stores(&instruction, isa_lr(isa)))
+		if (instruction.sp_change < 0 && instruction_stores(&instruction, isa_regs[isa].lr))
 			add_start(image, address);
 	}
 }
@@ -86,7 +86,7 @@ static void find_starts(struct image *image)
 			continue;
 		add_start(image, segment->p_vaddr);
 		add_start(image, segment->p_vaddr + segment->p_memsz);
-		if (!indexed && (image->machine == EM_ARM || image->machine == EM_AARCH64))
+		if (!indexed && machine_is_arm(image->machine))
 			add_seen_functions(image, segment);
 	}
 	qsort(image->starts, image->nr_starts, sizeof(*image->starts), compare_keys);

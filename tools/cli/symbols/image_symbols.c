@@ -64,7 +64,7 @@ void image_read_symbols(struct image *image)
 
 		name = dwfl_module_getsym_info(image->module, i, &symbol, &start, &section, &elf,
 					       NULL);
-		if (!name || !names_code(name, &symbol, elf, section))
+		if (!names_code(name, &symbol, elf, section))
 			continue;
 		thumb = image->machine == EM_ARM && symbol.st_value & 1;
 		start &= ~(uint64_t)thumb;

@@ -13,6 +13,12 @@
 #define ARM_SUB_FP_IP	0xe24cb000
 #define THUMB_BX_LR	0x4770
 
+const struct isa_registers isa_regs[] = {
+	[ISA_ARM]	= { ARM_FP, ARM_LR, ARM_SP, 4 },
+	[ISA_THUMB]	= { THUMB_FP, ARM_LR, ARM_SP, 4 },
+	[ISA_A64]	= { A64_FP, A64_LR, A64_SP, 8 },
+};
+
 static uint32_t field(uint32_t code, unsigned int high, unsigned int low)
 {
 	return code >> low & ((2U << (high - low)) - 1);
@@ -421,15 +427,6 @@ static void decode_a64(struct instruction *out, uint32_t code, uint64_t address)
 		out->loses_sp = true;
 }
 
-/* Instructions are little-endian even where data is not. */
-static bool read_halfword(const struct image *image, uint64_t address, uint32_t *halfword)
-{
-	const uint8_t *bytes = image_bytes(image, address, 2);
-
-	*halfword = bytes ? bytes[0] | bytes[1] << 8 : 0;
-	return bytes;
-}
-
 /* Popping pc is popping lr and returning. */
 static void simplify_return(struct instruction *out)
 {
@@ -444,33 +441,34 @@ static bool is_switch(const struct image *image, uint64_t address, uint32_t code
 {
 	uint32_t before;
 
-	return code == THUMB_BX_LR && read_halfword(image, address - 2, &before) &&
+	return code == THUMB_BX_LR && image_word(image, address - 2, 2, &before) &&
 	       (before & 0xff87) == 0x4486;
 }
 
 bool instruction_at(const struct image *image, uint64_t address, enum isa isa,
 		    struct instruction *instruction)
 {
-	uint32_t first, second = 0;
+	uint32_t code;
 	bool narrow;
 
-	if (address % (isa == ISA_THUMB ? 2 : 4) || !read_halfword(image, address, &first))
+	/* Instructions are little-endian even where data is not. */
+	if (address % (isa == ISA_THUMB ? 2 : 4) || !image_word(image, address, 2, &code))
 		return false;
-	narrow = isa == ISA_THUMB && first < 0xe800;
-	if (!narrow && !read_halfword(image, address + 2, &second))
+	narrow = isa == ISA_THUMB && code < 0xe800;
+	if (!narrow && !image_word(image, address, 4, &code))
 		return false;
 
 	*instruction = (struct instruction){ .size = narrow ? 2 : 4, .target = NO_TARGET };
-	if (narrow && is_switch(image, address, first))
+	if (narrow && is_switch(image, address, code))
 		instruction->flow = FLOW_LOST;
 	else if (narrow)
-		decode_thumb16(instruction, first, address);
+		decode_thumb16(instruction, code, address);
 	else if (isa == ISA_THUMB)
-		decode_thumb32(instruction, first << 16 | second, address);
+		decode_thumb32(instruction, rotate_right(code, 16), address);
 	else if (isa == ISA_ARM)
-		decode_arm(instruction, second << 16 | first, address);
+		decode_arm(instruction, code, address);
 	else
-		decode_a64(instruction, second << 16 | first, address);
+		decode_a64(instruction, code, address);
 	if (isa != ISA_A64)
 		simplify_return(instruction);
 	return true;
@@ -484,7 +482,7 @@ bool instruction_stores(const struct instruction *instruction, unsigned int reg)
 bool instruction_follows_call(const struct image *image, uint64_t address, enum isa isa)
 {
 	struct instruction before;
-	uint32_t low, high;
+	uint32_t code;
 
 	for (unsigned int size = 2; size <= 4; size += 2) {
 		if (instruction_at(image, address - size, isa, &before) && before.size == size &&
@@ -492,6 +490,5 @@ bool instruction_follows_call(const struct image *image, uint64_t address, enum 
 			return true;
 	}
 	/* Code for cores without BLX sets the link register itself, and then jumps. */
-	return isa == ISA_ARM && read_halfword(image, address - 8, &low) &&
-	       read_halfword(image, address - 6, &high) && (high << 16 | low) == ARM_MOV_LR_PC;
+	return isa == ISA_ARM && image_word(image, address - 8, 4, &code) && code == ARM_MOV_LR_PC;
 }

@@ -23,6 +23,11 @@ enum {
 	A64_SP = 31,
 };
 
+extern const struct isa_registers {
+	unsigned int fp, lr, sp;
+	int bytes;	/* of each */
+} isa_regs[];
+
 enum flow {
 	FLOW_NEXT,
 	FLOW_BRANCH,
@@ -59,25 +64,5 @@ bool instruction_stores(const struct instruction *instruction, unsigned int reg)
 
 /* Whether a call would leave @address, without its Thumb bit, in the link register. */
 bool instruction_follows_call(const struct image *image, uint64_t address, enum isa isa);
-
-static inline unsigned int isa_fp(enum isa isa)
-{
-	return isa == ISA_A64 ? A64_FP : isa == ISA_THUMB ? THUMB_FP : ARM_FP;
-}
-
-static inline unsigned int isa_lr(enum isa isa)
-{
-	return isa == ISA_A64 ? A64_LR : ARM_LR;
-}
-
-static inline unsigned int isa_sp(enum isa isa)
-{
-	return isa == ISA_A64 ? A64_SP : ARM_SP;
-}
-
-static inline int isa_word_bytes(enum isa isa)
-{
-	return isa == ISA_A64 ? 8 : 4;
-}
 
 #endif

@@ -37,11 +37,12 @@ struct path {
 struct search {
 	const struct image *image;
 	enum isa isa;
+	struct isa_registers regs;
 	struct outlook *outlook;
 	unsigned int steps;
-	uint64_t targets[MAX_BRANCHES];
+	uint64_t *targets;
 	unsigned int nr_targets;
-	struct path pending[MAX_BRANCHES];
+	struct path *pending;
 	unsigned int nr_pending;
 };
 
@@ -73,11 +74,11 @@ static void set_rule(struct search *search, const struct path *path, int32_t cfa
 {
 	struct frame_rule *rule = &search->outlook->rule;
 
-	if (rule->known || path->origin[isa_lr(search->isa)] == SAVED_NOWHERE || cfa < 0)
+	if (rule->known || path->origin[search->regs.lr] == SAVED_NOWHERE || cfa < 0)
 		return;
 	rule->known = true;
-	rule->return_reg = isa_lr(search->isa);
-	rule->cfa_reg = isa_sp(search->isa);
+	rule->return_reg = search->regs.lr;
+	rule->cfa_reg = search->regs.sp;
 	rule->cfa_offset = cfa;
 	for (unsigned int reg = 0; reg < FRAME_REGS; reg++) {
 		int32_t origin = path->origin[reg];
@@ -95,7 +96,6 @@ static void reach_return(struct search *search, struct path *path)
 
 static void reach_call(struct search *search, struct path *path)
 {
-	unsigned int lr = isa_lr(search->isa);
 	int32_t base = SAVED_NOWHERE, cfa;
 	struct frame_rule table;
 
@@ -103,15 +103,15 @@ static void reach_call(struct search *search, struct path *path)
 	if (search->outlook->rule.known)
 		return;
 	frame_rule_from_tables(search->image, path->address, &table);
-	if (table.cfa_reg == isa_sp(search->isa) && !path->lost_sp)
+	if (table.cfa_reg == search->regs.sp && !path->lost_sp)
 		base = path->sp;
-	else if (table.cfa_reg == isa_fp(search->isa))
+	else if (table.cfa_reg == search->regs.fp)
 		base = path->fp;
-	if (!table.known || table.return_reg != lr || !is_slot(base))
+	if (!table.known || table.return_reg != search->regs.lr || !is_slot(base))
 		return;
 
 	cfa = base + table.cfa_offset;
-	path->origin[lr] = SAVED_NOWHERE;
+	path->origin[search->regs.lr] = SAVED_NOWHERE;
 	for (unsigned int reg = 0; reg < FRAME_REGS; reg++) {
 		if (is_slot(table.saved[reg]))
 			path->origin[reg] = origin_of_slot(path, cfa + table.saved[reg]);
@@ -122,7 +122,7 @@ static void reach_call(struct search *search, struct path *path)
 static void load(struct search *search, struct path *path, unsigned int reg, int32_t slot)
 {
 	path->origin[reg] = path->lost_sp ? SAVED_NOWHERE : origin_of_slot(path, slot);
-	if (reg == isa_lr(search->isa))
+	if (reg == search->regs.lr)
 		judge(search, path, false);
 }
 
@@ -136,10 +136,8 @@ static void store(struct path *path, unsigned int reg, int32_t slot)
 static void move_registers(struct search *search, struct path *path,
 			   const struct instruction *instruction)
 {
-	int word_bytes = isa_word_bytes(search->isa);
-
 	for (unsigned int i = 0; i < instruction->nr_regs; i++) {
-		int32_t slot = path->sp + instruction->offset + (int)i * word_bytes;
+		int32_t slot = path->sp + instruction->offset + (int)i * search->regs.bytes;
 		unsigned int reg = instruction->regs[i];
 
 		if (instruction->loads) {
@@ -148,7 +146,7 @@ static void move_registers(struct search *search, struct path *path,
 		}
 		store(path, reg, slot);
 		/* A function that borrows lr may spill it, but not into a new frame. */
-		if (reg == isa_lr(search->isa) &&
+		if (reg == search->regs.lr &&
 		    (instruction->sp_change < 0 || slot < 0 || instruction->regs[0] == A64_FP))
 			judge(search, path, true);
 	}
@@ -162,8 +160,8 @@ static bool has_just_saved_lr(const struct search *search, uint64_t address)
 		if (!instruction_at(search->image, address - back, search->isa, &before) ||
 		    before.flow != FLOW_NEXT || before.loses_lr || before.sets_fp)
 			return false;
-		if (instruction_stores(&before, isa_lr(search->isa)))
-			return instruction_stores(&before, isa_fp(search->isa));
+		if (instruction_stores(&before, search->regs.lr))
+			return instruction_stores(&before, search->regs.fp);
 	}
 	return false;
 }
@@ -173,7 +171,7 @@ static void execute(struct search *search, struct path *path, const struct instr
 	move_registers(search, path, instruction);
 	if (instruction->loses_lr) {
 		judge(search, path, false);
-		path->origin[isa_lr(search->isa)] = SAVED_NOWHERE;
+		path->origin[search->regs.lr] = SAVED_NOWHERE;
 	}
 	if (instruction->sets_fp && !path->branched && has_just_saved_lr(search, path->address))
 		search->outlook->fp_is_pending = true;
@@ -225,14 +223,13 @@ void frame_look_ahead(const struct image *image, uint64_t address, enum isa isa,
 		      struct outlook *outlook)
 {
 	struct path path = { .address = address, .fp = SAVED_NOWHERE };
-	struct search search;
+	/* Apart from the search, as zeroing them would take longer than most searches do. */
+	struct path pending[MAX_BRANCHES];
+	uint64_t targets[MAX_BRANCHES];
+	struct search search = {
+		image, isa, isa_regs[isa], outlook, .targets = targets, .pending = pending,
+	};
 
-	search.image = image;
-	search.isa = isa;
-	search.outlook = outlook;
-	search.steps = 0;
-	search.nr_targets = 0;
-	search.nr_pending = 0;
 	*outlook = (struct outlook){};
 	for (unsigned int reg = 0; reg < FRAME_REGS; reg++)
 		path.origin[reg] = SAVED_IN_PLACE;

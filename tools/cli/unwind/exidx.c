@@ -20,15 +20,6 @@ struct opcodes {
 	unsigned int end;
 };
 
-static bool read_word(const struct image *image, uint64_t address, uint32_t *word)
-{
-	const uint8_t *bytes = image_bytes(image, address, sizeof(*word));
-
-	if (bytes)
-		memcpy(word, bytes, sizeof(*word));
-	return bytes;
-}
-
 /* The target of the 31-bit relative pointer @word, which lies at @address. */
 static uint32_t follow(uint32_t address, uint32_t word)
 {
@@ -71,18 +62,18 @@ static bool find_opcodes(const struct image *image, uint64_t entry, struct opcod
 	unsigned int more_words;
 	uint32_t word;
 
-	if (!read_word(image, at, &word) || word == CANNOT_UNWIND)
+	if (!image_word(image, at, 4, &word) || word == CANNOT_UNWIND)
 		return false;
 	if (!(word & COMPACT)) {
 		at = follow(at, word);
-		if (!read_word(image, at, &word))
+		if (!image_word(image, at, 4, &word))
 			return false;
 	}
 
 	if (!(word & COMPACT)) {
 		/* A personality routine; GCC's and LLVM's are followed by a count and opcodes. */
 		at += 4;
-		if (!read_word(image, at, &word))
+		if (!image_word(image, at, 4, &word))
 			return false;
 		more_words = word >> 24;
 		opcodes->next = 1;
