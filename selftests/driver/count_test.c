@@ -3,7 +3,6 @@
 #include <poll.h>
 #include <pthread.h>
 #include <sys/mman.h>
-#include <sys/socket.h>
 
 #include "test.h"
 
@@ -134,12 +133,12 @@ TEST(children_count_only_if_inherited)
 #define TURNS 50
 
 /* This thread rests while its partner spins a million in all. */
-static bool take_turns(int partner)
+static bool take_turns(int to, int from)
 {
 	char byte = 0;
 
 	for (int turn = 0; turn < TURNS; turn++)
-		if (write(partner, &byte, 1) != 1 || read(partner, &byte, 1) != 1)
+		if (write(to, &byte, 1) != 1 || read(from, &byte, 1) != 1)
 			return false;
 	return true;
 }
@@ -149,22 +148,22 @@ TEST(of_two_threads_that_take_turns_one_can_be_singled_out)
 {
 	struct minipmu_config config = counting(MINIPMU_SCOPE_THREADS, USER_INSTRUCTIONS);
 	struct minipmu *both, *one;
-	int ends[2];
+	int ping[2], pong[2];
 	pid_t child;
 	char byte;
 
 	NEED_EXACT_COUNTS();
 	ASSERT_TRUE(move_to(0, 0));
-	ASSERT_EQ(0, socketpair(AF_UNIX, SOCK_STREAM, 0, ends));
+	ASSERT_EQ(0, pipe(ping) || pipe(pong));
 	config.flags = MINIPMU_CONFIG_INHERIT;
 	both = started(config);
 	ASSERT_METER(both);
 	child = fork();
 	if (!child) {
-		close(ends[0]);
-		while (read(ends[1], &byte, 1) == 1) {
+		close(ping[1]);
+		while (read(ping[0], &byte, 1) == 1) {
 			spin(MILLION / TURNS);
-			if (write(ends[1], &byte, 1) != 1)
+			if (write(pong[1], &byte, 1) != 1)
 				break;
 		}
 		_exit(0);
@@ -174,15 +173,15 @@ TEST(of_two_threads_that_take_turns_one_can_be_singled_out)
 		one = minipmu_create(&config);
 		ASSERT_METER(one);
 		ASSERT_EQ(0, start_first ? minipmu_start(one) : minipmu_add_thread(one, child, 0));
-		ASSERT_TRUE(take_turns(ends[0]));
+		ASSERT_TRUE(take_turns(ping[1], pong[0]));
 		ASSERT_EQ(0, start_first ? minipmu_add_thread(one, child, 0) : minipmu_start(one));
-		ASSERT_TRUE(take_turns(ends[0]));
+		ASSERT_TRUE(take_turns(ping[1], pong[0]));
 		spin(MILLION);
 		EXPECT_INSTRUCTIONS(count_of(one), MILLION, MILLION + MILLION / 50);
 		minipmu_close(one);
 	}
 	EXPECT_INSTRUCTIONS(count_of(both), 6 * MILLION, 6 * MILLION + MILLION / 10);
-	close(ends[0]);
+	close(ping[1]);
 	EXPECT_EQ(0, reap(child));
 }
 

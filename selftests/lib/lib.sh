@@ -140,7 +140,7 @@ needs()
 
 page_kib()
 {
-	awk '/^KernelPageSize/ { print $2; exit }' /proc/self/smaps
+	awk 'NR == 1 { pages = $1 } /^VmSize/ { print $2 / pages }' /proc/$$/statm /proc/$$/status
 }
 
 unload_module()

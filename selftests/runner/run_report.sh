@@ -44,7 +44,7 @@ describe_board()
 	section version bin/minipmu --version
 	section kernel cat /proc/version /proc/cmdline
 	section system grep -h -s -e PRETTY_NAME -e MemTotal /etc/os-release /proc/meminfo
-	section "page size" grep -m 1 KernelPageSize /proc/self/smaps
+	section "one size in pages and in kB" grep -h -E '^(VmSize|[0-9])' /proc/$$/statm /proc/$$/status
 	section board cat "$TREE/model" "$TREE/compatible"
 	section cpuinfo grep -v '^Serial' /proc/cpuinfo
 	section "PMU nodes" describe_pmu_nodes
