@@ -11,7 +11,6 @@
 #include <minipmu_events.h>
 
 #include "util/alloc.h"
-#include "util/columns.h"
 #include "util/error.h"
 #include "util/options.h"
 #include "util/text.h"

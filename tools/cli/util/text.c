@@ -1,14 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Escaping. It assumes UTF-8, so that output never depends on the locale. */
+/* Escaping and layout. It assumes UTF-8, so that output never depends on the locale. */
 #include <stdbool.h>
 #include <stdint.h>
-#include <stdio.h>
 #include <string.h>
 
 #include "util/alloc.h"
 #include "util/text.h"
 
 #define REPLACEMENT_CHARACTER "\xef\xbf\xbd"
+#define WIDTH 79
 
 /* The length of the UTF-8 character that starts @text, or 0 if it is malformed. */
 static size_t decode(const char *text, uint32_t *character)
@@ -91,4 +91,27 @@ json_t *text_json(const char *text)
 		text += length ?: 1;
 	}
 	return json_stringn(start, end - start);
+}
+
+void print_wrapped(FILE *out, int column, int indent, const char *text)
+{
+	for (const char *word = text; *word; word += strspn(word, " ")) {
+		int length = strcspn(word, " ");
+
+		if (word == text ? column >= indent : column + length >= WIDTH) {
+			fputc('\n', out);
+			column = 0;
+		}
+		column += fprintf(out, "%*s%.*s", column < indent ? indent - column : 1, "",
+				  length, word);
+		word += length;
+	}
+	fputc('\n', out);
+}
+
+void print_json_value(FILE *out, json_t *value, int indent)
+{
+	json_dumpf(allocated(value), out, JSON_INDENT(indent) | JSON_REAL_PRECISION(15));
+	fputc('\n', out);
+	json_decref(value);
 }

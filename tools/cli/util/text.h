@@ -1,9 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Names of commands, files and symbols can hold any bytes. These keep them text. */
+/* Output. Names of commands, files and symbols can hold any bytes, and these keep them text. */
 #ifndef MINIPMU_TEXT_H
 #define MINIPMU_TEXT_H
 
 #include <jansson.h>
+#include <stdio.h>
 
 /*
  * @text for a terminal or a line of output: control characters, and bytes that
@@ -17,5 +18,11 @@ const char *text_field(const char *text, const char *separators);
 
 /* A JSON string, in which bytes that are not UTF-8 become U+FFFD. */
 json_t *text_json(const char *text);
+
+/* End a line that has reached @column with @text, in 80 columns that are indented by @indent. */
+void print_wrapped(FILE *out, int column, int indent, const char *text);
+
+/* Write @value and a newline, and free it. With no @indent it takes one line. */
+void print_json_value(FILE *out, json_t *value, int indent);
 
 #endif

@@ -7,8 +7,7 @@
 
 #include "cmd/check/verdict.h"
 #include "util/alloc.h"
-#include "util/columns.h"
-#include "util/json.h"
+#include "util/text.h"
 
 #define FINDING_INDENT 10
 

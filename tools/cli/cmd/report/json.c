@@ -3,7 +3,6 @@
 #include <sys/param.h>
 
 #include "cmd/report/report.h"
-#include "util/json.h"
 #include "util/text.h"
 
 static json_t *add_values(json_t *object, const struct keys *keys, const struct node *node,

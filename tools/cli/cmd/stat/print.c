@@ -9,7 +9,6 @@
 #include "cmd/stat/stat.h"
 #include "util/alloc.h"
 #include "util/clock.h"
-#include "util/json.h"
 #include "util/text.h"
 
 #define NAME_COLUMNS	24
