@@ -1,0 +1,327 @@
+// SPDX-License-Identifier: GPL-2.0
+/* minipmu record: a capture whose sink is a file, with its progress and its accounts. */
+#include <err.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "capture/capture.h"
+#include "cmd/commands.h"
+#include "perfdata/writer.h"
+#include "util/clock.h"
+#include "util/error.h"
+#include "util/number.h"
+#include "util/options.h"
+#include "util/text.h"
+
+#define MAX_PERIOD		0x8000000000000000ULL
+#define DEFAULT_STACK_BYTES	8192
+
+/* The most that kill -9 can take from the file. */
+#define FLUSH_NS (500 * NSEC_PER_MSEC)
+
+/* Draw at the right margin and go back, which spares the line that the command is writing. */
+#define AT_RIGHT_MARGIN(text)	"\0337\033[999C\033[%dD" text "\0338"
+#define CLEAR_TO_MARGIN		"\033[K"
+
+struct recording {
+	struct capture capture;
+	struct writer writer;
+	bool quiet;
+};
+
+static const struct usage usage = {
+	.before = "Usage: minipmu record [OPTION...] [--] [COMMAND [ARGUMENT...]]\n"
+		  "Sample a command with all that it starts, running tasks or CPUs into perf.data.\n",
+	.after = "Exits with the command's status, or 1 with no samples or a failed write.\n\n"
+		 "Examples:\n"
+		 "  minipmu record gzip -k file && minipmu report\n"
+		 "  minipmu record -e instructions:u -c 100M ./program && minipmu script -F ip\n"
+		 "  minipmu record --call-graph dwarf -F 500 -p \"$(pidof server)\" sleep 10\n"
+		 "  minipmu record -a -g\n",
+	.operands = CHOOSE_PROGRAM,
+};
+
+static void take_frequency(void *frequency, const char *text)
+{
+	*(uint64_t *)frequency = !strcasecmp(text, "max") ? HIGHEST_FREQUENCY :
+		number_option(text, NUMBER_HERTZ, 1, HIGHEST_FREQUENCY - 1,
+			      "a rate: give whole samples per second, such as 1000");
+}
+
+static void take_period(void *period, const char *text)
+{
+	*(uint64_t *)period = number_option(text, NUMBER_COUNT, 1, MAX_PERIOD,
+					    "a period: give whole events from 1 to 2^63, such as 100M");
+}
+
+static void take_ring_size(void *bytes, const char *text)
+{
+	*(uint64_t *)bytes = number_option(text, NUMBER_PAGES, 1, UINT64_MAX,
+					   "a ring size: give pages, or a size such as 512K");
+}
+
+static void take_output(void *path, const char *text)
+{
+	if (!*text || !strcmp(text, "-"))
+		usage_error("-o needs the name of a file; a pipe will not do");
+	option_text(path, text);
+}
+
+static void take_call_graph(void *to, const char *text)
+{
+	struct capture_options *options = to;
+	char *size = strdupa(text), *method = strsep(&size, ",");
+
+	if (!strcasecmp(method, "fp") && !size) {
+		options->call_graph = CALL_GRAPH_FP;
+		options->stack_bytes = 0;
+		return;
+	}
+	if (strcasecmp(method, "dwarf"))
+		usage_error("'%s' is not a way to record callers: use fp, dwarf or dwarf,BYTES",
+			    text_safe(text));
+	options->call_graph = CALL_GRAPH_DWARF;
+	options->stack_bytes = DEFAULT_STACK_BYTES;
+	if (size)
+		options->stack_bytes = number_option(size, NUMBER_BYTES, 1, UINT64_MAX,
+						     "a stack size: give bytes, such as 16K");
+}
+
+static void parse_options(struct recording *recording, char **argv)
+{
+	struct capture_options *options = &recording->capture.options;
+	bool callers = false;
+	const struct cli_option table[] = {
+		EVENT_OPTION(&options->events,
+			     "the events to sample (default: cycles); 'minipmu list' names them",
+			     CHOOSE_PMU_EVENT),
+		{ "-F, --freq N", "samples per second of running time (default: 4000), or 'max'",
+		  take_frequency, &options->frequency, "max" },
+		{ "-c, --count N", "instead, a sample every N events, such as 100M or 1e8",
+		  take_period, &options->period },
+		{ "--jitter", "take it at a random point of those N, as -F always does",
+		  option_flag, &options->jitter },
+		{ "-g", "record callers, as --call-graph fp does", option_flag, &callers },
+		{ "--call-graph HOW", "'fp' walks frame pointers; 'dwarf[,BYTES]' copies that much "
+		  "stack (default: 8192) to unwind later, which Thumb-2 code needs",
+		  take_call_graph, options, "fp,dwarf" },
+		TARGET_OPTIONS(&options->target),
+		{ "-m, --mmap-pages N", "each CPU's ring buffer, in pages, or a size such as 512K",
+		  take_ring_size, &options->ring_bytes },
+		{ "-o, --output FILE", "where to write (default: perf.data); an earlier FILE "
+		  "becomes FILE.old", take_output, &recording->writer.path, CHOOSE_FILE },
+		{ "-q, --quiet", "show only warnings, not progress and accounts",
+		  option_flag, &recording->quiet },
+		{ }
+	};
+	char **command = options_parse(&usage, table, argv);
+
+	if (callers && !options->call_graph)
+		options->call_graph = CALL_GRAPH_FP;
+	if (options->frequency && options->period)
+		usage_error("choose either a rate (-F) or a period (-c)");
+	if (options->events.nr > MINIPMU_MAX_EVENTS)
+		usage_error("at most %d events can be sampled together", MINIPMU_MAX_EVENTS);
+	if (!options->events.nr && minipmu_event_list_parse(&options->events, "cycles"))
+		library_error();
+	target_set_command(&options->target, command);
+}
+
+static bool shows_progress(const struct recording *recording)
+{
+	pid_t foreground;
+
+	if (recording->quiet || !isatty(STDERR_FILENO) ||
+	    !strcmp(getenv("TERM") ?: "", "dumb"))
+		return false;
+	foreground = tcgetpgrp(STDERR_FILENO);
+	return foreground < 0 || foreground == getpgrp();
+}
+
+static uint64_t file_kib(const struct writer *writer)
+{
+	return (writer_file_bytes(writer) + 1023) / 1024;
+}
+
+static void show_progress(const struct recording *recording)
+{
+	const struct writer *writer = &recording->writer;
+	char line[128];
+	int length;
+
+	if (!shows_progress(recording))
+		return;
+	length = snprintf(line, sizeof(line),
+			  "[%llu s, %" PRIu64 " samples, %" PRIu64 " lost, %" PRIu64 " KiB]",
+			  (monotonic_ns() - recording->capture.start_ns) / NSEC_PER_SEC,
+			  writer->nr_samples, writer->stream->lost, file_kib(writer));
+	fprintf(stderr, AT_RIGHT_MARGIN("%s"), length, line);
+}
+
+static void print_row(unsigned long long number, const char *meaning)
+{
+	fprintf(stderr, "%16llu  %s\n", number, meaning);
+}
+
+static void print_accounts(const struct capture_options *options, const struct stream_event *event)
+{
+	const struct minipmu_accounts *accounts = &event->totals.accounts;
+
+	fprintf(stderr, "\nSampled %s %s %" PRIu64 " %s, over %.3f s of running time:\n",
+		text_safe(event->name),
+		options->frequency ? "at" : options->jitter ? "at a random one of every" : "every",
+		options->frequency ?: options->period, options->frequency ? "Hz" : "events",
+		event->totals.running_ns / 1e9);
+	print_row(accounts->expected, "samples expected");
+	print_row(accounts->delivered, "delivered");
+	print_row(accounts->lost, "lost to a full ring");
+	print_row(accounts->throttled, "throttled");
+	print_row(accounts->late, "late");
+	print_row(event->totals.dropped, "dropped as idle or excluded");
+	print_row(accounts->by_timer, "placed by timer");
+	print_row(event->totals.count, "events counted");
+	print_row(accounts->delivered_weight, "events in delivered samples");
+	print_row(accounts->lost_weight, "events in lost samples");
+	print_row(event->totals.dropped_weight, "events in dropped samples");
+	print_row(accounts->unsampled_weight, "events left unsampled");
+}
+
+static const char *why_no_samples(const struct perf_file_totals *totals)
+{
+	if (!totals->enabled_ns)
+		return "the target never ran";
+	if (!totals->running_ns)
+		return "other meters held the counters all the time";
+	if (!totals->count)
+		return "it never occurred, or this board does not count it; see 'minipmu check'";
+	if (!totals->accounts.expected)
+		return "no thread or CPU ran for a whole period; raise -F or lower -c";
+	if (totals->dropped && !totals->accounts.lost)
+		return "those that fell due were in idle time or in an excluded mode";
+	return "none of those that fell due could be taken";
+}
+
+static void warn_of_event(const struct capture *capture, unsigned int index)
+{
+	const struct stream_event *event = &capture->stream.events[index];
+	const char *name = text_safe(event->name);
+
+	if (event->totals.flags & PERF_FILE_EVENT_KERNEL_IN_PERIOD)
+		warnx("%s: kernel addresses need CAP_PERFMON and no lockdown, so each sample has "
+		      "its user address", name);
+	if (!event->totals.accounts.delivered)
+		warnx("no samples of %s: %s", name, why_no_samples(&event->totals));
+	doubts_warn(event->name, accounts_doubts(&capture->stream, event, &capture->sums[index],
+						 capture->info.max_sample_rate_hz));
+}
+
+static void warn_of_mappings(const struct tracker *tracker)
+{
+	static const char result[] = "mappings came from /proc, and brief processes may lack names";
+
+	if (tracker->perf_error == EACCES || tracker->perf_error == EPERM)
+		warnx("perf events are forbidden (kernel.perf_event_paranoid=2 allows them), so %s",
+		      result);
+	else if (tracker->perf_error)
+		warnx("perf events are not available (%s), so %s", strerror(tracker->perf_error),
+		      result);
+	else if (tracker->polling)
+		warnx("processes started faster than we could follow, so some %s", result);
+	else if (tracker->missed_cpu)
+		warnx("a CPU came online before we could follow it, so some %s", result);
+}
+
+static void summarize(const struct recording *recording)
+{
+	const struct capture *capture = &recording->capture;
+	const struct writer *writer = &recording->writer;
+	int error = writer->sink.error;
+
+	if (!recording->quiet) {
+		for (unsigned int i = 0; i < capture->stream.nr_events; i++)
+			print_accounts(&capture->options, &capture->stream.events[i]);
+		fputc('\n', stderr);
+		if (writer->nr_samples)
+			fprintf(stderr, "Wrote %" PRIu64 " sample%s to %s (%" PRIu64 " KiB).\n",
+				writer->nr_samples, writer->nr_samples == 1 ? "" : "s",
+				text_safe(writer->path), file_kib(writer));
+	}
+	for (unsigned int i = 0; i < capture->stream.nr_events; i++)
+		warn_of_event(capture, i);
+	warn_of_mappings(&capture->tracker);
+	if (!writer->nr_samples)
+		warnx("%s is left as it was: %s", text_safe(writer->path),
+		      error ? strerror(error) : "there are no samples to write");
+	else if (error)
+		warnx("%s is cut short (%s); its %" PRIu64 " samples can be read",
+		      text_safe(writer->path), strerror(error), writer->nr_samples);
+}
+
+static void describe_cpus(struct writer *writer, const struct minipmu_machine *machine)
+{
+	static char text[MINIPMU_MAX_KINDS * MINIPMU_NAME_BYTES];
+	size_t length = 0;
+
+	for (unsigned int kind = 0; kind < MINIPMU_MAX_KINDS; kind++) {
+		uint32_t midr = machine->kinds[kind].midr;
+
+		if (!midr)
+			continue;
+		length += snprintf(text + length, sizeof(text) - length, "%s%s", length ? ", " : "",
+				   minipmu_core_name(midr));
+		writer->midr = writer->midr ?: midr;
+	}
+	writer->cpu_description = text;
+}
+
+static void open_file(struct writer *writer, const struct capture *capture, char **command_line)
+{
+	const struct target *target = &capture->options.target;
+
+	writer->stream = &capture->stream;
+	writer->command_line = command_line;
+	writer->nr_cpus = target->nr_cpus;
+	writer->nr_online_cpus = target->nr_cpus - target->offline.nr;
+	describe_cpus(writer, &capture->machine);
+	writer_open(writer);
+}
+
+/* Our trouble with the disk is no reason to end the user's command. */
+static void let_command_end(struct target *target)
+{
+	while (target->command && target_wait(target, NULL, 0, -1))
+		;
+}
+
+int cmd_record(char **argv)
+{
+	static struct recording recording = { .writer.path = PERF_FILE_DEFAULT };
+	struct capture *capture = &recording.capture;
+	struct target *target = &capture->options.target;
+	struct writer *writer = &recording.writer;
+
+	parse_options(&recording, argv);
+	capture_open(capture);
+	open_file(writer, capture, argv);
+	if (capture_start(capture, &writer->sink)) {
+		writer_close(writer);
+		library_error();
+	}
+	if (!target_release(target)) {
+		writer_close(writer);
+		return target_finish(target);
+	}
+	while (capture_run(capture, FLUSH_NS)) {
+		writer_flush(writer);
+		show_progress(&recording);
+	}
+	capture_finish(capture);
+	writer_close(writer);
+	if (shows_progress(&recording))
+		fputs(CLEAR_TO_MARGIN, stderr);
+	summarize(&recording);
+	let_command_end(target);
+	return target_finish(target) ?: writer->sink.error || !writer->nr_samples;
+}
