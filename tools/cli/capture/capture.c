@@ -2,6 +2,7 @@
 /* Moving records from the meters and the tracker to the sink, while the target runs. */
 #include <err.h>
 #include <stdlib.h>
+#include <sys/param.h>
 #include <sys/utsname.h>
 
 #include "capture/capture.h"
@@ -9,7 +10,7 @@
 #include "util/error.h"
 
 /* /proc forgets a process when it exits, so it must be asked soon after a sample. */
-#define POLLING_MS 10
+#define POLLING_NS (10 * NSEC_PER_MSEC)
 
 static void describe_machine(struct stream *stream)
 {
@@ -104,12 +105,10 @@ static void drain(struct capture *capture, uint64_t until_ns)
 static bool wait_for_work(struct capture *capture, uint64_t end_ns)
 {
 	unsigned int nr_meters = capture->stream.nr_events;
-	uint64_t now_ns = monotonic_ns();
-	int timeout_ms = end_ns > now_ns ? (end_ns - now_ns) / NSEC_PER_MSEC + 1 : 0;
 
-	if (capture->tracker.polling && timeout_ms > POLLING_MS)
-		timeout_ms = POLLING_MS;
-	if (!target_wait(&capture->options.target, capture->fds, nr_meters + 1, timeout_ms))
+	if (capture->tracker.polling)
+		end_ns = MIN(end_ns, monotonic_ns() + POLLING_NS);
+	if (!target_wait(&capture->options.target, capture->fds, nr_meters + 1, end_ns))
 		return false;
 	/* A command can outlast the threads that are followed. */
 	for (unsigned int i = 0; i < nr_meters; i++)

@@ -70,7 +70,6 @@ struct target {
 	int meter_fd;
 	int status;
 	bool ended;
-	uint64_t give_up_ns;
 };
 
 /* These add to a struct id_list. */
@@ -106,10 +105,10 @@ int target_attach(struct target *target, struct minipmu *meter);
 bool target_release(struct target *target);
 
 /*
- * poll() @fds, of which there may be none, for up to @timeout_ms, or -1 for no
- * limit. May return early. Returns false once the measurement is over.
+ * poll() @fds, of which there may be none, until a monotonic_ns() of @until_ns,
+ * or NEVER. May return early. Returns false once the measurement is over.
  */
-bool target_wait(struct target *target, struct pollfd *fds, unsigned int nr_fds, int timeout_ms);
+bool target_wait(struct target *target, struct pollfd *fds, unsigned int nr_fds, uint64_t until_ns);
 
 /* The command's status or 128 + its signal; 0 with no command. Ends one that still runs. */
 int target_finish(struct target *target);

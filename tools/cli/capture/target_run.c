@@ -6,6 +6,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <sys/signalfd.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -23,6 +24,7 @@
 
 static int signal_fd = -1;
 static int hotplug_fd = -1;
+static uint64_t give_up_ns = NEVER;
 
 /* The command gets these as we found them. */
 static sigset_t inherited_mask;
@@ -138,7 +140,7 @@ bool target_release(struct target *target)
 static void stop_for_signal(struct target *target, const struct signalfd_siginfo *info)
 {
 	if (!target->signal)
-		target->give_up_ns = monotonic_ns() + GRACE_NS;
+		give_up_ns = monotonic_ns() + GRACE_NS;
 	target->signal = info->ssi_signo;
 
 	/* Keys typed at the terminal have reached the command already. */
@@ -160,28 +162,30 @@ static void take_signals(struct target *target)
 	}
 }
 
-bool target_wait(struct target *target, struct pollfd *fds, unsigned int nr_fds, int timeout_ms)
+/* Rounded up, for poll(). */
+static int ms_until(uint64_t deadline_ns)
+{
+	uint64_t now_ns = monotonic_ns();
+
+	if (deadline_ns == NEVER)
+		return -1;
+	return deadline_ns > now_ns ? (deadline_ns - now_ns - 1) / NSEC_PER_MSEC + 1 : 0;
+}
+
+bool target_wait(struct target *target, struct pollfd *fds, unsigned int nr_fds, uint64_t until_ns)
 {
 	struct pollfd all[nr_fds + 3];
 
 	target->plugged.nr = 0;
-	if (target->ended)
+	if (target->ended || !ms_until(give_up_ns))
 		return false;
-	if (target->signal) {
-		int left_ms = (int64_t)(target->give_up_ns - monotonic_ns()) / (int)NSEC_PER_MSEC;
-
-		if (left_ms <= 0)
-			return false;
-		if (timeout_ms < 0 || timeout_ms > left_ms)
-			timeout_ms = left_ms;
-	}
 
 	for (unsigned int i = 0; i < nr_fds; i++)
 		all[i] = (struct pollfd){ .fd = fds[i].fd, .events = fds[i].events };
 	all[nr_fds] = (struct pollfd){ .fd = signal_fd, .events = POLLIN };
 	all[nr_fds + 1] = (struct pollfd){ .fd = target->meter_fd };
 	all[nr_fds + 2] = (struct pollfd){ .fd = hotplug_fd, .events = POLLIN };
-	if (poll(all, nr_fds + 3, timeout_ms) < 0 && errno != EINTR)
+	if (poll(all, nr_fds + 3, ms_until(MIN(until_ns, give_up_ns))) < 0 && errno != EINTR)
 		err(EXIT_FAILURE, "cannot wait for the target");
 	for (unsigned int i = 0; i < nr_fds; i++)
 		fds[i].revents = all[i].revents;

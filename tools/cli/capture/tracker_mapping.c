@@ -4,7 +4,6 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "capture/tracker.h"
@@ -23,18 +22,13 @@ static struct cached_file {
 	struct build_id id;
 } cache[CACHED_FILES];
 
-static int64_t to_ns(struct timespec time)
-{
-	return time.tv_sec * NSEC_PER_SEC + time.tv_nsec;
-}
-
 static struct build_id read_build_id(const char *path, const struct stat *file)
 {
 	struct cached_file *cached = &cache[file->st_ino % CACHED_FILES];
 	struct elf_file elf;
 
 	if (cached->device == file->st_dev && cached->inode == file->st_ino &&
-	    cached->changed_ns == to_ns(file->st_ctim))
+	    cached->changed_ns == timespec_ns(file->st_ctim))
 		return cached->id;
 
 	elf = elf_file_open(path);
@@ -43,7 +37,7 @@ static struct build_id read_build_id(const char *path, const struct stat *file)
 	*cached = (struct cached_file){
 		.device = file->st_dev,
 		.inode = file->st_ino,
-		.changed_ns = to_ns(file->st_ctim),
+		.changed_ns = timespec_ns(file->st_ctim),
 		.id = elf.build_id,
 	};
 	close(elf.fd);
@@ -57,7 +51,7 @@ static bool changed_since(const struct stat *file, uint64_t time_ns)
 	int64_t age_ns;
 
 	clock_gettime(CLOCK_REALTIME, &now);
-	age_ns = to_ns(now) - to_ns(file->st_ctim);
+	age_ns = timespec_ns(now) - timespec_ns(file->st_ctim);
 	return time_ns && age_ns >= 0 && (uint64_t)age_ns < monotonic_ns() - time_ns;
 }
 

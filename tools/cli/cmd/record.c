@@ -291,7 +291,7 @@ static void open_file(struct writer *writer, const struct capture *capture, char
 /* Our trouble with the disk is no reason to end the user's command. */
 static void let_command_end(struct target *target)
 {
-	while (target->command && target_wait(target, NULL, 0, -1))
+	while (target->command && target_wait(target, NULL, 0, NEVER))
 		;
 }
 

@@ -3,6 +3,7 @@
 #include <err.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "cmd/commands.h"
 #include "cmd/stat/output.h"
@@ -15,8 +16,6 @@
 
 #define MAX_INTERVAL_MS	(24 * 60 * 60 * 1000)
 #define MAX_REPEATS	1000000
-
-#define NEVER UINT64_MAX
 
 static const struct usage usage = {
 	.before = "Usage: minipmu stat [OPTION...] [--] [COMMAND [ARGUMENT...]]\n"
@@ -134,17 +133,6 @@ static void look(struct run *run)
 	run->before_ns = run->elapsed_ns;
 }
 
-/* Rounded up, for poll(). */
-static int ms_until_first(uint64_t one_ns, uint64_t other_ns)
-{
-	uint64_t deadline_ns = one_ns < other_ns ? one_ns : other_ns;
-	uint64_t now_ns = monotonic_ns();
-
-	if (deadline_ns == NEVER)
-		return -1;
-	return deadline_ns > now_ns ? (deadline_ns - now_ns - 1) / NSEC_PER_MSEC + 1 : 0;
-}
-
 static uint64_t end_of_turn(const struct stat_session *stat)
 {
 	return stat->nr_sets > 1 ? monotonic_ns() + stat->rotation.turn_ms * NSEC_PER_MSEC : NEVER;
@@ -157,7 +145,7 @@ static void wait_for_end(struct run *run)
 	uint64_t look_at = interval_ns ? stat->start_ns + interval_ns : NEVER;
 	uint64_t rotate_at = end_of_turn(stat);
 
-	while (target_wait(&stat->target, NULL, 0, ms_until_first(look_at, rotate_at))) {
+	while (target_wait(&stat->target, NULL, 0, MIN(look_at, rotate_at))) {
 		uint64_t now_ns = monotonic_ns();
 		bool interval_ends = now_ns >= look_at;
 
