@@ -8,6 +8,7 @@
 #include <kselftest_harness.h>
 #include <math.h>
 #include <pty.h>
+#include <sys/socket.h>
 
 #include <minipmu_events.h>
 
@@ -15,7 +16,6 @@
 #include "cmd/commands.h"
 #include "util/alloc.h"
 #include "util/error.h"
-#include "capture/hotplug.h"
 #include "util/text.h"
 
 #define A7	0x410fc075
@@ -62,14 +62,11 @@ int minipmu_get_info(struct minipmu_info *info)
 }
 
 /* The PC's own CPUs and perf events have no part in the model. */
-int hotplug_open(void)
+int socket(int domain __attribute__((__unused__)), int type __attribute__((__unused__)),
+	   int protocol __attribute__((__unused__)))
 {
+	errno = ENOSYS;
 	return -1;
-}
-
-int hotplug_next(int fd)
-{
-	return fd;
 }
 
 long syscall(long number __attribute__((__unused__)), ...)

@@ -31,20 +31,12 @@ void id_list_add(struct id_list *list, unsigned int id)
 	list->ids[at] = id;
 }
 
-int id_list_find(const struct id_list *list, unsigned int id)
+bool id_list_has(const struct id_list *list, unsigned int id)
 {
 	for (unsigned int at = 0; at < list->nr; at++)
 		if (list->ids[at] == id)
-			return at;
-	return -1;
-}
-
-void id_list_remove(struct id_list *list, unsigned int id)
-{
-	int at = id_list_find(list, id);
-
-	if (at >= 0)
-		memmove(&list->ids[at], &list->ids[at + 1], (--list->nr - at) * sizeof(id));
+			return true;
+	return false;
 }
 
 static bool parse_id(const char **text, unsigned long limit, unsigned long *id)
@@ -105,13 +97,15 @@ static void find_cpus(struct target *target)
 
 	for (unsigned int cpu = 0; cpu < target->nr_cpus; cpu++) {
 		int error = minipmu_get_core(cpu, &core) ? errno : 0;
+		bool online = !error || error == ENOENT;
 
-		if (error == ENODEV || error == ENXIO)
-			id_list_add(&target->offline, cpu);
-		else if (error && error != ENOENT)
+		if (!online && error != ENODEV && error != ENXIO)
 			library_error();
 		if (target->all_cpus && error != ENXIO)
 			id_list_add(&target->cpus, cpu);
+		if (online && id_list_has(&target->cpus, cpu))
+			id_list_add(&target->seen, cpu);
+		target->nr_online += online;
 	}
 }
 

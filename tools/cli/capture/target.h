@@ -37,13 +37,11 @@ struct id_list {
 	unsigned int nr;
 };
 
+bool id_list_has(const struct id_list *list, unsigned int id);
 void id_list_add(struct id_list *list, unsigned int id);
 /* Those that name entries of a folder in /proc; and the threads that a process has now. */
 void id_list_add_folder(struct id_list *list, const char *path);
 void id_list_add_threads(struct id_list *list, pid_t pid);
-void id_list_remove(struct id_list *list, unsigned int id);
-/* The index of @id, or -1. */
-int id_list_find(const struct id_list *list, unsigned int id);
 
 enum target_kind {
 	TARGET_COMMAND,
@@ -55,9 +53,10 @@ struct target {
 	enum target_kind kind;
 	bool all_cpus;
 	struct id_list cpus;	/* filled in for -a too, which takes offline ones */
-	struct id_list offline;	/* the machine's CPUs that have not been seen online */
+	struct id_list seen;	/* those of @cpus that have been seen online */
 	struct id_list plugged;	/* those that target_wait() last heard to come or go */
 	unsigned int nr_cpus;	/* by the driver, as musl counts only those that we may run on */
+	unsigned int nr_online;	/* of those, at the start */
 	struct id_list pids;
 	struct id_list tids;
 	char **command;		/* or NULL */

@@ -1,23 +1,28 @@
 // SPDX-License-Identifier: GPL-2.0
-/* How long a measurement lasts: the command's life, and signals. */
+/* Waiting while a measurement lasts: the command's life, signals, and news of CPUs. */
 #include <err.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 #include <sys/signalfd.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "capture/hotplug.h"
+#include <linux/netlink.h>
+
 #include "capture/target.h"
 #include "util/clock.h"
 #include "util/text.h"
 
 #define EXIT_CANNOT_RUN	126
 #define EXIT_NOT_FOUND	127
+
+#define UEVENT_KERNEL_GROUP 1
 
 /* How long a signalled command has to clean up, before we stop waiting for it. */
 #define GRACE_NS (2 * NSEC_PER_SEC)
@@ -69,12 +74,36 @@ static _Noreturn void run_when_released(char **command, int gate_fd, int error_f
 	_exit(error == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN);
 }
 
+/*
+ * The driver follows CPUs by itself, but a perf event on a CPU ends when that goes
+ * offline. So we listen to the messages that udev reads. There are none in some
+ * containers, nor about the CPUs that a suspend takes down.
+ */
+static int open_hotplug(void)
+{
+	struct sockaddr_nl address = { .nl_family = AF_NETLINK, .nl_groups = UEVENT_KERNEL_GROUP };
+	int fd = socket(AF_NETLINK, SOCK_DGRAM | SOCK_NONBLOCK | SOCK_CLOEXEC,
+			NETLINK_KOBJECT_UEVENT);
+
+	if (fd < 0 || !bind(fd, (struct sockaddr *)&address, sizeof(address)))
+		return fd;
+	close(fd);
+	return -1;
+}
+
 static void take_hotplug(struct target *target)
 {
-	int cpu;
+	for (;;) {
+		char heading[64] = "";
+		unsigned int cpu;
 
-	while ((cpu = hotplug_next(hotplug_fd)) >= 0)
-		id_list_add(&target->plugged, cpu);
+		/* ENOBUFS tells of messages that were lost, and the others follow it. */
+		if (recv(hotplug_fd, heading, sizeof(heading) - 1, 0) < 0 && errno != ENOBUFS)
+			return;
+		if (sscanf(heading, "online@/devices/system/cpu/cpu%u", &cpu) == 1 ||
+		    sscanf(heading, "offline@/devices/system/cpu/cpu%u", &cpu) == 1)
+			id_list_add(&target->plugged, cpu);
+	}
 }
 
 void target_prepare(struct target *target)
@@ -84,7 +113,7 @@ void target_prepare(struct target *target)
 	if (signal_fd < 0)
 		catch_signals();
 	if (hotplug_fd < 0 && target->kind == TARGET_CPUS)
-		hotplug_fd = hotplug_open();
+		hotplug_fd = open_hotplug();
 	/* What happened between two runs is no news to the second. */
 	take_hotplug(target);
 	target->meter_fd = -1;

@@ -283,7 +283,7 @@ static void open_file(struct writer *writer, const struct capture *capture, char
 	writer->stream = &capture->stream;
 	writer->command_line = command_line;
 	writer->nr_cpus = target->nr_cpus;
-	writer->nr_online_cpus = target->nr_cpus - target->offline.nr;
+	writer->nr_online_cpus = target->nr_online;
 	describe_cpus(writer, &capture->machine);
 	writer_open(writer);
 }

@@ -115,17 +115,16 @@ static void follow_cpu(struct stat_session *stat, unsigned int index)
 {
 	struct target *target = &stat->target;
 	unsigned int cpu = target->cpus.ids[index];
-	bool plugged = id_list_find(&target->plugged, cpu) >= 0;
+	bool plugged = id_list_has(&target->plugged, cpu);
 	struct minipmu_result result;
 
-	if (!plugged && id_list_find(&target->offline, cpu) < 0)
+	if (!plugged && id_list_has(&target->seen, cpu))
 		return;
 	if (minipmu_get_result(stat->clock->handle, cpu, &result))
 		library_error();
 	if (!plugged && !result.enabled_ns)
 		return;
-	id_list_remove(&target->offline, cpu);
-	id_list_remove(&target->plugged, cpu);
+	id_list_add(&target->seen, cpu);
 	for (unsigned int i = 0; i < stat->list.nr; i++)
 		stat_software_reopen(stat, &stat->events[i], index, result.enabled_ns);
 }
@@ -135,6 +134,7 @@ void stat_follow_cpus(struct stat_session *stat)
 {
 	for (unsigned int index = 0; index < stat->target.cpus.nr; index++)
 		follow_cpu(stat, index);
+	stat->target.plugged.nr = 0;
 }
 
 /* Fills @results, one for each meter, and returns the clock's time. */

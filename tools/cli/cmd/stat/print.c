@@ -366,17 +366,6 @@ static void print_ids(FILE *out, const char *one, const char *many, const struct
 		fprintf(out, "%s%u", i ? "," : list->nr == 1 ? one : many, list->ids[i]);
 }
 
-static void print_cpus(FILE *out, const struct target *target)
-{
-	struct id_list seen = { };
-
-	for (unsigned int i = 0; i < target->cpus.nr; i++)
-		if (id_list_find(&target->offline, target->cpus.ids[i]) < 0)
-			id_list_add(&seen, target->cpus.ids[i]);
-	print_ids(out, " CPU ", " CPUs ", &seen);
-	free(seen.ids);
-}
-
 static void print_subject(FILE *out, const struct target *target)
 {
 	if (target->kind == TARGET_COMMAND) {
@@ -385,7 +374,7 @@ static void print_subject(FILE *out, const struct target *target)
 				text_safe(*word));
 		fputc('\'', out);
 	}
-	print_cpus(out, target);
+	print_ids(out, " CPU ", " CPUs ", &target->seen);
 	print_ids(out, " process ", " processes ", &target->pids);
 	if (target->pids.nr && target->tids.nr)
 		fputs(" and", out);

@@ -154,8 +154,7 @@ static inline unsigned int stat_nr_rows(const struct stat_session *stat)
 /* A CPU that has been offline all along has no lines. */
 static inline bool stat_shows_place(const struct stat_session *stat, unsigned int place)
 {
-	return !stat->per_cpu ||
-	       id_list_find(&stat->target.offline, stat->target.cpus.ids[place]) < 0;
+	return !stat->per_cpu || id_list_has(&stat->target.seen, stat->target.cpus.ids[place]);
 }
 
 /* plan.c: choose the events if none were named, and deal them out to meters. */
