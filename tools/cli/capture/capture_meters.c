@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "capture/capture.h"
+#include "util/alloc.h"
 #include "util/error.h"
 #include "util/text.h"
 
@@ -199,8 +200,8 @@ static void describe_event(struct stream_event *described, const struct minipmu_
 }
 
 /* Fails as the library does. */
-static int create_meter(struct capture *capture, unsigned int index,
-			const struct minipmu_resolved_event *resolved)
+static struct minipmu *create_meter(struct capture *capture, unsigned int index,
+				    const struct minipmu_resolved_event *resolved)
 {
 	struct capture_options *options = &capture->options;
 	const struct minipmu_named_event *named = &options->events.events[index];
@@ -215,66 +216,49 @@ static int create_meter(struct capture *capture, unsigned int index,
 	if (resolved->support == MINIPMU_SUPPORT_UNFILTERED)
 		config.sampling.flags |= MINIPMU_SAMPLING_DROP_KERNEL;
 	target_configure(&options->target, &config);
-	capture->meters[index] = minipmu_create(&config);
-	if (!capture->meters[index] || target_attach(&options->target, capture->meters[index]))
-		return -1;
-
 	capture->events[index].name = named->name;
 	describe_event(&capture->events[index], &config, resolved->code);
 	capture_describe_samples(capture, &capture->events[index]);
-	return 0;
+	return target_create_meter(&options->target, &config);
 }
 
-/* Makes all or none. Returns 0, or the errno of the library call that failed. */
-static int create_meters(struct capture *capture, const struct minipmu_resolved_event *resolved)
+static char *format_size(uint64_t bytes)
 {
-	for (unsigned int i = 0; i < capture->stream.nr_events; i++) {
-		int error = create_meter(capture, i, &resolved[i]) ? errno : 0;
-
-		if (!error)
-			continue;
-		for (unsigned int made = 0; made <= i; made++)
-			minipmu_close(capture->meters[made]);
-		return error;
-	}
-	return 0;
-}
-
-static const char *format_size(char *text, uint64_t bytes)
-{
-	bool whole_mib = !(bytes % (1 << 20));
-
-	sprintf(text, "%" PRIu64 "%c", bytes >> (whole_mib ? 20 : 10), whole_mib ? 'M' : 'K');
-	return text;
+	return bytes % (1 << 20) ? xasprintf("%" PRIu64 "K", bytes >> 10) :
+				   xasprintf("%" PRIu64 "M", bytes >> 20);
 }
 
 static _Noreturn void refuse_rings(const struct capture_options *options, int error)
 {
 	const struct target *target = &options->target;
 	unsigned int nr_cpus = target->kind == TARGET_CPUS ? target->cpus.nr : target->nr_cpus;
-	char each[24], all[24];
 
 	errx(EXIT_FAILURE, "%s for rings of %s in all, which is %s for each CPU and event: %s",
 	     error == ENOMEM ? "there is not enough memory" :
 			       "an ordinary user's meters are not allowed the memory",
-	     format_size(all, options->ring_bytes * nr_cpus * options->events.nr),
-	     format_size(each, options->ring_bytes),
+	     format_size(options->ring_bytes * nr_cpus * options->events.nr),
+	     format_size(options->ring_bytes),
 	     options->ring_bytes > least_ring(options) ? "give a smaller -m" :
 							 "-m can be no smaller, so free some");
 }
 
 /* Rings whose size was left to us shrink to the memory that there is. */
-static void create_fitting_meters(struct capture *capture,
-				  const struct minipmu_resolved_event *resolved, bool may_shrink)
+static void create_meters(struct capture *capture, const struct minipmu_resolved_event *resolved,
+			  bool may_shrink)
 {
 	struct capture_options *options = &capture->options;
-	int error;
+	unsigned int nr = 0;
 
-	while ((error = create_meters(capture, resolved))) {
-		if (error != ENOMEM && error != EDQUOT)
+	while (nr < options->events.nr) {
+		capture->meters[nr] = create_meter(capture, nr, &resolved[nr]);
+		if (capture->meters[nr++])
+			continue;
+		if (errno != ENOMEM && errno != EDQUOT)
 			library_error();
 		if (!may_shrink || options->ring_bytes <= least_ring(options))
-			refuse_rings(options, error);
+			refuse_rings(options, errno);
+		while (nr)
+			minipmu_close(capture->meters[--nr]);
 		options->ring_bytes /= 2;
 	}
 }
@@ -297,5 +281,5 @@ void capture_create_meters(struct capture *capture)
 	}
 	target_configure(&options->target, &all);
 	check_room(&all);
-	create_fitting_meters(capture, resolved, ring_is_default);
+	create_meters(capture, resolved, ring_is_default);
 }

@@ -154,6 +154,7 @@ void target_set_command(struct target *target, char **words)
 	for (unsigned int i = 0; i < target->tids.nr; i++)
 		check_task(target->tids.ids[i], "thread");
 	target->nr_cpus = info.nr_cpus;
+	target->max_threads = info.max_threads;
 	find_cpus(target);
 }
 
@@ -188,29 +189,19 @@ struct id_list target_threads(const struct target *target)
 	return threads;
 }
 
-/* The default goes by memory, unless there are so many already that it may have been raised. */
-static unsigned int room_for_threads(const struct target *target)
-{
-	struct id_list threads = target_threads(target);
-	struct minipmu_info info;
-
-	free(threads.ids);
-	return threads.nr <= MINIPMU_DEFAULT_THREADS || minipmu_get_info(&info) ? 0 :
-										   info.max_threads;
-}
-
 void target_configure(const struct target *target, struct minipmu_config *config)
 {
-	if (target->kind == TARGET_CPUS) {
-		config->scope = MINIPMU_SCOPE_CPUS;
-		return;
-	}
-	config->scope = MINIPMU_SCOPE_THREADS;
-	config->flags |= MINIPMU_CONFIG_INHERIT;
-	config->max_threads = room_for_threads(target);
+	struct id_list threads = target_threads(target);
+
+	config->scope = target->kind == TARGET_CPUS ? MINIPMU_SCOPE_CPUS : MINIPMU_SCOPE_THREADS;
+	if (target->kind != TARGET_CPUS)
+		config->flags |= MINIPMU_CONFIG_INHERIT;
+	/* The default goes by memory, but so many threads suggest that it has been raised. */
+	config->max_threads = threads.nr > MINIPMU_DEFAULT_THREADS ? target->max_threads : 0;
+	free(threads.ids);
 }
 
-int target_attach(struct target *target, struct minipmu *meter)
+static int attach(const struct target *target, struct minipmu *meter)
 {
 	if (target->kind == TARGET_COMMAND &&
 	    minipmu_add_thread(meter, target->child, MINIPMU_TARGET_ON_EXEC))
@@ -224,9 +215,19 @@ int target_attach(struct target *target, struct minipmu *meter)
 	for (unsigned int i = 0; i < target->tids.nr; i++)
 		if (minipmu_add_thread(meter, target->tids.ids[i], 0) && errno != EEXIST)
 			return -1;
+	return 0;
+}
 
+struct minipmu *target_create_meter(struct target *target, const struct minipmu_config *config)
+{
+	struct minipmu *meter = minipmu_create(config);
+
+	if (!meter || attach(target, meter)) {
+		minipmu_close(meter);
+		return NULL;
+	}
 	/* It hangs up when its last thread has gone. */
 	if (target->kind == TARGET_TASKS && !target->command)
 		target->meter_fd = minipmu_fd(meter);
-	return 0;
+	return meter;
 }

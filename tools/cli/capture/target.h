@@ -5,7 +5,7 @@
  *	options_parse()		with TARGET_OPTIONS() in the table
  *	target_set_command()	with the words after them
  *	target_prepare()	the command now exists, but is held before exec
- *	target_configure(), minipmu_create(), target_attach(), minipmu_start()
+ *	target_configure(), target_create_meter(), minipmu_start()
  *	target_release()
  *	while (target_wait()) ...
  *	target_finish()		the exit status; target_prepare() may follow again
@@ -64,6 +64,7 @@ struct target {
 	int signal;		/* the one that asked us to stop, or 0 */
 
 	/* private: */
+	unsigned int max_threads;
 	int gate[2];
 	int error_fd;
 	int meter_fd;
@@ -95,10 +96,10 @@ void target_prepare(struct target *target);
 void target_configure(const struct target *target, struct minipmu_config *config);
 
 /*
- * Fails as the library does. The last meter attached must stay open for as long
+ * Fails as the library does. The last meter made must stay open for as long
  * as target_wait() is called.
  */
-int target_attach(struct target *target, struct minipmu *meter);
+struct minipmu *target_create_meter(struct target *target, const struct minipmu_config *config);
 
 /* Let the command run. If it cannot, say why and return false; the status is 126 or 127. */
 bool target_release(struct target *target);

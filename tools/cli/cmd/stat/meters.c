@@ -17,8 +17,8 @@ void stat_open(struct stat_session *stat)
 		struct stat_meter *meter = &stat->meters[i];
 
 		target_configure(&stat->target, &meter->config);
-		meter->handle = minipmu_create(&meter->config);
-		if (!meter->handle || target_attach(&stat->target, meter->handle))
+		meter->handle = target_create_meter(&stat->target, &meter->config);
+		if (!meter->handle)
 			library_error();
 	}
 	for (unsigned int i = 0; i < stat->list.nr; i++)
