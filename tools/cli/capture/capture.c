@@ -33,7 +33,8 @@ void capture_open(struct capture *capture)
 	stream->nr_events = capture->options.events.nr;
 	target_prepare(&capture->options.target);
 	capture_create_meters(capture);
-	tracker_open(&capture->tracker, stream, &capture->options.target);
+	tracker_open(&capture->tracker, &capture->options.target);
+	stream->polled_mappings = capture->tracker.polling;
 
 	for (unsigned int i = 0; i < stream->nr_events; i++)
 		fds[i] = (struct pollfd){ minipmu_fd(capture->meters[i]), .events = POLLIN };
@@ -124,9 +125,7 @@ bool capture_run(struct capture *capture, uint64_t ns)
 
 	while (!last && !capture->sink->error && wait_for_work(capture, end_ns)) {
 		last = monotonic_ns() >= end_ns;
-		tracker_follow_cpus(&capture->tracker);
-		if (last)
-			tracker_check_cpus(&capture->tracker);
+		tracker_follow_cpus(&capture->tracker, last);
 		drain(capture, monotonic_ns());
 	}
 	return last;
@@ -159,10 +158,11 @@ void capture_finish(struct capture *capture)
 	for (unsigned int i = 0; i < capture->stream.nr_events; i++)
 		if (minipmu_stop(capture->meters[i]))
 			library_error();
-	tracker_follow_cpus(&capture->tracker);
-	tracker_check_cpus(&capture->tracker);
+	tracker_follow_cpus(&capture->tracker, true);
 	drain(capture, UINT64_MAX);
 	for (unsigned int i = 0; i < capture->stream.nr_events; i++)
 		close_meter(capture, i);
 	capture->stream.has_accounts = true;
+	capture->stream.polled_mappings = capture->tracker.polling || capture->tracker.missed_cpu;
+	capture->stream.lost_mappings = capture->tracker.lost;
 }

@@ -15,9 +15,9 @@ struct tracker {
 	int perf_error;		/* why perf does not tell us of changes; or 0 */
 	bool polling;		/* samples must go to tracker_look_up() soon */
 	bool missed_cpu;	/* a CPU ran unwatched, and /proc could not make up for it */
+	uint64_t lost;		/* records that perf dropped */
 
 	/* private: */
-	struct stream *stream;
 	const struct target *target;
 	struct tracker_ring *rings;
 	uint64_t rewatched_ns;	/* when a CPU came back, until /proc has been read again */
@@ -25,15 +25,11 @@ struct tracker {
 };
 
 /* Ask perf to tell us of changes from now on, or else set @tracker->polling. */
-void tracker_open(struct tracker *tracker, struct stream *stream, const struct target *target);
+void tracker_open(struct tracker *tracker, const struct target *target);
 void tracker_drain(struct tracker *tracker);
 
-/*
- * Watch the CPUs that have come online: those that there is news of, after each
- * wait, and those that have come without, every so often.
- */
-void tracker_follow_cpus(struct tracker *tracker);
-void tracker_check_cpus(struct tracker *tracker);
+/* Watch the CPUs that there is news of, and with @check_all, those that came without. */
+void tracker_follow_cpus(struct tracker *tracker, bool check_all);
 
 /* Every sample goes here first, in case perf has not told us of its thread. */
 void tracker_take_sample(struct tracker *tracker, const struct minipmu_sample *sample);

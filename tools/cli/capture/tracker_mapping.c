@@ -1,12 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
-/* A mapping's record, with the build id by which a reader knows its file again. */
+/* The records of user and kernel mappings, with the build ids by which a reader knows them. */
+#include <inttypes.h>
 #include <limits.h>
 #include <stdio.h>
-#include <string.h>
+#include <stdlib.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "capture/tracker.h"
+#include "util/alloc.h"
 #include "util/clock.h"
 #include "util/elf_file.h"
 
@@ -102,4 +105,78 @@ void tracker_add_mapping(struct sink *sink, struct mapping_record mapping)
 	else if (!strcmp(mapping.path, "[vdso]"))
 		mapping.build_id = vdso_build_id(&mapping);
 	sink->put(sink, &(struct record){ RECORD_MAPPING, .mapping = mapping });
+}
+
+/* It is among the first symbols. The rest would cost more than most recordings. */
+static uint64_t find_stext(void)
+{
+	FILE *symbols = fopen("/proc/kallsyms", "re");
+	uint64_t address = 0;
+	char line[256];
+
+	if (!symbols)
+		return 0;
+	while (fgets(line, sizeof(line), symbols)) {
+		if (strstr(line, " _stext\n")) {
+			address = strtoull(line, NULL, 16);
+			break;
+		}
+	}
+	fclose(symbols);
+	return address;
+}
+
+/* The kernel's code, or a module's. */
+struct text {
+	char name[64];	/* a module's is "[name]" */
+	uint64_t start;
+	uint64_t size;	/* at most */
+};
+
+/* Append to the @nr @texts, and return their new number. */
+static size_t read_modules(struct text **texts, size_t nr)
+{
+	FILE *list = fopen("/proc/modules", "re");
+	struct text module = { .name = "[" };
+
+	if (!list)
+		return nr;
+	while (fscanf(list, "%61s %" SCNu64 " %*s %*s %*s %" SCNx64 "%*[^\n]",
+		      module.name + 1, &module.size, &module.start) == 3) {
+		if (!module.start)
+			continue;
+		strcat(module.name, "]");
+		*texts = xreallocarray(*texts, nr + 1, sizeof(module));
+		(*texts)[nr++] = module;
+	}
+	fclose(list);
+	return nr;
+}
+
+bool tracker_add_kernel(struct sink *sink)
+{
+	uint64_t stext = find_stext(), top = stext > UINT32_MAX ? UINT64_MAX : UINT32_MAX;
+	struct text *texts = xcalloc(1, sizeof(*texts));
+	size_t nr = read_modules(&texts, 1);
+
+	texts[0] = (struct text){ PERF_FILE_KERNEL "_stext", stext, stext ? top - stext : 0 };
+	for (struct text *text = texts; text < texts + nr; text++) {
+		/* A module's size includes data, which since Linux 6.4 lies elsewhere. */
+		for (const struct text *module = texts + 1; module < texts + nr; module++)
+			if (module->start > text->start && module->start - text->start < text->size)
+				text->size = module->start - text->start;
+
+		sink->put(sink, &(struct record){ RECORD_MAPPING, .mapping = {
+			.stamp.pid = -1,
+			.in_kernel = true,
+			.start = text->start,
+			.len = text->size,
+			.pgoff = text == texts ? stext : 0,
+			.prot = PROT_READ | PROT_EXEC,
+			.path = text->name,
+			.build_id = build_id_of_kernel(text == texts ? NULL : text->name),
+		} });
+	}
+	free(texts);
+	return stext;
 }

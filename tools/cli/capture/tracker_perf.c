@@ -144,16 +144,9 @@ static void follow_tasks(struct tracker *tracker)
 	free(threads.ids);
 }
 
-static void start_polling(struct tracker *tracker)
-{
-	tracker->polling = true;
-	tracker->stream->polled_mappings = true;
-}
-
-void tracker_open(struct tracker *tracker, struct stream *stream, const struct target *target)
+void tracker_open(struct tracker *tracker, const struct target *target)
 {
 	*tracker = (struct tracker){
-		.stream = stream,
 		.target = target,
 		.rings = xcalloc(target->nr_cpus, sizeof(*tracker->rings)),
 		.fd = epoll_create1(EPOLL_CLOEXEC),
@@ -168,8 +161,7 @@ void tracker_open(struct tracker *tracker, struct stream *stream, const struct t
 		for (unsigned int cpu = 0; cpu < target->nr_cpus; cpu++)
 			watch_cpu(tracker, cpu);
 
-	if (tracker->perf_error)
-		start_polling(tracker);
+	tracker->polling = tracker->perf_error;
 }
 
 static void take_record(struct tracker *tracker, const union kernel_record *taken)
@@ -179,8 +171,8 @@ static void take_record(struct tracker *tracker, const union kernel_record *take
 	memcpy(&record.stamp, taken->bytes + taken->header.size - sizeof(record.stamp),
 	       sizeof(record.stamp));
 	if (taken->header.type == PERF_RECORD_LOST) {
-		tracker->stream->lost_mappings += taken->lost.lost;
-		start_polling(tracker);
+		tracker->lost += taken->lost.lost;
+		tracker->polling = true;
 	}
 	if (!record_from_perf(&taken->header, &record))
 		return;
@@ -210,7 +202,7 @@ static void drain_ring(struct tracker *tracker, struct perf_event_mmap_page *pag
 	 * never come. /proc still knows about the processes that have not exited.
 	 */
 	if ((uint32_t)(head - tail) > RING_BYTES - sizeof(record))
-		start_polling(tracker);
+		tracker->polling = true;
 
 	/* A 32-bit kernel's head wraps at 2^32. */
 	while ((uint32_t)(head - tail)) {
@@ -261,28 +253,13 @@ static void watch_cpu_again(struct tracker *tracker, unsigned int cpu)
 	}
 	watch_cpu(tracker, cpu);
 	if (tracker->perf_error)
-		start_polling(tracker);
+		tracker->polling = true;
 	else if (ring->page)
 		tracker->rewatched_ns = ring->gap_end_ns;
 }
 
-void tracker_follow_cpus(struct tracker *tracker)
-{
-	const struct target *target = tracker->target;
-
-	for (unsigned int i = 0; i < target->plugged.nr && !tracker->perf_error; i++)
-		if (target->plugged.ids[i] < target->nr_cpus)
-			watch_cpu_again(tracker, target->plugged.ids[i]);
-}
-
-static void admit_missed_cpu(struct tracker *tracker)
-{
-	tracker->missed_cpu = true;
-	tracker->stream->polled_mappings = true;
-}
-
 /* Only the sampled ones, as reading an event interrupts its CPU. */
-void tracker_check_cpus(struct tracker *tracker)
+static void check_cpus(struct tracker *tracker)
 {
 	const struct target *target = tracker->target;
 
@@ -299,8 +276,19 @@ void tracker_check_cpus(struct tracker *tracker)
 		watch_cpu_again(tracker, target->cpus.ids[i]);
 		/* Its samples have gone by without a look at /proc. */
 		if (seemed_watched && ring->page)
-			admit_missed_cpu(tracker);
+			tracker->missed_cpu = true;
 	}
+}
+
+void tracker_follow_cpus(struct tracker *tracker, bool check_all)
+{
+	const struct target *target = tracker->target;
+
+	for (unsigned int i = 0; i < target->plugged.nr && !tracker->perf_error; i++)
+		if (target->plugged.ids[i] < target->nr_cpus)
+			watch_cpu_again(tracker, target->plugged.ids[i]);
+	if (check_all)
+		check_cpus(tracker);
 }
 
 void tracker_take_sample(struct tracker *tracker, const struct minipmu_sample *sample)
@@ -311,7 +299,7 @@ void tracker_take_sample(struct tracker *tracker, const struct minipmu_sample *s
 		tracker_look_up(tracker, sample);
 	else if (sample->time_ns >= ring->gap_start_ns && sample->time_ns < ring->gap_end_ns &&
 		 !tracker_look_up(tracker, sample))
-		admit_missed_cpu(tracker);
+		tracker->missed_cpu = true;
 }
 
 void tracker_catch_up(struct tracker *tracker)

@@ -167,15 +167,15 @@ static bool is_stray(const struct known_process *process, const struct minipmu_s
 
 bool tracker_look_up(struct tracker *tracker, const struct minipmu_sample *sample)
 {
-	struct stamp stamp = {
-		sample->pid, sample->tid, sample->time_ns - 1, .cpu = sample->cpu,
-	};
+	struct stamp stamp = tracker_stamp(sample);
 	bool remapped = false;
 	struct known_process *process;
 	struct known_thread *thread;
 
 	if (!sample->pid)
 		return true;
+	/* What is found must come before the sample. */
+	stamp.time_ns--;
 	if (!tracker->memory)
 		tracker->memory = xcalloc(1, sizeof(*tracker->memory));
 
