@@ -32,7 +32,7 @@ void stat_close(struct stat_session *stat)
 	free(stat->turns);
 	stat_rotation_free(&stat->rotation);
 	for (unsigned int i = 0; i < stat->list.nr; i++)
-		stat_software_close(&stat->events[i]);
+		stat_software_close(&stat->events[i], stat->target.cpus.nr);
 	for (unsigned int i = 0; i < stat->nr_meters; i++)
 		minipmu_close(stat->meters[i].handle);
 }
@@ -44,39 +44,41 @@ static void for_set(struct stat_session *stat, unsigned int set, int (*action)(s
 			library_error();
 }
 
+static const struct minipmu_result *read_meter(struct stat_meter *meter, unsigned int cpu)
+{
+	if (minipmu_get_result(meter->handle, cpu, &meter->result))
+		library_error();
+	return &meter->result;
+}
+
 static unsigned int cpu_of(const struct stat_session *stat, unsigned int place)
 {
 	return stat->per_cpu ? stat->target.cpus.ids[place] : MINIPMU_ALL_CPUS;
 }
 
-static void tally_meter(struct stat_session *stat, const struct stat_meter *meter,
-			unsigned int place)
+static void tally_meter(struct stat_session *stat, struct stat_meter *meter, unsigned int place)
 {
-	struct minipmu_result result;
+	const struct minipmu_result *result = read_meter(meter, cpu_of(stat, place));
 
-	if (minipmu_get_result(meter->handle, cpu_of(stat, place), &result))
-		library_error();
 	for (unsigned int i = 0; i < stat->list.nr; i++) {
 		struct stat_turns *turns = &stat->turns[place * stat->list.nr + i];
-		uint64_t count = result.counts[stat->events[i].index];
+		uint64_t count = result->counts[stat->events[i].index];
 
 		if (stat->events[i].meter != meter)
 			continue;
 		stat_tally_add(&turns->tally, count - turns->count,
-			       result.enabled_ns - turns->enabled_ns);
+			       result->enabled_ns - turns->enabled_ns);
 		turns->count = count;
-		turns->enabled_ns = result.enabled_ns;
+		turns->enabled_ns = result->enabled_ns;
 	}
 }
 
 static void tally_turn(struct stat_session *stat, unsigned int set)
 {
-	for (unsigned int i = 0; i < stat->nr_meters; i++) {
-		if (stat->meters[i].set != set)
-			continue;
-		for (unsigned int place = 0; place < stat_nr_places(stat); place++)
-			tally_meter(stat, &stat->meters[i], place);
-	}
+	for (unsigned int place = 0; place < stat_nr_places(stat); place++)
+		for (unsigned int i = 0; i < stat->nr_meters; i++)
+			if (stat->meters[i].set == set)
+				tally_meter(stat, &stat->meters[i], place);
 }
 
 void stat_start(struct stat_session *stat)
@@ -111,96 +113,75 @@ void stat_rotate(struct stat_session *stat, bool new_interval)
 	tally_turn(stat, ended);
 }
 
-static void follow_cpu(struct stat_session *stat, unsigned int index)
-{
-	struct target *target = &stat->target;
-	unsigned int cpu = target->cpus.ids[index];
-	bool plugged = id_list_has(&target->plugged, cpu);
-	struct minipmu_result result;
-
-	if (!plugged && id_list_has(&target->seen, cpu))
-		return;
-	if (minipmu_get_result(stat->clock->handle, cpu, &result))
-		library_error();
-	if (!plugged && !result.enabled_ns)
-		return;
-	id_list_add(&target->seen, cpu);
-	for (unsigned int i = 0; i < stat->list.nr; i++)
-		stat_software_reopen(stat, &stat->events[i], index, result.enabled_ns);
-}
-
 /* Take in the CPUs that there is news of, and any that has come online without. */
 void stat_follow_cpus(struct stat_session *stat)
 {
-	for (unsigned int index = 0; index < stat->target.cpus.nr; index++)
-		follow_cpu(stat, index);
-	stat->target.plugged.nr = 0;
+	struct target *target = &stat->target;
+
+	for (unsigned int index = 0; index < target->cpus.nr; index++) {
+		unsigned int cpu = target->cpus.ids[index];
+		bool plugged = id_list_has(&target->plugged, cpu);
+		uint64_t online_ns;
+
+		if (!plugged && id_list_has(&target->seen, cpu))
+			continue;
+		online_ns = read_meter(stat->clock, cpu)->enabled_ns;
+		if (!plugged && !online_ns)
+			continue;
+		id_list_add(&target->seen, cpu);
+		for (unsigned int i = 0; i < stat->list.nr; i++)
+			stat_software_reopen(stat, &stat->events[i], index, online_ns);
+	}
+	target->plugged.nr = 0;
 }
 
-/* Fills @results, one for each meter, and returns the clock's time. */
-static struct stat_reading read_meters(const struct stat_session *stat, unsigned int cpu,
-				       struct minipmu_result *results)
+/* Read them all, and return the time that has been any set's turn. */
+static uint64_t read_meters(struct stat_session *stat, unsigned int cpu)
 {
-	const struct minipmu_result *clock = &results[stat->clock - stat->meters];
 	unsigned int next_set = 0;
 	uint64_t turns_ns = 0;
 
 	for (unsigned int i = 0; i < stat->nr_meters; i++) {
-		if (minipmu_get_result(stat->meters[i].handle, cpu, &results[i]))
-			library_error();
+		const struct minipmu_result *result = read_meter(&stat->meters[i], cpu);
+
 		/* A set's first meter speaks for it. */
 		if (stat->meters[i].set == next_set) {
-			turns_ns += results[i].enabled_ns;
+			turns_ns += result->enabled_ns;
 			next_set++;
 		}
 	}
-	return (struct stat_reading){
-		.clock_ns = clock->enabled_ns,
-		.turns_ns = turns_ns,
-		.enabled_ns = clock->enabled_ns,
-		.running_ns = clock->enabled_ns,
-		.status = clock->status & THREADS_LEFT_OUT,
-	};
+	return turns_ns;
 }
 
-static void read_place(const struct stat_session *stat, unsigned int place,
-		       struct minipmu_result *results, struct stat_reading *readings)
+static void read_place(struct stat_session *stat, unsigned int place, struct stat_reading *readings)
 {
-	struct stat_reading time = read_meters(stat, cpu_of(stat, place), results);
+	struct stat_turns *turns = &stat->turns[place * stat->list.nr];
+	const struct minipmu_result *clock = &stat->clock->result;
+	uint64_t turns_ns = read_meters(stat, cpu_of(stat, place));
 
 	for (unsigned int i = 0; i < stat->list.nr; i++) {
 		const struct stat_event *event = &stat->events[i];
-		const struct minipmu_result *result;
+		const struct minipmu_result *result = event->meter ? &event->meter->result : clock;
 
-		readings[i] = time;
+		readings[i] = (struct stat_reading){
+			.count = event->meter ? result->counts[event->index] : 0,
+			/* Meters start one after the other, which is no reason to scale. */
+			.clock_ns = stat->nr_sets > 1 ? clock->enabled_ns : result->enabled_ns,
+			.turns_ns = turns_ns,
+			.enabled_ns = result->enabled_ns,
+			.running_ns = event->meter ? result->running_ns : clock->enabled_ns,
+			.status = event->meter ? result->status : clock->status & THREADS_LEFT_OUT,
+			.tally = turns[i].tally,
+		};
+		turns[i].tally = (struct stat_tally){ };
 		if (event->named->software)
 			stat_software_read(stat, event, place, &readings[i]);
-		if (!event->meter)
-			continue;
-
-		result = &results[event->meter - stat->meters];
-		readings[i] = (struct stat_reading){
-			.count = result->counts[event->index],
-			/* Meters start one after the other, which is no reason to scale. */
-			.clock_ns = stat->nr_sets > 1 ? time.clock_ns : result->enabled_ns,
-			.turns_ns = time.turns_ns,
-			.enabled_ns = result->enabled_ns,
-			.running_ns = result->running_ns,
-			.status = result->status,
-		};
 	}
 }
 
 void stat_read(struct stat_session *stat, struct stat_reading *readings)
 {
-	struct minipmu_result *results = xcalloc(stat->nr_meters, sizeof(*results));
-
 	stat_follow_cpus(stat);
 	for (unsigned int place = 0; place < stat_nr_places(stat); place++)
-		read_place(stat, place, results, &readings[place * stat->list.nr]);
-	for (unsigned int row = 0; row < stat_nr_rows(stat); row++) {
-		readings[row].tally = stat->turns[row].tally;
-		stat->turns[row].tally = (struct stat_tally){ };
-	}
-	free(results);
+		read_place(stat, place, &readings[place * stat->list.nr]);
 }

@@ -119,16 +119,6 @@ static void resolve_events(struct stat_session *stat)
 	errx(EXIT_FAILURE, "nothing is left to count; 'minipmu list' gives this machine's events");
 }
 
-unsigned int stat_all_kinds(const struct stat_session *stat)
-{
-	unsigned int kinds = 0;
-
-	for (unsigned int kind = 0; kind < MINIPMU_MAX_KINDS; kind++)
-		if (stat->machine.kinds[kind].midr)
-			kinds |= 1 << kind;
-	return kinds;
-}
-
 static unsigned int kinds_lacking(const struct minipmu_resolved_event *resolved)
 {
 	unsigned int kinds = 0;
@@ -178,7 +168,7 @@ static struct stat_meter *take_meter(struct stat_session *stat, unsigned int set
 static void place_group(struct stat_session *stat, struct demand *sets, struct stat_event *group,
 			unsigned int nr)
 {
-	unsigned int kinds = stat_all_kinds(stat);
+	unsigned int kinds = stat->kinds;
 	struct demand demand = { };
 	struct stat_meter *meter;
 
@@ -229,7 +219,7 @@ static void choose_clock(struct stat_session *stat)
 	struct stat_meter *meter = stat->meters;
 
 	if (stat->nr_sets != 1) {
-		meter = take_meter(stat, STAT_ALWAYS, stat_all_kinds(stat), false);
+		meter = take_meter(stat, STAT_ALWAYS, stat->kinds, false);
 		meter->config.events[meter->config.nr_events++].code = MINIPMU_CODE_CYCLES;
 	}
 	stat->clock = meter;
@@ -240,6 +230,8 @@ void stat_plan(struct stat_session *stat)
 {
 	if (minipmu_probe_machine(&stat->machine))
 		library_error();
+	for (unsigned int kind = 0; kind < MINIPMU_MAX_KINDS; kind++)
+		stat->kinds |= !!stat->machine.kinds[kind].midr << kind;
 	stat->default_events = !stat->list.nr;
 	if (stat->default_events)
 		choose_defaults(stat);

@@ -16,16 +16,23 @@
 #include "util/clock.h"
 #include "util/error.h"
 
+/* As a perf event's file gives them. */
+struct totals {
+	uint64_t count;
+	uint64_t enabled_ns;
+};
+
+struct stat_file {
+	int fd;				/* -1 while its CPU is offline */
+	struct totals earlier;		/* from the files that it has replaced */
+	uint64_t missed_ns;		/* in which its CPU was online without one */
+};
+
 static const uint64_t perf_configs[] = {
 	[MINIPMU_SOFTWARE_CONTEXT_SWITCHES] = PERF_COUNT_SW_CONTEXT_SWITCHES,
 	[MINIPMU_SOFTWARE_CPU_MIGRATIONS] = PERF_COUNT_SW_CPU_MIGRATIONS,
 	[MINIPMU_SOFTWARE_PAGE_FAULTS] = PERF_COUNT_SW_PAGE_FAULTS,
 };
-
-static bool counted_by_perf(enum minipmu_software software)
-{
-	return software < ARRAY_SIZE(perf_configs) && perf_configs[software];
-}
 
 static int open_event(const struct stat_event *event, int cpu)
 {
@@ -39,53 +46,40 @@ static int open_event(const struct stat_event *event, int cpu)
 	return syscall(SYS_perf_event_open, &attr, -1, cpu, -1, PERF_FLAG_FD_CLOEXEC);
 }
 
-/* A CPU that is offline is no failure. */
-static bool open_files(const struct id_list *cpus, struct stat_event *event)
+void stat_software_close(struct stat_event *event, unsigned int nr_files)
 {
-	struct stat_files *files = &event->files;
-
-	files->each = xreallocarray(files->each, cpus->nr, sizeof(*files->each));
-	for (unsigned int i = 0; i < cpus->nr; i++) {
-		int fd = open_event(event, cpus->ids[i]);
-
-		if (fd < 0 && errno != ENODEV)
-			return false;
-		files->each[files->nr++] = (struct stat_file){ .fd = fd };
-	}
-	return true;
+	for (unsigned int i = 0; event->files && i < nr_files; i++)
+		close(event->files[i].fd);
+	free(event->files);
+	event->files = NULL;
 }
 
 void stat_software_open(const struct stat_session *stat, struct stat_event *event)
 {
-	int error;
+	enum minipmu_software software = event->named->software;
+	const struct id_list *cpus = &stat->target.cpus;
 
-	if (!counted_by_perf(event->named->software) || stat->target.kind != TARGET_CPUS ||
-	    open_files(&stat->target.cpus, event))
+	if (!cpus->nr || software >= ARRAY_SIZE(perf_configs) || !perf_configs[software])
 		return;
 
-	error = errno;
-	stat_software_close(event);
-	snprintf(event->resolved.reason, sizeof(event->resolved.reason),
-		 "the kernel reports this for CPUs only through perf events: %s",
-		 error == ENOSYS ? "it was built without them" : strerror(error));
-}
-
-static void close_file(struct stat_file *file)
-{
-	if (file->fd >= 0)
-		close(file->fd);
-}
-
-void stat_software_close(struct stat_event *event)
-{
-	while (event->files.nr)
-		close_file(&event->files.each[--event->files.nr]);
+	event->files = xcalloc(cpus->nr, sizeof(*event->files));
+	for (unsigned int i = 0; i < cpus->nr; i++) {
+		event->files[i].fd = open_event(event, cpus->ids[i]);
+		/* A CPU that is offline is no failure. */
+		if (event->files[i].fd >= 0 || errno == ENODEV)
+			continue;
+		snprintf(event->resolved.reason, sizeof(event->resolved.reason),
+			 "the kernel reports this for CPUs only through perf events: %s",
+			 errno == ENOSYS ? "it was built without them" : strerror(errno));
+		stat_software_close(event, i);
+		return;
+	}
 }
 
 /* Add to @totals what the open file has counted, if there is one. */
-static bool add_file(const struct stat_file *file, struct stat_file_totals *totals)
+static bool add_file(const struct stat_file *file, struct totals *totals)
 {
-	struct stat_file_totals now = { };
+	struct totals now = { };
 
 	if (file->fd >= 0 && read(file->fd, &now, sizeof(now)) != sizeof(now))
 		return false;
@@ -97,11 +91,11 @@ static bool add_file(const struct stat_file *file, struct stat_file_totals *tota
 void stat_software_reopen(const struct stat_session *stat, struct stat_event *event,
 			  unsigned int index, uint64_t online_ns)
 {
-	struct stat_file *file = event->files.nr ? &event->files.each[index] : NULL;
+	struct stat_file *file = event->files ? &event->files[index] : NULL;
 
 	if (!file || !add_file(file, &file->earlier))
 		return;
-	close_file(file);
+	close(file->fd);
 	file->fd = open_event(event, stat->target.cpus.ids[index]);
 	if (file->fd < 0 && errno == ENODEV)
 		return;
@@ -113,7 +107,7 @@ void stat_software_reopen(const struct stat_session *stat, struct stat_event *ev
 
 static void read_files(const struct stat_file *files, unsigned int nr, struct stat_reading *reading)
 {
-	struct stat_file_totals totals = { };
+	struct totals totals = { };
 	uint64_t missed_ns = 0;
 
 	for (const struct stat_file *file = files; file < files + nr; file++) {
@@ -153,18 +147,16 @@ static uint64_t threads_usage(const struct stat_session *stat, enum minipmu_soft
 void stat_software_read(const struct stat_session *stat, const struct stat_event *event,
 			unsigned int place, struct stat_reading *reading)
 {
-	const struct stat_files *files = &event->files;
-
 	if (event->named->software == MINIPMU_SOFTWARE_TASK_CLOCK)
 		reading->count = reading->clock_ns;
 	else if (event->named->software == MINIPMU_SOFTWARE_DURATION)
 		reading->count = monotonic_ns() - stat->start_ns;
 	else if (stat->target.kind != TARGET_CPUS)
 		reading->count = threads_usage(stat, event->named->software);
-	else if (!files->nr)
+	else if (!event->files)
 		reading->unavailable = event->resolved.reason;
 	else if (stat->per_cpu)
-		read_files(&files->each[place], 1, reading);
+		read_files(&event->files[place], 1, reading);
 	else
-		read_files(files->each, files->nr, reading);
+		read_files(event->files, stat->target.cpus.nr, reading);
 }

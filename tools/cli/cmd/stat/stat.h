@@ -25,24 +25,7 @@ struct stat_meter {
 	unsigned int kinds;	/* a bit for each kind of core that has all its events */
 	bool shared;		/* open to any event that is not in braces */
 	struct minipmu *handle;
-};
-
-/* As a perf event's file gives them. */
-struct stat_file_totals {
-	uint64_t count;
-	uint64_t enabled_ns;
-};
-
-struct stat_file {
-	int fd;				/* -1 while its CPU is offline */
-	struct stat_file_totals earlier;	/* from the files that it has replaced */
-	uint64_t missed_ns;		/* in which its CPU was online without one */
-};
-
-/* The kernel's count of a software event: a file for each CPU. */
-struct stat_files {
-	struct stat_file *each;
-	unsigned int nr;
+	struct minipmu_result result;	/* as last read, in one place */
 };
 
 /* An event's turns in one place. */
@@ -57,7 +40,7 @@ struct stat_event {
 	struct minipmu_resolved_event resolved;
 	struct stat_meter *meter;	/* NULL unless the PMU counts it */
 	unsigned int index;		/* in that meter */
-	struct stat_files files;
+	struct stat_file *files;	/* for each of the target's CPUs, if perf counts it */
 };
 
 /* Totals since the start of a run, or the difference between two such. */
@@ -123,10 +106,11 @@ struct stat_session {
 	FILE *out;
 
 	struct minipmu_machine machine;
+	unsigned int kinds;	/* a bit for each kind of core that it has */
 	struct stat_event *events;
 	struct stat_meter *meters;
 	unsigned int nr_meters;
-	const struct stat_meter *clock;	/* the one whose time is task-clock */
+	struct stat_meter *clock;	/* the one whose time is task-clock */
 	unsigned int nr_sets;
 	struct stat_rotation rotation;
 	struct stat_turns *turns;	/* a table */
@@ -159,7 +143,6 @@ static inline bool stat_shows_place(const struct stat_session *stat, unsigned in
 
 /* plan.c: choose the events if none were named, and deal them out to meters. */
 void stat_plan(struct stat_session *stat);
-unsigned int stat_all_kinds(const struct stat_session *stat);
 
 /* meters.c */
 void stat_open(struct stat_session *stat);
@@ -177,7 +160,7 @@ void stat_software_reopen(const struct stat_session *stat, struct stat_event *ev
 			  unsigned int index, uint64_t online_ns);
 void stat_software_read(const struct stat_session *stat, const struct stat_event *event,
 			unsigned int place, struct stat_reading *reading);
-void stat_software_close(struct stat_event *event);
+void stat_software_close(struct stat_event *event, unsigned int nr_files);
 
 /* value.c */
 void stat_evaluate(const struct stat_session *stat, const struct stat_reading *before,

@@ -17,13 +17,11 @@
 /* What an event is for, whichever way it was named. */
 static const char *role_of(const struct stat_event *event)
 {
-	const char *canonical = event->named->canonical ?: "";
-
 	if (event->resolved.code == MINIPMU_CODE_CYCLES)
 		return "cycles";
 	if (event->resolved.nature == MINIPMU_NATURE_INSTRUCTIONS)
 		return "instructions";
-	return canonical;
+	return event->named->canonical ?: "";
 }
 
 /* A count above zero of the event with @role, in the same mode as event @index. */
@@ -91,7 +89,7 @@ static void find_spread(const struct stat_reading *reading, uint64_t seen_ns,
 static void scale(const struct stat_session *stat, const struct stat_event *event,
 		  const struct stat_reading *reading, struct stat_value *value)
 {
-	bool everywhere = event->meter->kinds == stat_all_kinds(stat);
+	bool everywhere = event->meter->kinds == stat->kinds;
 	uint64_t seen_ns = everywhere ? reading->running_ns : reading->enabled_ns;
 
 	if (!reading->clock_ns)
