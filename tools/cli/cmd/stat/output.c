@@ -11,11 +11,13 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "cmd/stat/output.h"
+#include "cmd/stat/stat.h"
 #include "util/text.h"
 
 /* A file that we made, for as long as it has no counts. */
 static const char *unused_path;
+/* The file still has what the counts will replace. */
+static bool stale;
 
 static void remove_unused(void)
 {
@@ -23,9 +25,9 @@ static void remove_unused(void)
 		unlink(unused_path);
 }
 
-static _Noreturn void cannot_write(const struct stat_output *output)
+static _Noreturn void cannot_write(const struct stat_session *stat)
 {
-	err(EXIT_FAILURE, "cannot write '%s'", text_safe(output->path));
+	err(EXIT_FAILURE, "cannot write '%s'", text_safe(stat->path));
 }
 
 static bool is_also(int fd, const struct stat *file)
@@ -44,41 +46,40 @@ static bool is_replaceable(int fd)
 	       !is_also(STDERR_FILENO, &file);
 }
 
-static FILE *open_file(struct stat_output *output)
+static FILE *open_file(struct stat_session *stat)
 {
 	int flags = O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC;
-	int fd = open(output->path, flags | O_EXCL, 0666);
+	int fd = open(stat->path, flags | O_EXCL, 0666);
 
 	if (fd >= 0) {
-		unused_path = output->path;
+		unused_path = stat->path;
 		atexit(remove_unused);
 	} else if (errno == EEXIST) {
-		fd = open(output->path, flags, 0666);
+		fd = open(stat->path, flags, 0666);
 	}
 	if (fd < 0)
 		return NULL;
-	output->stale = !output->append && is_replaceable(fd);
+	stale = !stat->append && is_replaceable(fd);
 	return fdopen(fd, "a");
 }
 
-void stat_output_open(struct stat_output *output)
+void stat_output_open(struct stat_session *stat)
 {
-	if (!output->path) {
+	if (!stat->path) {
 		/* Whole lines, as the command may be writing there too. */
 		setvbuf(stderr, NULL, _IOLBF, BUFSIZ);
-		output->file = stderr;
+		stat->out = stderr;
 		return;
 	}
-	output->file = strcmp(output->path, "-") ? open_file(output) : stdout;
-	if (!output->file)
-		cannot_write(output);
+	stat->out = strcmp(stat->path, "-") ? open_file(stat) : stdout;
+	if (!stat->out)
+		cannot_write(stat);
 }
 
-FILE *stat_output_begin(struct stat_output *output)
+void stat_output_begin(struct stat_session *stat)
 {
-	if (output->stale && ftruncate(fileno(output->file), 0))
-		cannot_write(output);
-	output->stale = false;
+	if (stale && ftruncate(fileno(stat->out), 0))
+		cannot_write(stat);
+	stale = false;
 	unused_path = NULL;
-	return output->file;
 }

@@ -23,7 +23,6 @@ struct row {
 	const struct stat_value *value;
 	struct stat_metric metric;
 	int cpu;			/* or -1 */
-	uint64_t time_ns;		/* with -I */
 	const char *words[MAX_WORDS];	/* what is wrong with it, the worst first */
 	unsigned int nr_words;
 	const char *notes[MAX_NOTES];	/* the same in sentences, and what else to know */
@@ -158,7 +157,7 @@ static void print_json(const struct stat_session *stat, const struct row *row)
 
 	if (stat->interval_ms)
 		json_object_set_new(object, "interval",
-				    json_rounded((double)row->time_ns / NSEC_PER_SEC));
+				    json_rounded((double)stat->elapsed_ns / NSEC_PER_SEC));
 	if (row->cpu >= 0)
 		json_object_set_new(object, "cpu", json_integer(row->cpu));
 	json_object_set_new(object, "counter-value", json_count(value, value->count));
@@ -231,7 +230,7 @@ static void print_columns(const struct stat_session *stat, const struct row *row
 	FILE *out = stat->out;
 
 	if (stat->interval_ms) {
-		print_time(out, 0, row->time_ns);
+		print_time(out, 0, stat->elapsed_ns);
 		fputs(separator, out);
 	}
 	if (row->cpu >= 0)
@@ -314,7 +313,7 @@ static void print_line(const struct stat_session *stat, const struct row *row)
 	int owed;
 
 	if (stat->interval_ms)
-		print_time(out, 6, row->time_ns);
+		print_time(out, 6, stat->elapsed_ns);
 	if (row->cpu >= 0)
 		fprintf(out, " CPU%-4d", row->cpu);
 	fprintf(out, " %17s %-4s ", format_count(row, true), unit_of(row, "msec"));
@@ -333,18 +332,16 @@ static bool for_people(const struct stat_session *stat)
 }
 
 /* As in perf, an event's CPUs stay together. */
-static void print_rows(const struct stat_session *stat, const struct stat_value *values,
-		       uint64_t time_ns, uint64_t length_ns)
+static void print_rows(const struct stat_session *stat, uint64_t length_ns)
 {
 	for (unsigned int i = 0; i < stat->list.nr; i++) {
 		for (unsigned int place = 0; place < stat_nr_places(stat); place++) {
-			const struct stat_value *here = &values[place * stat->list.nr];
+			const struct stat_value *here = &stat->values[place * stat->list.nr];
 			struct row row = {
 				.event = &stat->events[i],
 				.value = &here[i],
 				.metric = stat_derive(stat, here, i, length_ns),
 				.cpu = stat->per_cpu ? (int)stat->target.cpus.ids[place] : -1,
-				.time_ns = time_ns,
 			};
 
 			if (!stat_shows_place(stat, place))
@@ -395,8 +392,9 @@ static const char *modes_measured(const struct stat_session *stat)
 	return seen > 1 ? "user and kernel mode unless marked" : "user and kernel mode";
 }
 
-static void print_heading(const struct stat_session *stat, const char *prefix, unsigned int nr_runs)
+static void print_heading(const struct stat_session *stat, const char *prefix)
 {
+	unsigned int nr_runs = stat->durations.nr;
 	const char *joint = " on ";
 	FILE *out = stat->out;
 
@@ -422,56 +420,53 @@ static void print_heading(const struct stat_session *stat, const char *prefix, u
 			"The +- after 'estimated' is the 95% margin of error.");
 }
 
-void stat_print_interval(const struct stat_session *stat, const struct stat_value *values,
-			 uint64_t time_ns, uint64_t length_ns)
+void stat_print_interval(const struct stat_session *stat, uint64_t length_ns)
 {
-	if (for_people(stat) && time_ns == length_ns) {
-		print_heading(stat, "#", 1);
+	if (for_people(stat) && stat->elapsed_ns == length_ns) {
+		print_heading(stat, "#");
 		fprintf(stat->out, "#%15s%s %17s unit events\n", "time",
 			stat->per_cpu ? " CPU    " : "", "counts");
 	}
-	print_rows(stat, values, time_ns, length_ns);
+	print_rows(stat, length_ns);
 	print_footnotes(stat->out, "#");
 	fflush(stat->out);
 }
 
-static void print_failure(const struct stat_session *stat, const struct stat_summary *summary)
+static void print_failure(const struct stat_session *stat)
 {
-	int signal = summary->status - EXIT_SIGNAL;
+	int signal = stat->status - EXIT_SIGNAL;
 
 	if (stat->repeats > 1)
-		fprintf(stat->out, " %u of %u runs failed, the first", summary->nr_failed,
-			summary->nr_runs);
+		fprintf(stat->out, " %u of %u runs failed, the first", stat->nr_failed, stat->nr_runs);
 	else
 		fputs(" The command failed", stat->out);
-	fprintf(stat->out, " with status %d", summary->status);
+	fprintf(stat->out, " with status %d", stat->status);
 	if (signal > 0 && signal < NSIG)
 		fprintf(stat->out, " (%s)", strsignal(signal));
 	fputs(".\n", stat->out);
 }
 
-void stat_print_totals(const struct stat_session *stat, const struct stat_value *values,
-		       const struct stat_summary *summary)
+void stat_print_totals(const struct stat_session *stat)
 {
-	uint64_t elapsed_ns = summary->elapsed_ns.mean;
+	uint64_t elapsed_ns = stat->durations.mean;
 	FILE *out = stat->out;
 
 	if (!for_people(stat)) {
-		print_rows(stat, values, 0, elapsed_ns);
+		print_rows(stat, elapsed_ns);
 		return;
 	}
 
 	fputc('\n', out);
-	print_heading(stat, "", summary->elapsed_ns.nr);
+	print_heading(stat, "");
 	fputc('\n', out);
-	print_rows(stat, values, 0, elapsed_ns);
+	print_rows(stat, elapsed_ns);
 	fputc('\n', out);
 	print_time(out, 8, elapsed_ns);
 	fputs(" seconds time elapsed", out);
 	if (stat->repeats > 1)
-		fprintf(out, " ( +- %5.2f%% )", stat_series_noise_percent(&summary->elapsed_ns));
+		fprintf(out, " ( +- %5.2f%% )", stat_series_noise_percent(&stat->durations));
 	fputs("\n\n", out);
 	print_footnotes(out, "");
-	if (summary->status)
-		print_failure(stat, summary);
+	if (stat->status)
+		print_failure(stat);
 }

@@ -6,7 +6,6 @@
 #include <sys/param.h>
 
 #include "cmd/commands.h"
-#include "cmd/stat/output.h"
 #include "cmd/stat/stat.h"
 #include "util/alloc.h"
 #include "util/clock.h"
@@ -44,7 +43,7 @@ static void take_repeats(void *repeats, const char *text)
 						 "a number of repeats from 1 to a million");
 }
 
-static void parse_options(struct stat_session *stat, struct stat_output *file, char **argv)
+static void parse_options(struct stat_session *stat, char **argv)
 {
 	const struct cli_option options[] = {
 		EVENT_OPTION(&stat->list, "the events to count: names from 'minipmu list', r11 or "
@@ -63,8 +62,8 @@ static void parse_options(struct stat_session *stat, struct stat_output *file, c
 		JSON_OPTION(&stat->json, "write a JSON object for each count, one to a line"),
 		{ "--json-output", "perf's name for --json", option_flag, &stat->json },
 		{ "-o, --output FILE", "write to FILE, or with - to stdout",
-		  option_text, &file->path, CHOOSE_FILE },
-		{ "--append", "add to FILE instead of replacing it", option_flag, &file->append },
+		  option_text, &stat->path, CHOOSE_FILE },
+		{ "--append", "add to FILE instead of replacing it", option_flag, &stat->append },
 		{ "--strict", "fail if any count is missing, estimated or in doubt",
 		  option_flag, &stat->strict },
 		{ }
@@ -83,7 +82,7 @@ static void parse_options(struct stat_session *stat, struct stat_output *file, c
 		usage_error("choose either -r or -I");
 	if (stat->repeats > 1 && !*command)
 		usage_error("-r needs a command to repeat");
-	if (file->append && !file->path)
+	if (stat->append && !stat->path)
 		usage_error("--append needs -o");
 
 	target_set_command(&stat->target, command);
@@ -91,46 +90,33 @@ static void parse_options(struct stat_session *stat, struct stat_output *file, c
 		usage_error("-A needs -a or -C");
 }
 
-struct run {
-	struct stat_session *stat;
-	struct stat_output output;
-	struct stat_reading *before;
-	struct stat_value *values;
-	uint64_t before_ns;
-	uint64_t elapsed_ns;
-	const struct stat_event *inexact;	/* the first that --strict objects to */
-};
-
 /* A default event that the kernel does not offer was never asked for. */
-static bool fails_strict(const struct stat_session *stat, unsigned int row,
-			 const struct stat_value *value)
+static bool fails_strict(const struct stat_session *stat, unsigned int row)
 {
-	if (stat->default_events && value->outcome == STAT_NOT_SUPPORTED)
+	if (stat->default_events && stat->values[row].outcome == STAT_NOT_SUPPORTED)
 		return false;
-	return stat_shows_place(stat, row / stat->list.nr) && !stat_is_exact(value);
+	return stat_shows_place(stat, row / stat->list.nr) && !stat_is_exact(&stat->values[row]);
 }
 
 /* Find the values since the last look, and with -I show them. */
-static void look(struct run *run)
+static void look(struct stat_session *stat)
 {
-	struct stat_session *stat = run->stat;
 	struct stat_reading *now = xcalloc(stat_nr_rows(stat), sizeof(*now));
+	uint64_t before_ns = stat->elapsed_ns;
 
-	run->elapsed_ns = monotonic_ns() - stat->start_ns;
+	stat->elapsed_ns = monotonic_ns() - stat->start_ns;
 	stat_read(stat, now);
-	stat_evaluate(stat, run->before, now, run->values);
-	for (unsigned int row = 0; row < stat_nr_rows(stat) && !run->inexact; row++)
-		if (fails_strict(stat, row, &run->values[row]))
-			run->inexact = &stat->events[row % stat->list.nr];
+	stat_evaluate(stat, now);
+	free(stat->readings);
+	stat->readings = now;
+	for (unsigned int row = 0; row < stat_nr_rows(stat) && !stat->inexact; row++)
+		if (fails_strict(stat, row))
+			stat->inexact = &stat->events[row % stat->list.nr];
 
 	if (stat->interval_ms) {
-		stat->out = stat_output_begin(&run->output);
-		stat_print_interval(stat, run->values, run->elapsed_ns,
-				    run->elapsed_ns - run->before_ns);
+		stat_output_begin(stat);
+		stat_print_interval(stat, stat->elapsed_ns - before_ns);
 	}
-	free(run->before);
-	run->before = now;
-	run->before_ns = run->elapsed_ns;
 }
 
 static uint64_t end_of_turn(const struct stat_session *stat)
@@ -138,9 +124,8 @@ static uint64_t end_of_turn(const struct stat_session *stat)
 	return stat->nr_sets > 1 ? monotonic_ns() + stat->rotation.turn_ms * NSEC_PER_MSEC : NEVER;
 }
 
-static void wait_for_end(struct run *run)
+static void wait_for_end(struct stat_session *stat)
 {
-	struct stat_session *stat = run->stat;
 	uint64_t interval_ns = stat->interval_ms * NSEC_PER_MSEC;
 	uint64_t look_at = interval_ns ? stat->start_ns + interval_ns : NEVER;
 	uint64_t rotate_at = end_of_turn(stat);
@@ -157,25 +142,22 @@ static void wait_for_end(struct run *run)
 			rotate_at = end_of_turn(stat);
 		}
 		if (interval_ends) {
-			look(run);
+			look(stat);
 			look_at = now_ns + interval_ns - (now_ns - look_at) % interval_ns;
 		}
 	}
 }
 
 /* Returns false if the command could not be run. The meters are open already. */
-static bool measure(struct run *run)
+static bool measure(struct stat_session *stat)
 {
-	struct stat_session *stat = run->stat;
-
-	memset(run->before, 0, stat_nr_rows(stat) * sizeof(*run->before));
 	stat->start_ns = monotonic_ns();
 	stat_start(stat);
 	if (!target_release(&stat->target))
 		return false;
-	wait_for_end(run);
+	wait_for_end(stat);
 	stat_stop(stat);
-	look(run);
+	look(stat);
 	return true;
 }
 
@@ -193,95 +175,72 @@ static int finish_run(struct stat_session *stat)
  * A run that failed has not done the work of the others. So the means are of
  * those that succeeded or, if none did, of those that ended as the first did.
  */
-static void summarize(struct run *run, bool ran, struct stat_total *totals,
-		      struct stat_summary *summary)
+static void summarize(struct stat_session *stat, bool ran)
 {
-	unsigned int nr_rows = stat_nr_rows(run->stat);
-	bool none_succeeded = summary->nr_failed == summary->nr_runs;
-	int status = finish_run(run->stat);
+	bool none_succeeded = stat->nr_failed == stat->nr_runs;
+	int status = finish_run(stat);
 
-	summary->nr_runs++;
-	summary->nr_failed += !!status;
-	summary->status = summary->status ?: status;
-	if (!ran || (status && !(none_succeeded && status == summary->status)))
+	stat->nr_runs++;
+	stat->nr_failed += !!status;
+	stat->status = stat->status ?: status;
+	if (!ran || (status && !(none_succeeded && status == stat->status)))
 		return;
 
 	if (!status && none_succeeded) {
-		memset(totals, 0, nr_rows * sizeof(*totals));
-		summary->elapsed_ns = (struct stat_series){ };
+		memset(stat->totals, 0, stat_nr_rows(stat) * sizeof(*stat->totals));
+		stat->durations = (struct stat_series){ };
 	}
-	for (unsigned int row = 0; row < nr_rows; row++)
-		stat_total_add(&totals[row], &run->values[row]);
-	stat_series_add(&summary->elapsed_ns, run->elapsed_ns);
+	for (unsigned int row = 0; row < stat_nr_rows(stat); row++)
+		stat_total_add(&stat->totals[row], &stat->values[row]);
+	stat_series_add(&stat->durations, stat->elapsed_ns);
 }
 
-static void print_means(struct run *run, const struct stat_total *totals,
-			const struct stat_summary *summary)
+static void print_means(struct stat_session *stat)
 {
-	struct stat_session *stat = run->stat;
-
 	for (unsigned int row = 0; row < stat_nr_rows(stat); row++) {
-		run->values[row] = stat_total_mean(&totals[row]);
-		if (stat->repeats > 1 && summary->nr_failed)
-			run->values[row].status |= STAT_STATUS_RUNS_FAILED;
+		stat->values[row] = stat_total_mean(&stat->totals[row]);
+		if (stat->repeats > 1 && stat->nr_failed)
+			stat->values[row].status |= STAT_STATUS_RUNS_FAILED;
 	}
-	stat->out = stat_output_begin(&run->output);
-	stat_print_totals(stat, run->values, summary);
-}
-
-/* Returns the status of the first run that failed. */
-static int measure_repeats(struct run *run)
-{
-	struct stat_session *stat = run->stat;
-	struct stat_total *totals = xcalloc(stat_nr_rows(stat), sizeof(*totals));
-	struct stat_summary summary = { };
-	bool ran;
-
-	do {
-		target_prepare(&stat->target);
-		stat_open(stat);
-		ran = measure(run);
-		stat_close(stat);
-		summarize(run, ran, totals, &summary);
-	} while (ran && summary.nr_runs < stat->repeats && !stat->target.signal);
-
-	if (summary.elapsed_ns.nr && !stat->interval_ms)
-		print_means(run, totals, &summary);
-	free(totals);
-	return summary.status;
+	stat_output_begin(stat);
+	stat_print_totals(stat);
 }
 
 /* Returns whether the counts were all written, and are good enough. */
-static bool conclude(const struct run *run)
+static bool conclude(const struct stat_session *stat)
 {
-	const struct stat_session *stat = run->stat;
-
-	if (fflush(run->output.file) || ferror(run->output.file)) {
+	if (fflush(stat->out) || ferror(stat->out)) {
 		warn("cannot write the counts");
 		return false;
 	}
-	if (!stat->strict || !run->inexact)
+	if (!stat->strict || !stat->inexact)
 		return true;
 	/* A program that reads our stderr has each count's status already. */
 	if (stat->out != stderr || !(stat->json || stat->separator))
-		warnx("--strict: there is no exact count of %s", run->inexact->named->name);
+		warnx("--strict: there is no exact count of %s", stat->inexact->named->name);
 	return false;
 }
 
 int cmd_stat(char **argv)
 {
 	static struct stat_session stat = { .repeats = 1 };
-	struct run run = { .stat = &stat };
-	int status;
+	bool ran;
 
-	parse_options(&stat, &run.output, argv);
+	parse_options(&stat, argv);
 	stat_plan(&stat);
-	stat_output_open(&run.output);
+	stat_output_open(&stat);
+	stat.values = xcalloc(stat_nr_rows(&stat), sizeof(*stat.values));
+	stat.totals = xcalloc(stat_nr_rows(&stat), sizeof(*stat.totals));
 
-	run.before = xcalloc(stat_nr_rows(&stat), sizeof(*run.before));
-	run.values = xcalloc(stat_nr_rows(&stat), sizeof(*run.values));
-	status = measure_repeats(&run);
-	free(run.before);
-	free(run.values);
-	return conclude(&run) ? status : status ?: EXIT_FAILURE;
+	do {
+		target_prepare(&stat.target);
+		stat_open(&stat);
+		ran = measure(&stat);
+		stat_close(&stat);
+		summarize(&stat, ran);
+	} while (ran && stat.nr_runs < stat.repeats && !stat.target.signal);
+
+	if (stat.durations.nr && !stat.interval_ms)
+		print_means(&stat);
+	return conclude(&stat) ? stat.status : stat.status ?: EXIT_FAILURE;
 }

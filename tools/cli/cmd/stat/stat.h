@@ -91,7 +91,7 @@ struct stat_total {
 	unsigned int nr_runs;
 };
 
-/* Readings and values come in tables: all the events for one CPU, then for the next. */
+/* Turns, readings, values and totals are tables: all the events for one CPU, then for the next. */
 struct stat_session {
 	struct target target;
 	struct minipmu_event_list list;
@@ -102,9 +102,11 @@ struct stat_session {
 	bool json;
 	bool margin_column;
 	bool strict;
-	bool default_events;
-	FILE *out;
+	const char *path;	/* NULL for stderr, or "-" for stdout */
+	bool append;
 
+	FILE *out;
+	bool default_events;
 	struct minipmu_machine machine;
 	unsigned int kinds;	/* a bit for each kind of core that it has */
 	struct stat_event *events;
@@ -113,16 +115,21 @@ struct stat_session {
 	struct stat_meter *clock;	/* the one whose time is task-clock */
 	unsigned int nr_sets;
 	struct stat_rotation rotation;
-	struct stat_turns *turns;	/* a table */
-	uint64_t start_ns;
-};
 
-/* How the runs went. */
-struct stat_summary {
-	struct stat_series elapsed_ns;	/* of those in the means */
+	/* This run, as of the last look: */
+	uint64_t start_ns;
+	uint64_t elapsed_ns;
+	struct stat_turns *turns;
+	struct stat_reading *readings;
+	struct stat_value *values;	/* since the look before; in the end, the means */
+
+	/* All the runs so far: */
+	struct stat_total *totals;
+	struct stat_series durations;	/* of those in the totals, in nanoseconds */
 	unsigned int nr_runs;
 	unsigned int nr_failed;
-	int status;		/* of the first that failed */
+	int status;			/* of the first that failed */
+	const struct stat_event *inexact;	/* the first that --strict objects to */
 };
 
 static inline unsigned int stat_nr_places(const struct stat_session *stat)
@@ -163,8 +170,7 @@ void stat_software_read(const struct stat_session *stat, const struct stat_event
 void stat_software_close(struct stat_event *event, unsigned int nr_files);
 
 /* value.c */
-void stat_evaluate(const struct stat_session *stat, const struct stat_reading *before,
-		   const struct stat_reading *after, struct stat_value *values);
+void stat_evaluate(struct stat_session *stat, const struct stat_reading *now);
 bool stat_is_exact(const struct stat_value *value);
 bool stat_has_margin(const struct stat_value *value);
 void stat_series_add(struct stat_series *series, double number);
@@ -181,10 +187,12 @@ struct stat_metric {
 struct stat_metric stat_derive(const struct stat_session *stat, const struct stat_value *values,
 			       unsigned int index, uint64_t elapsed_ns);
 
-/* print.c */
-void stat_print_interval(const struct stat_session *stat, const struct stat_value *values,
-			 uint64_t time_ns, uint64_t length_ns);
-void stat_print_totals(const struct stat_session *stat, const struct stat_value *values,
-		       const struct stat_summary *summary);
+/* output.c: both exit if the file cannot be written. Begin only when there are counts. */
+void stat_output_open(struct stat_session *stat);
+void stat_output_begin(struct stat_session *stat);
+
+/* print.c: these show the session's values. */
+void stat_print_interval(const struct stat_session *stat, uint64_t length_ns);
+void stat_print_totals(const struct stat_session *stat);
 
 #endif

@@ -167,18 +167,18 @@ static void question_zero(const struct stat_session *stat, struct stat_value *va
 			    minipmu_status_text(doubt));
 }
 
-void stat_evaluate(const struct stat_session *stat, const struct stat_reading *before,
-		   const struct stat_reading *after, struct stat_value *values)
+/* Set the values to what has happened from the session's readings to @now. */
+void stat_evaluate(struct stat_session *stat, const struct stat_reading *now)
 {
 	unsigned int nr = stat->list.nr;
 
 	for (unsigned int row = 0; row < stat_nr_rows(stat); row++) {
-		struct stat_reading reading = subtract(&before[row], after[row]);
+		struct stat_reading reading = subtract(&stat->readings[row], now[row]);
 
-		evaluate(stat, &stat->events[row % nr], &reading, &values[row]);
+		evaluate(stat, &stat->events[row % nr], &reading, &stat->values[row]);
 	}
 	for (unsigned int row = 0; row < stat_nr_rows(stat); row++)
-		question_zero(stat, &values[row - row % nr], row % nr, after[row].count);
+		question_zero(stat, &stat->values[row - row % nr], row % nr, now[row].count);
 }
 
 bool stat_is_exact(const struct stat_value *value)
