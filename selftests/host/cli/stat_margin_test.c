@@ -81,7 +81,7 @@ TEST(every_set_has_a_turn_before_any_has_two)
 		}
 		ASSERT_EQ(0x7f, seen);
 	}
-	stat_rotation_free(&rotation);
+	free(rotation.round);
 }
 
 TEST(long_runs_have_turns_of_8_to_24_ms)
@@ -96,7 +96,7 @@ TEST(long_runs_have_turns_of_8_to_24_ms)
 		lengths |= 1U << rotation.turn_ms;
 	}
 	EXPECT_EQ((1 << 25) - (1 << 8), lengths);
-	stat_rotation_free(&rotation);
+	free(rotation.round);
 }
 
 /* A third of the runs, within five standard deviations. */
@@ -116,7 +116,7 @@ TEST(every_set_is_as_likely_at_every_moment)
 	for (size_t ms = 0; ms < ARRAY_SIZE(hits) && !_metadata->exit_code; ms++)
 		for (int set = 0; set < 3; set++)
 			EXPECT_WITHIN(RUNS / 3 - slack, hits[ms][set], RUNS / 3 + slack);
-	stat_rotation_free(&rotation);
+	free(rotation.round);
 }
 
 /* It begins each period with a burst of one event a nanosecond. */
@@ -173,7 +173,7 @@ static struct outcome estimate_often(const struct program *program)
 		outcome.bias += 100 * error / truth / RUNS;
 		outcome.margin += 100 * margin / truth / RUNS;
 	}
-	stat_rotation_free(&rotation);
+	free(rotation.round);
 	return outcome;
 }
 

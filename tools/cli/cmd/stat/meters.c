@@ -23,7 +23,6 @@ void stat_open(struct stat_session *stat)
 	}
 	for (unsigned int i = 0; i < stat->list.nr; i++)
 		stat_software_open(stat, &stat->events[i]);
-	stat_rotation_init(&stat->rotation, stat->nr_sets, monotonic_ns());
 	stat->turns = xcalloc(stat_nr_rows(stat), sizeof(*stat->turns));
 	stat->readings = xcalloc(stat_nr_rows(stat), sizeof(*stat->readings));
 }
@@ -32,7 +31,6 @@ void stat_close(struct stat_session *stat)
 {
 	free(stat->readings);
 	free(stat->turns);
-	stat_rotation_free(&stat->rotation);
 	for (unsigned int i = 0; i < stat->list.nr; i++)
 		stat_software_close(&stat->events[i], stat->target.cpus.nr);
 	for (unsigned int i = 0; i < stat->nr_meters; i++)

@@ -3,12 +3,11 @@
 #include <inttypes.h>
 #include <math.h>
 #include <signal.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "cmd/stat/stat.h"
-#include "util/alloc.h"
 #include "util/clock.h"
+#include "util/table.h"
 #include "util/text.h"
 
 #define NAME_COLUMNS	24
@@ -95,11 +94,6 @@ static double running_percent(const struct stat_value *value)
 static uint64_t margin_of(const struct stat_value *value)
 {
 	return ceil(stat_margin(value->spread));
-}
-
-static double margin_percent(const struct stat_value *value)
-{
-	return ceil(1e4 * margin_of(value) / value->count) / 100;
 }
 
 static const char *format_count(const struct row *row, bool grouped)
@@ -216,14 +210,6 @@ static void print_last_columns(const struct stat_session *stat, const struct row
 	print_without_separator(stat, text);
 }
 
-/* It is 0 for an exact count, and empty where nothing is known. */
-static void print_margin_column(const struct stat_session *stat, const struct stat_value *value)
-{
-	fputs(stat->separator, stat->out);
-	if (stat_has_margin(value) || stat_is_exact(value))
-		fprintf(stat->out, "%" PRIu64, margin_of(value));
-}
-
 static void print_columns(const struct stat_session *stat, const struct row *row)
 {
 	const char *separator = stat->separator;
@@ -244,32 +230,31 @@ static void print_columns(const struct stat_session *stat, const struct row *row
 		running_percent(row->value), separator);
 	print_last_columns(stat, row);
 	if (stat->margin_column)
-		print_margin_column(stat, row->value);
+		fputs(separator, out);
+	/* It is 0 for an exact count, and empty where nothing is known. */
+	if (stat->margin_column && (stat_has_margin(row->value) || stat_is_exact(row->value)))
+		fprintf(out, "%" PRIu64, margin_of(row->value));
 	fputc('\n', out);
 }
 
 /* Each is printed once, after the block that first refers to it. */
-static struct {
-	const char **texts;
-	unsigned int nr;
-	unsigned int nr_printed;
-} footnotes;
+static struct table footnotes;
 
 static unsigned int footnote_number(const char *text)
 {
-	for (unsigned int i = 0; i < footnotes.nr; i++)
-		if (!strcmp(footnotes.texts[i], text))
-			return i + 1;
-	footnotes.texts = xreallocarray(footnotes.texts, footnotes.nr + 1, sizeof(text));
-	footnotes.texts[footnotes.nr] = text;
-	return ++footnotes.nr;
+	unsigned int *number = table_get(&footnotes, text, strlen(text) + 1, sizeof(*number));
+
+	*number = *number ?: footnotes.nr;
+	return *number;
 }
 
 static void print_footnotes(FILE *out, const char *prefix)
 {
-	for (; footnotes.nr_printed < footnotes.nr; footnotes.nr_printed++)
-		fprintf(out, "%s [%u] %s\n", prefix, footnotes.nr_printed + 1,
-			footnotes.texts[footnotes.nr_printed]);
+	static unsigned int nr_printed;
+
+	for (; nr_printed < footnotes.nr; nr_printed++)
+		fprintf(out, "%s [%u] %s\n", prefix, nr_printed + 1,
+			(const char *)table_key(footnotes.values[nr_printed]));
 }
 
 /* Padding is owed until something follows it, so that no line ends in spaces. */
@@ -295,7 +280,7 @@ static void print_remarks(const struct stat_session *stat, const struct row *row
 		fprintf(out, "%s%s", i == !counted ? " (" : ", ", row->words[i]);
 	}
 	if (stat_has_margin(value))
-		fprintf(out, " +- %.2f%%", margin_percent(value));
+		fprintf(out, " +- %.2f%%", ceil(1e4 * margin_of(value) / value->count) / 100);
 	if (counted && row->nr_words && running_percent(value) < 100)
 		fprintf(out, ", ran %.2f%%", running_percent(value));
 	if (row->nr_words > !counted)

@@ -29,11 +29,6 @@ void stat_rotation_init(struct stat_rotation *rotation, unsigned int nr_sets, ui
 	};
 }
 
-void stat_rotation_free(struct stat_rotation *rotation)
-{
-	free(rotation->round);
-}
-
 static unsigned int random_below(struct stat_rotation *rotation, unsigned int limit)
 {
 	return erand48(rotation->random) * limit;

@@ -18,7 +18,6 @@ struct stat_rotation {
 };
 
 void stat_rotation_init(struct stat_rotation *rotation, unsigned int nr_sets, uint64_t seed);
-void stat_rotation_free(struct stat_rotation *rotation);
 
 /*
  * Choose the first turn of a run or an interval, or a later one. @span_ns is

@@ -161,16 +161,6 @@ static bool measure(struct stat_session *stat)
 	return true;
 }
 
-/* A repeat that a signal cut short has failed, even if the command exits with 0. */
-static int finish_run(struct stat_session *stat)
-{
-	int status = target_finish(&stat->target);
-
-	if (!status && stat->repeats > 1 && stat->target.signal)
-		return EXIT_SIGNAL + stat->target.signal;
-	return status;
-}
-
 /*
  * A run that failed has not done the work of the others. So the means are of
  * those that succeeded or, if none did, of those that ended as the first did.
@@ -178,8 +168,11 @@ static int finish_run(struct stat_session *stat)
 static void summarize(struct stat_session *stat, bool ran)
 {
 	bool none_succeeded = stat->nr_failed == stat->nr_runs;
-	int status = finish_run(stat);
+	int status = target_finish(&stat->target);
 
+	/* A repeat that a signal cut short has failed, even if the command exits with 0. */
+	if (!status && stat->repeats > 1 && stat->target.signal)
+		status = EXIT_SIGNAL + stat->target.signal;
 	stat->nr_runs++;
 	stat->nr_failed += !!status;
 	stat->status = stat->status ?: status;
@@ -229,6 +222,7 @@ int cmd_stat(char **argv)
 	parse_options(&stat, argv);
 	stat_plan(&stat);
 	stat_output_open(&stat);
+	stat_rotation_init(&stat.rotation, stat.nr_sets, monotonic_ns());
 	stat.values = xcalloc(stat_nr_rows(&stat), sizeof(*stat.values));
 	stat.totals = xcalloc(stat_nr_rows(&stat), sizeof(*stat.totals));
 
