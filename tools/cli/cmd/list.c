@@ -50,6 +50,7 @@ struct item {
 	enum type type;
 	unsigned int order;
 	bool ours;
+	bool wanted;
 	struct minipmu_resolved_event resolved;
 	uint32_t cores;		/* bits that index &listing.cores */
 };
@@ -196,14 +197,14 @@ static bool matches_meaning(const struct item *item, const char *pattern)
 	return same;
 }
 
-static bool mark(const struct listing *listing, bool *wanted, const char *pattern,
+static bool mark(struct listing *listing, const char *pattern,
 		 bool (*matches)(const struct item *, const char *))
 {
 	bool found = false;
 
-	for (unsigned int i = 0; i < listing->nr; i++) {
-		if (matches(&listing->items[i], pattern)) {
-			wanted[i] = true;
+	for (struct item *item = listing->items; item < listing->items + listing->nr; item++) {
+		if (matches(item, pattern)) {
+			item->wanted = true;
 			found = true;
 		}
 	}
@@ -213,22 +214,20 @@ static bool mark(const struct listing *listing, bool *wanted, const char *patter
 /* Keep what matches any pattern. Returns false if one of them matched nothing. */
 static bool filter(struct listing *listing, char **patterns)
 {
-	bool *wanted = xcalloc(listing->nr, sizeof(*wanted));
 	unsigned int kept = 0;
 	bool found = true;
 
 	for (; *patterns; patterns++) {
-		if (!mark(listing, wanted, *patterns, matches_name) &&
-		    !mark(listing, wanted, *patterns, matches_meaning)) {
+		if (!mark(listing, *patterns, matches_name) &&
+		    !mark(listing, *patterns, matches_meaning)) {
 			warnx("no event here matches '%s'", text_safe(*patterns));
 			found = false;
 		}
 	}
 	for (unsigned int i = 0; i < listing->nr; i++)
-		if (wanted[i])
+		if (listing->items[i].wanted)
 			listing->items[kept++] = listing->items[i];
 	listing->nr = kept;
-	free(wanted);
 	return found;
 }
 

@@ -8,6 +8,7 @@
 #include <minipmu.h>
 
 #include "cmd/commands.h"
+#include "util/alloc.h"
 #include "util/error.h"
 #include "util/text.h"
 
@@ -48,14 +49,11 @@ static int offer_commands(void)
 
 static int run_command(char **argv)
 {
-	static char full_name[32];
-
 	for (const struct command *command = commands; command->name; command++) {
 		if (strcmp(command->name, argv[0]))
 			continue;
-		snprintf(full_name, sizeof(full_name), "minipmu %s", command->name);
-		command_name = full_name;
-		argv[0] = full_name;
+		argv[0] = xasprintf("minipmu %s", command->name);
+		command_name = argv[0];
 		return command->run(argv);
 	}
 	usage_error("'%s' is not a command", text_safe(argv[0]));

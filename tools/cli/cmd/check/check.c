@@ -62,18 +62,15 @@ static void survey_cpu(struct surveyed_cpu *it, unsigned int cpu)
 
 static void take_survey(struct survey *survey)
 {
-	struct minipmu_info info;
-
 	survey->module_loaded = !access("/sys/module/minipmu", F_OK);
-	if (minipmu_get_info(&info)) {
+	if (minipmu_get_info(&survey->info)) {
 		survey->device_error = keep_error(survey);
 		return;
 	}
-	survey->info = info;
 	try_meter(survey);
 
-	survey->cpus = xcalloc(info.nr_cpus, sizeof(*survey->cpus));
-	for (unsigned int cpu = 0; cpu < info.nr_cpus; cpu++)
+	survey->cpus = xcalloc(survey->info.nr_cpus, sizeof(*survey->cpus));
+	for (unsigned int cpu = 0; cpu < survey->info.nr_cpus; cpu++)
 		survey_cpu(&survey->cpus[cpu], cpu);
 }
 
@@ -81,8 +78,7 @@ int cmd_check(char **argv)
 {
 	bool json = false;
 	const struct cli_option options[] = { JSON_OPTION(&json, "write one JSON object"), { } };
-	struct survey survey = { };
-	int status;
+	static struct survey survey;
 
 	options_parse(&usage, options, argv);
 	take_survey(&survey);
@@ -90,7 +86,5 @@ int cmd_check(char **argv)
 		verdict_print_json(stdout, &survey);
 	else
 		verdict_print(stdout, &survey);
-	status = verdict_is_good(&survey) ? EXIT_SUCCESS : EXIT_FAILURE;
-	free(survey.cpus);
-	return status;
+	return verdict_is_good(&survey) ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -205,7 +205,7 @@ static unsigned int why_no_meter(const struct survey *survey)
 
 unsigned int verdict_on_machine(const struct survey *survey)
 {
-	unsigned int cpu, found;
+	unsigned int found;
 
 	if (survey->device_error)
 		return FOUND(why_no_device(survey));
@@ -216,7 +216,7 @@ unsigned int verdict_on_machine(const struct survey *survey)
 	if (!(survey->info.flags & MINIPMU_INFO_PRIVILEGED))
 		found |= FOUND(FINDING_UNPRIVILEGED);
 
-	for (cpu = 0; cpu < survey->info.nr_cpus; cpu++)
+	for (unsigned int cpu = 0; cpu < survey->info.nr_cpus; cpu++)
 		if (survey->cpus[cpu].error == ENOENT)
 			found |= FOUND(FINDING_NO_PMU);
 	return found;
@@ -282,13 +282,13 @@ unsigned int verdict_on_core(const struct minipmu_core *core)
 
 bool verdict_is_good(const struct survey *survey)
 {
-	unsigned int cpu, id, found = verdict_on_machine(survey);
+	unsigned int found = verdict_on_machine(survey);
 
-	for (cpu = 0; cpu < survey->info.nr_cpus; cpu++)
+	for (unsigned int cpu = 0; cpu < survey->info.nr_cpus; cpu++)
 		if (!survey->cpus[cpu].error)
 			found |= verdict_on_core(&survey->cpus[cpu].core);
 
-	for (id = 0; id < NR_FINDINGS; id++)
+	for (unsigned int id = 0; id < NR_FINDINGS; id++)
 		if ((found & FOUND(id)) && findings[id].fault)
 			return false;
 	return !survey->meter_error;
