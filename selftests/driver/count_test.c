@@ -169,6 +169,8 @@ TEST(of_two_threads_that_take_turns_one_can_be_singled_out)
 		_exit(0);
 	}
 
+	/* The child then always falls asleep before this thread goes on. */
+	ASSERT_EQ(0, sched_setscheduler(0, SCHED_IDLE, &(struct sched_param){}));
 	for (int start_first = 0; start_first < 2; start_first++) {
 		one = minipmu_create(&config);
 		ASSERT_METER(one);

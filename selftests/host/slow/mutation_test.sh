@@ -50,6 +50,8 @@ echo "cd /selftests" >"$TMP/script"
 mutate widening 'counter->total += value - counter->last;' \
 	'counter->total = (u32)counter->total + value - counter->last;' \
 	wrap_test wrap.unread.twice
+mutate stale-hand-over ' && READ_ONCE(*resting->changes) == resting->seen' '' \
+	count_test global.of_two_threads_that_take_turns_one_can_be_singled_out
 mutate lost-samples 'accounts->lost++;' ';' \
 	sample_test global.a_full_ring_keeps_the_old_and_counts_the_new
 mutate full-ring '> ring->size - padding - bytes' '> 2 * ring->size' \
