@@ -85,9 +85,6 @@ static void drain_meter(struct capture *capture, unsigned int event, uint64_t un
 		if (sample->lost)
 			put_lost(capture, event, sample->lost, tracker_stamp(sample));
 		capture_put_sample(capture, event, sample);
-		sample_sums_add(&capture->sums[event], sample->weight,
-				sample->record.flags & MINIPMU_SAMPLE_BY_TIMER,
-				sample->record.flags & MINIPMU_SAMPLE_THROTTLED);
 		if (sample->time_ns > until_ns)
 			break;
 	}

@@ -71,8 +71,7 @@ void capture_put_sample(struct capture *capture, unsigned int event,
 {
 	const uint64_t *kernel = (const uint64_t *)taken->data, *user = kernel + taken->nr_kernel;
 	uint64_t room[CAPTURE_MAX_REGS];
-
-	capture->sink->put(capture->sink, &(struct record){ RECORD_SAMPLE, .sample = {
+	struct record record = { RECORD_SAMPLE, .sample = {
 		.stamp = tracker_stamp(taken),
 		.event = &capture->events[event],
 		.misc = sample_misc(taken->record.flags),
@@ -83,5 +82,8 @@ void capture_put_sample(struct capture *capture, unsigned int event,
 		.regs = find_registers(taken, room),
 		.stack = (const uint8_t *)(user + taken->nr_user + taken->nr_regs),
 		.stack_bytes = taken->stack_bytes,
-	} });
+	} };
+
+	capture->sink->put(capture->sink, &record);
+	sample_sums_add(&capture->sums[event], &record.sample);
 }

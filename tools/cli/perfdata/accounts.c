@@ -17,13 +17,13 @@
 #define FAULT_PERCENT		1
 #define STANDARD_DEVIATIONS	4
 
-void sample_sums_add(struct sample_sums *sums, uint64_t weight, bool by_timer, bool throttled)
+void sample_sums_add(struct sample_sums *sums, const struct sample *sample)
 {
 	sums->samples++;
-	if (__builtin_add_overflow(sums->weight, weight, &sums->weight))
+	if (__builtin_add_overflow(sums->weight, sample->weight, &sums->weight))
 		sums->weight = UINT64_MAX;
-	sums->by_timer += by_timer;
-	sums->throttled += throttled;
+	sums->by_timer += !!(sample->misc & PERF_FILE_MISC_BY_TIMER);
+	sums->throttled += !!(sample->misc & PERF_FILE_MISC_THROTTLED);
 }
 
 /* One sample is no share, however few there are. */

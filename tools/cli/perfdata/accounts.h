@@ -14,7 +14,7 @@ struct sample_sums {
 	uint64_t throttled;
 };
 
-void sample_sums_add(struct sample_sums *sums, uint64_t weight, bool by_timer, bool throttled);
+void sample_sums_add(struct sample_sums *sums, const struct sample *sample);
 
 /* A new list of doubts, after the last record. @rate_limit_hz is zero if it is not known. */
 json_t *accounts_doubts(const struct stream *stream, const struct stream_event *event,

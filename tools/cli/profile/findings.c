@@ -2,10 +2,12 @@
 #include <stdlib.h>
 
 #include "profile/findings.h"
+#include "util/search.h"
 #include "util/text.h"
 
 #define USE_FRAME_POINTERS	"build it with -marm -fno-omit-frame-pointer"
 #define OR_USE_TABLES		", or with -funwind-tables and record with --call-graph dwarf"
+#define OR_DEBUG_FILE		", or install its debug file"
 
 /* Compared as bytes, so it has no padding. */
 struct cause {
@@ -13,58 +15,40 @@ struct cause {
 	uintptr_t cut;		/* enum cut */
 };
 
-static const char *cut_name(enum cut cut)
-{
-	static const char *const names[] = {
-		[CUT_NO_TABLES]		= "no-unwind-tables",
-		[CUT_NO_FRAME_POINTER]	= "no-frame-pointer",
-		[CUT_THUMB]		= "thumb",
-		[CUT_STACK_COPY]	= "stack-copy",
-		[CUT_DEPTH]		= "too-deep",
-		[CUT_NO_FILE]		= "no-file",
-		[CUT_BAD_RETURN]	= "bad-return-address",
-	};
-
-	return names[cut];
-}
-
-static const char *advise_frame_pointers(const struct stream *stream, const struct image *image)
-{
-	if (image->machine != EM_ARM)
-		return "no frame pointer; build it with -fno-omit-frame-pointer, "
-		       "or record with --call-graph dwarf";
-	if (!stream->needs_apcs_frames)
-		return "no frame pointer; " USE_FRAME_POINTERS OR_USE_TABLES;
-	return "no frame that perf can walk; " USE_FRAME_POINTERS " -mapcs-frame" OR_USE_TABLES;
-}
+static const struct {
+	const char *name;
+	const char *advice;
+	const char *arm_advice;		/* for 32-bit code, if it differs */
+} known[] = {
+	[CUT_NO_TABLES] = { "no-unwind-tables",
+		"no unwind tables; build it with -fasynchronous-unwind-tables" OR_DEBUG_FILE,
+		"no unwind tables; build it with -funwind-tables" OR_DEBUG_FILE },
+	[CUT_NO_FRAME_POINTER] = { "no-frame-pointer",
+		"no frame pointer; build it with -fno-omit-frame-pointer, "
+		"or record with --call-graph dwarf",
+		"no frame pointer; " USE_FRAME_POINTERS OR_USE_TABLES },
+	[CUT_THUMB] = { "thumb",
+		"Thumb frames cannot be walked; " USE_FRAME_POINTERS OR_USE_TABLES },
+	[CUT_STACK_COPY] = { "stack-copy",
+		"the copy of the stack ends; record with a larger --call-graph dwarf,SIZE" },
+	[CUT_DEPTH] = { "too-deep", "the stack is deeper than a call chain or the report can be" },
+	[CUT_NO_FILE] = { "no-file", "the file is not at hand; see --symfs" },
+	[CUT_BAD_RETURN] = { "bad-return-address",
+		"it does not return to a call, as with a signal handler" },
+};
 
 static const char *cut_advice(const struct stream *stream, const struct cause *cause)
 {
-	const struct image *image = cause->image;
+	bool is_arm = cause->image->machine == EM_ARM;
 
-	switch (cause->cut) {
-	case CUT_NO_TABLES:
-		if (image->machine == EM_ARM)
-			return "no unwind tables; build it with -funwind-tables, "
-			       "or install its debug file";
-		return "no unwind tables; build it with -fasynchronous-unwind-tables, "
-		       "or install its debug file";
-	case CUT_NO_FRAME_POINTER:
-		return advise_frame_pointers(stream, image);
-	case CUT_THUMB:
-		return "Thumb frames cannot be walked; " USE_FRAME_POINTERS OR_USE_TABLES;
-	case CUT_STACK_COPY:
-		return "the copy of the stack ends; record with a larger --call-graph dwarf,SIZE";
-	case CUT_DEPTH:
-		return "the stack is deeper than a call chain or the report can be";
-	case CUT_BAD_RETURN:
-		return "it does not return to a call, as with a signal handler";
-	default:
-		if (image->kind == IMAGE_VDSO)
-			return "its code is only in the recorded kernel; run the report there";
-		return image->kind == IMAGE_FILE ? "the file is not at hand; see --symfs" :
-						   "the code is not from a file";
-	}
+	if (cause->cut == CUT_NO_FILE && cause->image->kind == IMAGE_VDSO)
+		return "its code is only in the recorded kernel; run the report there";
+	if (cause->cut == CUT_NO_FILE && cause->image->kind != IMAGE_FILE)
+		return "the code is not from a file";
+	if (cause->cut == CUT_NO_FRAME_POINTER && is_arm && stream->needs_apcs_frames)
+		return "no frame that perf can walk; " USE_FRAME_POINTERS " -mapcs-frame"
+		       OR_USE_TABLES;
+	return (is_arm ? known[cause->cut].arm_advice : NULL) ?: known[cause->cut].advice;
 }
 
 void findings_add_cut(struct findings *findings, enum cut cut, const struct image *image)
@@ -78,9 +62,7 @@ void findings_add_cut(struct findings *findings, enum cut cut, const struct imag
 
 static int compare_cuts(const void *left, const void *right)
 {
-	uint64_t a = **(uint64_t *const *)left, b = **(uint64_t *const *)right;
-
-	return (a < b) - (a > b);
+	return compare_keys(*(void *const *)right, *(void *const *)left);
 }
 
 void findings_finish(struct findings *findings)
@@ -100,7 +82,7 @@ json_t *findings_cuts_json(const struct findings *findings, const struct stream 
 					"percent", percent(*stacks, findings->sums.samples),
 					"samples", (json_int_t)*stacks,
 					"dso", text_json(cause->image->name),
-					"reason", cut_name(cause->cut),
+					"reason", known[cause->cut].name,
 					"advice", cut_advice(stream, cause));
 
 		json_array_append_new(cuts, cut);

@@ -76,10 +76,13 @@ int profile_close(struct profile *profile)
 	return profile->nr_samples ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
-static struct image *get_image(struct profile *profile, enum image_kind kind, const char *name,
-			       const struct mapping_record *record)
+static void map(struct profile *profile, const struct mapping_record *record, enum image_kind kind,
+		const char *path, uint64_t offset)
 {
-	return images_get(&profile->images, kind, name, record->build_id);
+	struct image *image = images_get(&profile->images, kind, path, record->build_id);
+
+	tasks_map(&profile->tasks, record->in_kernel ? KERNEL_PID : record->stamp.pid,
+		  (struct mapping){ record->start, record->start + record->len, offset, image });
 }
 
 static void map_kernel(struct profile *profile, const struct mapping_record *record)
@@ -88,55 +91,37 @@ static void map_kernel(struct profile *profile, const struct mapping_record *rec
 	struct images *images = &profile->images;
 
 	if (!strncmp(record->path, PERF_FILE_KERNEL, length)) {
-		images->kernel = get_image(profile, IMAGE_KERNEL, PERF_FILE_KERNEL, record);
+		images->kernel = images_get(images, IMAGE_KERNEL, PERF_FILE_KERNEL,
+					    record->build_id);
 		images->anchor = table_intern(&images->strings, record->path + length);
 		images->anchor_address = record->pgoff;
 	} else if (record->start) {
-		tasks_map(&profile->tasks, KERNEL_PID, (struct mapping){
-			record->start, record->start + record->len, 0,
-			get_image(profile, IMAGE_MODULE, record->path, record)
-		});
+		map(profile, record, IMAGE_MODULE, record->path, 0);
 	}
 }
 
 static void map_user(struct profile *profile, const struct mapping_record *record)
 {
-	struct mapping mapping = {
-		.start = record->start,
-		.end = record->start + record->len,
-		.offset = record->pgoff,
-	};
 	const char *path = record->path;
 
-	if (!strcmp(path, "[vdso]")) {
-		mapping.image = get_image(profile, IMAGE_VDSO, path, record);
-		mapping.offset = 0;
-	} else if (path[0] == '/' && path[1] != '/') {
-		mapping.image = get_image(profile, IMAGE_FILE, path, record);
-	} else {
-		mapping.image = get_image(profile, IMAGE_UNKNOWN, *path == '[' ? path : "[anon]",
-					  record);
-		mapping.offset = record->start;
-	}
-	tasks_map(&profile->tasks, record->stamp.pid, mapping);
-}
-
-static void count_sample(struct profile *profile, const struct sample *sample)
-{
-	profile->nr_samples++;
-	sample_sums_add(&profile_findings(profile, sample->event)->sums, sample->weight,
-			sample->misc & PERF_FILE_MISC_BY_TIMER,
-			sample->misc & PERF_FILE_MISC_THROTTLED);
+	if (!strcmp(path, "[vdso]"))
+		map(profile, record, IMAGE_VDSO, path, 0);
+	else if (path[0] == '/' && path[1] != '/')
+		map(profile, record, IMAGE_FILE, path, record->pgoff);
+	else
+		map(profile, record, IMAGE_UNKNOWN, *path == '[' ? path : "[anon]", record->start);
 }
 
 const struct sample *profile_next(struct profile *profile)
 {
 	struct record *record = &profile->record;
+	const struct sample *sample = &record->sample;
 
 	while (profile->source->next(profile->source, record)) {
 		if (record->type == RECORD_SAMPLE) {
-			count_sample(profile, &record->sample);
-			return &record->sample;
+			profile->nr_samples++;
+			sample_sums_add(&profile_findings(profile, sample->event)->sums, sample);
+			return sample;
 		}
 		if (record->type == RECORD_COMM)
 			tasks_rename(&profile->tasks, &record->comm);

@@ -11,7 +11,6 @@
 #include "util/alloc.h"
 
 #define MAX_SEARCH_BYTES	4096
-#define A64_PC			32
 #define X86_SP			7
 #define X86_PERF_PC		8
 
@@ -46,7 +45,7 @@ struct walk {
 
 static bool is_arm(const struct image *image)
 {
-	return image->machine == EM_ARM || image->machine == EM_AARCH64;
+	return machine_is_arm(image->machine);
 }
 
 /* Whatever called these is the C library starting a thread. */
@@ -132,14 +131,12 @@ static const struct unwind_facts *study(const struct walk *walk, struct place *p
 static const struct address_space *user_space(const struct walk *walk, uint64_t pc)
 {
 	const struct sample *sample = walk->sample;
-	const struct address_space *space = tasks_space(&walk->profile->tasks, sample->stamp.pid);
+	const struct task *process = tasks_get(&walk->profile->tasks, sample->stamp.pid);
 	bool in_kernel = sample_mode(sample) == PERF_RECORD_MISC_KERNEL ||
 			 sample->misc & PERF_FILE_MISC_IN_KERNEL;
 
 	/* Until exec returns, the user registers are still those of the program that called it. */
-	if (in_kernel && !space_find(space, pc))
-		return tasks_space_before_exec(&walk->profile->tasks, sample->stamp.pid);
-	return space;
+	return in_kernel && !space_find(process->space, pc) ? process->before_exec : process->space;
 }
 
 static uint64_t mapping_offset(const struct mapping *mapping, uint64_t address)
@@ -160,7 +157,7 @@ static struct place *find_place(const struct address_space *space, uint64_t addr
 
 static struct place *kernel_place(struct profile *profile, uint64_t address)
 {
-	return find_place(tasks_space(&profile->tasks, KERNEL_PID), address,
+	return find_place(tasks_get(&profile->tasks, KERNEL_PID)->space, address,
 			  profile->images.kernel);
 }
 
@@ -364,7 +361,8 @@ static bool sampled_pc(const struct walk *walk, uint64_t *pc)
 	if (!walk->on_arm)
 		return !strcmp(walk->profile->stream->arch, "x86_64") &&
 		       sampled_register(sample, X86_PERF_PC, pc);
-	return sampled_register(sample, A64_PC, pc) || sampled_register(sample, ARM_PC, pc);
+	return sampled_register(sample, PERF_FILE_ARM64_PC, pc) ||
+	       sampled_register(sample, ARM_PC, pc);
 }
 
 static enum cut follow_tables(struct walk *walk, uint64_t pc)

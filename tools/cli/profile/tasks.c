@@ -8,14 +8,8 @@
 #include "util/alloc.h"
 #include "util/search.h"
 
-struct task {
-	const char *name;
-	struct address_space *space;	/* only in a process's first thread */
-	struct address_space *before_exec;
-};
-
 /* A key of 64 bits is the quickest to look up. */
-static struct task *get_task(struct tasks *tasks, int64_t id)
+struct task *tasks_get(struct tasks *tasks, int64_t id)
 {
 	return table_get(&tasks->by_id, &id, sizeof(id), sizeof(struct task));
 }
@@ -37,47 +31,6 @@ static void start_process(struct task *task, struct address_space *space)
 	set_space(&task->before_exec, NULL);
 }
 
-static struct address_space *own_space(struct task *task)
-{
-	const struct address_space *shared = task->space;
-	struct address_space *space;
-
-	if (shared && shared->users == 1)
-		return task->space;
-	space = xcalloc(1, sizeof(*space));
-	if (shared) {
-		space->nr = shared->nr;
-		space->mappings = xcalloc(space->nr, sizeof(struct mapping));
-		memcpy(space->mappings, shared->mappings, space->nr * sizeof(struct mapping));
-	}
-	set_space(&task->space, space);
-	return space;
-}
-
-void tasks_rename(struct tasks *tasks, const struct comm_record *comm)
-{
-	struct task *process = get_task(tasks, comm->stamp.pid);
-
-	get_task(tasks, comm->stamp.tid)->name = table_intern(&tasks->names, comm->name);
-	if (comm->exec) {
-		set_space(&process->before_exec, process->space);
-		set_space(&process->space, NULL);
-	}
-}
-
-void tasks_fork(struct tasks *tasks, const struct task_record *fork)
-{
-	get_task(tasks, fork->stamp.tid)->name = get_task(tasks, fork->parent_tid)->name;
-	if (fork->stamp.pid != fork->parent_pid)
-		start_process(get_task(tasks, fork->stamp.pid),
-			      get_task(tasks, fork->parent_pid)->space);
-}
-
-static uint64_t mapping_end(const void *mappings, size_t index)
-{
-	return ((const struct mapping *)mappings)[index].end;
-}
-
 static void replace_mappings(struct address_space *space, size_t first, size_t end,
 			     const struct mapping *with, size_t nr)
 {
@@ -90,6 +43,44 @@ static void replace_mappings(struct address_space *space, size_t first, size_t e
 	space->nr = first + nr + after;
 }
 
+static struct address_space *own_space(struct task *task)
+{
+	const struct address_space *shared = task->space;
+	struct address_space *space;
+
+	if (shared && shared->users == 1)
+		return task->space;
+	space = xcalloc(1, sizeof(*space));
+	if (shared)
+		replace_mappings(space, 0, 0, shared->mappings, shared->nr);
+	set_space(&task->space, space);
+	return space;
+}
+
+void tasks_rename(struct tasks *tasks, const struct comm_record *comm)
+{
+	struct task *process = tasks_get(tasks, comm->stamp.pid);
+
+	tasks_get(tasks, comm->stamp.tid)->name = table_intern(&tasks->names, comm->name);
+	if (comm->exec) {
+		set_space(&process->before_exec, process->space);
+		set_space(&process->space, NULL);
+	}
+}
+
+void tasks_fork(struct tasks *tasks, const struct task_record *fork)
+{
+	tasks_get(tasks, fork->stamp.tid)->name = tasks_get(tasks, fork->parent_tid)->name;
+	if (fork->stamp.pid != fork->parent_pid)
+		start_process(tasks_get(tasks, fork->stamp.pid),
+			      tasks_get(tasks, fork->parent_pid)->space);
+}
+
+static uint64_t mapping_end(const void *mappings, size_t index)
+{
+	return ((const struct mapping *)mappings)[index].end;
+}
+
 /* As with mmap(), the new mapping replaces what it covers and leaves the rest. */
 void tasks_map(struct tasks *tasks, int32_t pid, struct mapping mapping)
 {
@@ -99,7 +90,7 @@ void tasks_map(struct tasks *tasks, int32_t pid, struct mapping mapping)
 
 	if (mapping.end <= mapping.start)
 		return;
-	space = own_space(get_task(tasks, pid));
+	space = own_space(tasks_get(tasks, pid));
 	first = search_above(space->mappings, space->nr, mapping.start, mapping_end);
 	end = first;
 	while (end < space->nr && space->mappings[end].start < mapping.end)
@@ -120,23 +111,13 @@ void tasks_map(struct tasks *tasks, int32_t pid, struct mapping mapping)
 
 const char *tasks_name(struct tasks *tasks, int32_t pid, int32_t tid)
 {
-	const char *name = get_task(tasks, tid)->name ?: get_task(tasks, pid)->name;
+	const char *name = tasks_get(tasks, tid)->name ?: tasks_get(tasks, pid)->name;
 	char number[16];
 
 	if (name)
 		return name;
 	snprintf(number, sizeof(number), ":%d", tid);
 	return table_intern(&tasks->names, tid ? number : "swapper");
-}
-
-const struct address_space *tasks_space(struct tasks *tasks, int32_t pid)
-{
-	return get_task(tasks, pid)->space;
-}
-
-const struct address_space *tasks_space_before_exec(struct tasks *tasks, int32_t pid)
-{
-	return get_task(tasks, pid)->before_exec;
 }
 
 const struct mapping *space_find(const struct address_space *space, uint64_t address)

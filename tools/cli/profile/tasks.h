@@ -23,6 +23,13 @@ struct address_space {
 	struct mapping *mappings;
 };
 
+/* NULL stands for a space with nothing in it. */
+struct task {
+	const char *name;
+	struct address_space *space;	/* only in a process's first thread */
+	struct address_space *before_exec;
+};
+
 /* All zero to begin with. */
 struct tasks {
 	struct table by_id;
@@ -36,10 +43,7 @@ void tasks_free(struct tasks *tasks);
 
 /* Equal names are the same pointer. */
 const char *tasks_name(struct tasks *tasks, int32_t pid, int32_t tid);
-
-/* NULL stands for a space with nothing in it. */
-const struct address_space *tasks_space(struct tasks *tasks, int32_t pid);
-const struct address_space *tasks_space_before_exec(struct tasks *tasks, int32_t pid);
+struct task *tasks_get(struct tasks *tasks, int64_t id);
 const struct mapping *space_find(const struct address_space *space, uint64_t address);
 
 #endif

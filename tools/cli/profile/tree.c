@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "profile/tree.h"
+#include "util/search.h"
 
 /* Only the values of the tree's keys count. The caller is a number, to leave no padding. */
 struct node_key {
@@ -129,37 +130,24 @@ static void grow_branch(struct tree *tree, const struct tally *stack)
 	append(&tree->leaves, node);
 }
 
-static int compare(uint64_t a, uint64_t b)
-{
-	return (a > b) - (a < b);
-}
-
 static int compare_nodes(const void *left, const void *right, void *time_position)
 {
 	const struct node *a = *(struct node *const *)left, *b = *(struct node *const *)right;
 	int time = *(int *)time_position;
 
-	if (time >= 0 && node_values(a)[time].number != node_values(b)[time].number)
-		return compare(node_values(a)[time].number, node_values(b)[time].number);
-	return compare(b->self.weight, a->self.weight);
-}
-
-static void sort(const struct tree *tree, struct nodes *nodes)
-{
-	int time = keys_find(tree->keys, KEY_TIME);
-
-	qsort_r(nodes->list, nodes->nr, sizeof(*nodes->list), compare_nodes, &time);
+	return (time < 0 ? 0 : compare_keys(&node_values(a)[time], &node_values(b)[time])) ?:
+	       compare_keys(&b->self.weight, &a->self.weight);
 }
 
 void tree_finish(struct tree *tree)
 {
-	if (!tree->total.samples)
-		return;
+	int time = keys_find(tree->keys, KEY_TIME);
+
 	add_idle(tree);
 	for (size_t i = 0; i < tree->stacks.nr; i++)
 		grow_branch(tree, tree->stacks.values[i]);
-	sort(tree, &tree->leaves);
-	sort(tree, &tree->rows);
+	qsort_r(tree->leaves.list, tree->leaves.nr, sizeof(struct node *), compare_nodes, &time);
+	qsort_r(tree->rows.list, tree->rows.nr, sizeof(struct node *), compare_nodes, &time);
 }
 
 void tree_free(struct tree *tree)

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <libiberty/objalloc.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdlib.h>
@@ -9,19 +10,11 @@
 #include "util/table.h"
 
 #define GOLDEN_RATIO	0x9e3779b97f4a7c15ULL
-#define MAX_CHUNK_WORDS	8192
 
 struct table_entry {
 	uint32_t key_size;
 	uint32_t value_words;
 	uint64_t data[];	/* the value, then the key */
-};
-
-/* A table's entries lie together, since a search takes as long as its cache misses. */
-struct table_chunk {
-	struct table_chunk *older;
-	size_t free_words;
-	uint64_t words[];
 };
 
 static const struct table_entry *entry_of(const void *value)
@@ -120,26 +113,10 @@ static void grow(struct table *table)
 		fill_slot(table, table->values[i]);
 }
 
-static struct table_entry *new_entry(struct table *table, size_t words)
-{
-	struct table_chunk *chunk = table->chunk;
-
-	if (!chunk || chunk->free_words < words) {
-		size_t room = MAX(words, MIN(words * table->capacity, MAX_CHUNK_WORDS));
-
-		chunk = xcalloc(1, sizeof(*chunk) + room * sizeof(uint64_t));
-		chunk->older = table->chunk;
-		chunk->free_words = room;
-		table->chunk = chunk;
-	}
-	chunk->free_words -= words;
-	return (void *)&chunk->words[chunk->free_words];
-}
-
 void *table_get(struct table *table, const void *key, size_t key_size, size_t value_size)
 {
 	size_t value_words = howmany(value_size, sizeof(uint64_t));
-	size_t other_words = howmany(sizeof(struct table_entry) + key_size, sizeof(uint64_t));
+	size_t size = sizeof(struct table_entry) + value_words * sizeof(uint64_t) + key_size;
 	void *value = table_find(table, key, key_size);
 	struct table_entry *entry;
 
@@ -148,7 +125,9 @@ void *table_get(struct table *table, const void *key, size_t key_size, size_t va
 	if (table->nr == table->capacity)
 		grow(table);
 
-	entry = new_entry(table, value_words + other_words);
+	/* A table's entries lie together, since a search takes as long as its cache misses. */
+	table->entries = table->entries ?: allocated(objalloc_create());
+	entry = memset(allocated(objalloc_alloc(table->entries, size)), 0, size);
 	entry->key_size = key_size;
 	entry->value_words = value_words;
 	memcpy(entry->data + value_words, key, key_size);
@@ -164,10 +143,8 @@ const char *table_intern(struct table *table, const char *string)
 
 void table_free(struct table *table)
 {
-	for (struct table_chunk *chunk = table->chunk, *older; chunk; chunk = older) {
-		older = chunk->older;
-		free(chunk);
-	}
+	if (table->entries)
+		objalloc_free(table->entries);
 	free(table->values);
 	free(table->slots);
 	*table = (struct table){};

@@ -14,7 +14,7 @@ struct table {
 	/* private: */
 	size_t capacity;
 	void **slots;	/* twice as many */
-	struct table_chunk *chunk;
+	struct objalloc *entries;
 };
 
 /* The value for @key, or NULL. */

@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "cmd/report/report.h"
+#include "util/alloc.h"
 #include "util/text.h"
 
 /* The sample's values stand as frames of their own; a frame's values stand together. */
@@ -39,10 +40,8 @@ static void merge_leaf(struct table *lines, const struct tree *tree, const struc
 {
 	size_t length;
 	char *text;
-	FILE *out = open_memstream(&text, &length);
+	FILE *out = allocated(open_memstream(&text, &length));
 
-	if (!out)
-		err(EXIT_FAILURE, NULL);
 	fold(out, tree->keys, leaf);
 	if (fclose(out))
 		err(EXIT_FAILURE, NULL);
@@ -55,10 +54,13 @@ static int compare_lines(const void *left, const void *right)
 	return strcmp(table_key(*(void *const *)left), table_key(*(void *const *)right));
 }
 
-static void print_lines(const struct report *report, const struct tree *tree)
+/* The weights of different events cannot be added, so this shows only the first. */
+void report_print_folded(const struct report *report)
 {
+	const struct tree *tree = report->trees;
 	struct table lines = {};
 
+	report_print_notes(report, NULL);
 	for (size_t i = 0; i < tree->leaves.nr; i++)
 		merge_leaf(&lines, tree, tree->leaves.list[i]);
 	qsort(lines.values, lines.nr, sizeof(*lines.values), compare_lines);
@@ -69,25 +71,9 @@ static void print_lines(const struct report *report, const struct tree *tree)
 			printf("%s %" PRIu64 "\n", (const char *)table_key(line), line->weight);
 	}
 	table_free(&lines);
+
 	report_print_notes(report, tree);
-}
-
-void report_print_folded(const struct report *report)
-{
-	const struct tree *first = NULL;
-
-	report_print_notes(report, NULL);
-	for (size_t i = 0; i < report->profile.stream->nr_events; i++) {
-		const struct tree *tree = &report->trees[i];
-
-		if (!tree->total.samples)
-			continue;
-		/* The weights of different events cannot be added. */
-		if (first)
-			warnx("these are the stacks of %s; for the others, use --event %s",
-			      text_safe(first->event->name), text_safe(tree->event->name));
-		else
-			print_lines(report, tree);
-		first = first ?: tree;
-	}
+	for (size_t i = 1; i < report->nr_trees; i++)
+		warnx("these are the stacks of %s; for the others, use --event %s",
+		      text_safe(tree->event->name), text_safe(report->trees[i].event->name));
 }

@@ -67,10 +67,8 @@ void report_print_json(const struct report *report)
 	const struct stream *stream = report->profile.stream;
 	json_t *events = json_array(), *all;
 
-	for (size_t i = 0; i < stream->nr_events; i++) {
-		if (report->trees[i].total.samples)
-			json_array_append_new(events, tree_json(report, &report->trees[i]));
-	}
+	for (size_t i = 0; i < report->nr_trees; i++)
+		json_array_append_new(events, tree_json(report, &report->trees[i]));
 	all = json_pack("{s:b, s:I, s:o, s:o, s:o}", "complete", !stream->incomplete,
 			"lost", (json_int_t)MIN(stream->lost, INT64_MAX),
 			"doubts", report_doubts(report, NULL), "notes", report_notes(report, NULL),

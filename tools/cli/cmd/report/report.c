@@ -133,8 +133,12 @@ static bool make_report(struct report *report)
 			.with_callers = report->folded,
 		};
 	made = has_selected(report) && add_samples(report);
-	for (size_t i = 0; i < stream->nr_events; i++)
+	for (size_t i = 0; i < stream->nr_events; i++) {
+		if (!report->trees[i].total.samples)
+			continue;
 		tree_finish(&report->trees[i]);
+		report->trees[report->nr_trees++] = report->trees[i];
+	}
 
 	if (made && report->json)
 		report_print_json(report);
@@ -143,7 +147,7 @@ static bool make_report(struct report *report)
 	else if (made)
 		report_print_tables(report);
 
-	for (size_t i = 0; i < stream->nr_events; i++)
+	for (size_t i = 0; i < report->nr_trees; i++)
 		tree_free(&report->trees[i]);
 	free(report->trees);
 	return made;

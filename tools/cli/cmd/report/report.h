@@ -12,7 +12,8 @@ struct report {
 	double percent_limit;
 	bool folded;
 	bool json;
-	struct tree *trees;	/* one for each event; leave out those without samples */
+	struct tree *trees;	/* one for each event; in the end, only those with samples */
+	size_t nr_trees;
 };
 
 /* table.c, folded.c and json.c */

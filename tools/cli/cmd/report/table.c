@@ -2,35 +2,28 @@
 /* A table of each tree's rows. */
 #include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 
 #include "cmd/report/report.h"
+#include "util/alloc.h"
 #include "util/text.h"
 
 /* One long name should not push the other rows' columns off the screen. */
 #define MAX_COLUMN_WIDTH 48
 
-/* A cell has three parts, of which the first two are empty unless it shows a label. */
-struct cell {
-	const char *under;
-	const char *separator;
-	const char *text;
-	int length;
-};
-
-static struct cell get_cell(const struct tree *tree, const struct node *row, unsigned int column)
+static const char *cell_text(const struct tree *tree, const struct node *row, unsigned int column)
 {
 	enum key key = tree->keys->list[column];
-	const struct symbol *under = key == KEY_SYM ? node_under(tree, row) : NULL;
-	struct cell cell = {
-		.under = under ? text_safe(under->name) : "",
-		.separator = under ? LABEL_SEPARATOR : "",
-		.text = text_safe(key_text(key, node_values(row)[column])),
-	};
+	const char *text = key_text(key, node_values(row)[column]);
+	char *both = NULL;
 
-	cell.length = strlen(cell.under) + strlen(cell.separator) + strlen(cell.text);
-	return cell;
+	if (key == KEY_SYM && node_under(tree, row))
+		both = xasprintf("%s" LABEL_SEPARATOR "%s", node_under(tree, row)->name, text);
+	text = text_safe(both ?: text);
+	free(both);
+	return text;
 }
 
 static int measure_column(const struct report *report, const struct tree *tree, unsigned int column)
@@ -39,7 +32,7 @@ static int measure_column(const struct report *report, const struct tree *tree, 
 
 	for (size_t i = 0; i < tree->rows.nr; i++) {
 		const struct node *row = tree->rows.list[i];
-		int length = get_cell(tree, row, column).length;
+		int length = strlen(cell_text(tree, row, column));
 
 		if (length <= MAX_COLUMN_WIDTH && report_shows(report, tree, &row->self))
 			width = MAX(width, length);
@@ -50,12 +43,8 @@ static int measure_column(const struct report *report, const struct tree *tree, 
 static void print_row(const struct tree *tree, const struct node *row, const int *widths)
 {
 	report_print_figures(tree, row);
-	for (unsigned int column = 0; column < tree->keys->nr; column++) {
-		struct cell cell = get_cell(tree, row, column);
-
-		printf("  %s%s%s%*s", cell.under, cell.separator, cell.text,
-		       MAX(widths[column] - cell.length, 0), "");
-	}
+	for (unsigned int column = 0; column < tree->keys->nr; column++)
+		printf("  %-*s", widths[column], cell_text(tree, row, column));
 	putchar('\n');
 }
 
@@ -87,14 +76,10 @@ static void print_table(const struct report *report, const struct tree *tree)
 
 void report_print_tables(const struct report *report)
 {
-	const char *gap = "";
-
 	report_print_notes(report, NULL);
-	for (size_t i = 0; i < report->profile.stream->nr_events; i++) {
-		if (!report->trees[i].total.samples)
-			continue;
-		fputs(gap, stdout);
+	for (size_t i = 0; i < report->nr_trees; i++) {
+		if (i)
+			putchar('\n');
 		print_table(report, &report->trees[i]);
-		gap = "\n";
 	}
 }
