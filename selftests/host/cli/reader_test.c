@@ -97,6 +97,27 @@ TEST_F(file, shares_are_by_weight_and_by_event)
 	EXPECT_EQ(1, run(self, cmd_script, "-F cpu"));
 }
 
+/* As with a tracepoint beside cycles: perf gives only the first a CPU. */
+TEST_F(file, a_field_that_one_event_lacks_is_still_shown_for_another)
+{
+	struct recording *recording = &self->recording;
+	const uint64_t cpu = 3, weight = 7;
+
+	recording->head.events[1].attr.sample_type |= PERF_SAMPLE_CPU;
+	for (int i = 0; i < 2; i++) {
+		recording->event = 1;
+		recording->time_ns++;
+		/* The CPU comes before the period. */
+		add_sample(recording, USER, 0x10, cpu, &weight, 1);
+		recording->event = 0;
+		add_plain(recording, 0x20, 5);
+	}
+	recording_finish(recording);
+
+	EXPECT_EQ(0, run(self, cmd_script, "-F -comm,-tid,-time,-event,-sym,-dso"));
+	EXPECT_STREQ("[003] 7 10\n5 20\n[003] 7 10\n5 20\n", self->out);
+}
+
 #define ONE_OF_5 "20.00% 1 3.6-62.4 "
 #define TWO_OF_5 "40.00% 2 11.8-76.9 "
 

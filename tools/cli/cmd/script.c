@@ -28,29 +28,35 @@ enum field {
 	NR_FIELDS
 };
 
+enum wish {
+	HIDDEN,
+	IF_RECORDED,
+	REQUIRED,
+};
+
 static const struct {
 	const char *name;
 	uint64_t needs;		/* PERF_SAMPLE_* */
-	bool by_default;
+	enum wish by_default;
 } fields[NR_FIELDS] = {
-	[FIELD_COMM]	= { "comm", PERF_SAMPLE_TID, true },
-	[FIELD_PID]	= { "pid", PERF_SAMPLE_TID, false },
-	[FIELD_TID]	= { "tid", PERF_SAMPLE_TID, true },
-	[FIELD_CPU]	= { "cpu", PERF_SAMPLE_CPU, true },
-	[FIELD_TIME]	= { "time", PERF_SAMPLE_TIME, true },
-	[FIELD_PERIOD]	= { "period", 0, true },
-	[FIELD_EVENT]	= { "event", 0, true },
-	[FIELD_IP]	= { "ip", PERF_SAMPLE_IP, true },
-	[FIELD_SYM]	= { "sym", PERF_SAMPLE_IP, true },
-	[FIELD_SYMOFF]	= { "symoff", PERF_SAMPLE_IP, true },
-	[FIELD_DSO]	= { "dso", PERF_SAMPLE_IP, true },
-	[FIELD_SRCLINE]	= { "srcline", PERF_SAMPLE_IP, false },
+	[FIELD_COMM]	= { "comm", PERF_SAMPLE_TID, IF_RECORDED },
+	[FIELD_PID]	= { "pid", PERF_SAMPLE_TID, HIDDEN },
+	[FIELD_TID]	= { "tid", PERF_SAMPLE_TID, IF_RECORDED },
+	[FIELD_CPU]	= { "cpu", PERF_SAMPLE_CPU, IF_RECORDED },
+	[FIELD_TIME]	= { "time", PERF_SAMPLE_TIME, IF_RECORDED },
+	[FIELD_PERIOD]	= { "period", 0, IF_RECORDED },
+	[FIELD_EVENT]	= { "event", 0, IF_RECORDED },
+	[FIELD_IP]	= { "ip", PERF_SAMPLE_IP, IF_RECORDED },
+	[FIELD_SYM]	= { "sym", PERF_SAMPLE_IP, IF_RECORDED },
+	[FIELD_SYMOFF]	= { "symoff", PERF_SAMPLE_IP, IF_RECORDED },
+	[FIELD_DSO]	= { "dso", PERF_SAMPLE_IP, IF_RECORDED },
+	[FIELD_SRCLINE]	= { "srcline", PERF_SAMPLE_IP, HIDDEN },
 };
 
 struct script {
 	struct profile profile;
-	bool shown[NR_FIELDS];
-	bool asked_for[NR_FIELDS];
+	enum wish wishes[NR_FIELDS];
+	bool shown[NR_FIELDS];		/* for the current sample's event */
 	bool hide_callers;
 	bool nanoseconds;
 	struct stack stack;
@@ -80,20 +86,14 @@ static enum field find_field(const char *name)
 static void parse_fields(void *to, const char *list)
 {
 	char *name = strtok(strdupa(list), ", ");
-	struct script *script = to;
+	enum wish *wishes = to;
 
 	if (!name)
 		usage_error("the list of fields is empty");
-	if (!strchr("+-", *name)) {
-		memset(script->shown, 0, sizeof(script->shown));
-		memset(script->asked_for, 0, sizeof(script->asked_for));
-	}
-	for (; name; name = strtok(NULL, ", ")) {
-		enum field field = find_field(name + !!strchr("+-", *name));
-
-		script->shown[field] = *name != '-';
-		script->asked_for[field] = *name != '-';
-	}
+	if (!strchr("+-", *name))
+		memset(wishes, HIDDEN, NR_FIELDS * sizeof(*wishes));
+	for (; name; name = strtok(NULL, ", "))
+		wishes[find_field(name + !!strchr("+-", *name))] = *name == '-' ? HIDDEN : REQUIRED;
 }
 
 /* Returns the words that are not options. */
@@ -103,7 +103,7 @@ static char **parse_options(struct script *script, char **argv)
 		PROFILE_OPTIONS(&script->profile),
 		{ "-F, -f, --fields LIST", "any of comm, pid, tid, cpu, time, period, event, "
 		  "ip, sym, symoff, dso and srcline; +NAME and -NAME change the default",
-		  parse_fields, script, FIELD_NAMES },
+		  parse_fields, script->wishes, FIELD_NAMES },
 		{ "-G, --hide-call-graph", "one line for each sample, without its callers",
 		  option_flag, &script->hide_callers },
 		{ "--ns", "times in nanoseconds", option_flag, &script->nanoseconds },
@@ -111,22 +111,21 @@ static char **parse_options(struct script *script, char **argv)
 	};
 
 	for (enum field field = 0; field < NR_FIELDS; field++)
-		script->shown[field] = fields[field].by_default;
+		script->wishes[field] = fields[field].by_default;
 	return options_parse(&usage, options, argv);
 }
 
-/* A field that the samples lack is left out, or refused if it was asked for. */
-static bool check_fields(struct script *script, const struct stream_event *event)
+static bool choose_fields(struct script *script, const struct stream_event *event)
 {
 	for (enum field field = 0; field < NR_FIELDS; field++) {
-		if (!(fields[field].needs & ~event->attr.sample_type))
-			continue;
-		if (script->asked_for[field]) {
+		bool recorded = !(fields[field].needs & ~event->attr.sample_type);
+
+		if (!recorded && script->wishes[field] == REQUIRED) {
 			stream_warn(script->profile.stream, "its samples have no '%s' field",
 				    fields[field].name);
 			return false;
 		}
-		script->shown[field] = false;
+		script->shown[field] = recorded && script->wishes[field] != HIDDEN;
 	}
 	return true;
 }
@@ -303,7 +302,7 @@ static bool print_samples(struct script *script)
 	const struct sample *sample;
 
 	while (!ferror(stdout) && (sample = profile_next(&script->profile))) {
-		if (sample->event != checked && !check_fields(script, sample->event))
+		if (sample->event != checked && !choose_fields(script, sample->event))
 			return false;
 		checked = sample->event;
 		print_sample(script, sample);
