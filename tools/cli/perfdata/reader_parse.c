@@ -153,22 +153,7 @@ static void parse_chain(struct cursor *cursor, struct sample *sample)
 	}
 }
 
-static void parse_callers(struct cursor *cursor, const struct perf_event_attr *attr,
-			  struct sample *sample)
-{
-	if (attr->sample_type & PERF_SAMPLE_CALLCHAIN)
-		parse_chain(cursor, sample);
-	if (attr->sample_type & PERF_SAMPLE_RAW)
-		skip_raw(cursor);
-	if (attr->sample_type & PERF_SAMPLE_BRANCH_STACK)
-		skip_branches(cursor, attr->branch_sample_type);
-	if (attr->sample_type & PERF_SAMPLE_REGS_USER &&
-	    take_word(cursor) != PERF_SAMPLE_REGS_ABI_NONE)
-		sample->regs = take_words(cursor, count_bits(attr->sample_regs_user), 1);
-	if (attr->sample_type & PERF_SAMPLE_STACK_USER)
-		parse_stack(cursor, sample);
-}
-
+/* The fields, in the order in which they lie. */
 static bool parse_sample(const struct stream_event *event, const struct perf_event_header *header,
 			 struct sample *sample)
 {
@@ -193,7 +178,16 @@ static bool parse_sample(const struct stream_event *event, const struct perf_eve
 		sample->weight = event->attr.freq ? 1 : event->attr.sample_period;
 	if (type & PERF_SAMPLE_READ)
 		skip_counts(&cursor, event->attr.read_format);
-	parse_callers(&cursor, &event->attr, sample);
+	if (type & PERF_SAMPLE_CALLCHAIN)
+		parse_chain(&cursor, sample);
+	if (type & PERF_SAMPLE_RAW)
+		skip_raw(&cursor);
+	if (type & PERF_SAMPLE_BRANCH_STACK)
+		skip_branches(&cursor, event->attr.branch_sample_type);
+	if (type & PERF_SAMPLE_REGS_USER && take_word(&cursor) != PERF_SAMPLE_REGS_ABI_NONE)
+		sample->regs = take_words(&cursor, count_bits(event->attr.sample_regs_user), 1);
+	if (type & PERF_SAMPLE_STACK_USER)
+		parse_stack(&cursor, sample);
 
 	sample->event = event;
 	sample->stamp.pid = ids.half[0];
