@@ -31,9 +31,9 @@ static bool is_before(const struct reader_run *a, const struct reader_run *b)
 
 static void push_run(struct reader *reader, struct reader_run run)
 {
-	size_t i = reader->nr_runs++;
+	size_t i = reader->nr_runs;
 
-	reader->runs = array_grow(reader->runs, i, sizeof(run));
+	array_append(reader->runs, reader->nr_runs, run);
 	for (; i && is_before(&run, &reader->runs[(i - 1) / 2]); i = (i - 1) / 2)
 		reader->runs[i] = reader->runs[(i - 1) / 2];
 	reader->runs[i] = run;

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "profile/tree.h"
+#include "util/alloc.h"
 #include "util/search.h"
 
 /* Only the values of the tree's keys count. The caller is a number, to leave no padding. */
@@ -38,12 +39,6 @@ const struct symbol *node_under(const struct tree *tree, const struct node *node
 	int position = keys_find(tree->keys, KEY_SYM);
 
 	return position < 0 ? NULL : node_values(node)[position].symbol->under;
-}
-
-static void append(struct nodes *nodes, struct node *node)
-{
-	nodes->list = array_grow(nodes->list, nodes->nr, sizeof(*nodes->list));
-	nodes->list[nodes->nr++] = node;
 }
 
 /*
@@ -115,7 +110,7 @@ static void grow_branch(struct tree *tree, const struct tally *stack)
 		key.caller = 0;
 		row = table_get(&tree->all_rows, &key, sizeof(key.caller) + size, sizeof(*row));
 		if (!row->last_stack)
-			append(&tree->rows, &row->node);
+			array_append(tree->rows.list, tree->rows.nr, &row->node);
 		if (row->last_stack != stack)
 			tally_add(&row->node.total, *stack);
 		row->last_stack = stack;
@@ -127,7 +122,7 @@ static void grow_branch(struct tree *tree, const struct tally *stack)
 
 	tally_add(&row->node.self, *stack);
 	tally_add(&node->self, *stack);
-	append(&tree->leaves, node);
+	array_append(tree->leaves.list, tree->leaves.nr, node);
 }
 
 static int compare_nodes(const void *left, const void *right, void *time_position)

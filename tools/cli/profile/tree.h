@@ -47,7 +47,7 @@ struct tree {
 };
 
 void tree_add(struct tree *tree, const struct sample *sample);
-/* After the last sample, if there is any. It adds idle time, makes the nodes and rows, and sorts. */
+/* After the last sample, if any. It adds idle time, makes the nodes and rows, and sorts. */
 void tree_finish(struct tree *tree);
 void tree_free(struct tree *tree);
 /* The stream does not say when, or on which CPU, the idle events fell. */

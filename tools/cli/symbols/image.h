@@ -100,7 +100,6 @@ void image_read_kallsyms(struct image *image);
 bool image_is_running(const struct image *image);
 
 /* image_symbols.c */
-void image_add_symbol(struct image *image, struct symbol symbol);
 void image_read_symbols(struct image *image);
 void image_sort_symbols(struct image *image);
 const struct symbol *image_symbol(struct image *image, uint64_t address);

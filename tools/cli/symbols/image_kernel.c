@@ -13,6 +13,7 @@
 #include <sys/param.h>
 
 #include "symbols/image.h"
+#include "util/alloc.h"
 #include "util/search.h"
 #include "util/text.h"
 
@@ -48,9 +49,7 @@ static void parse_line(struct images *images, const char *line)
 	symbol.module = table_intern(&images->strings, module);
 	symbol.is_code = strchr("tTwW", type) && strcmp(name, "_etext") &&
 			 strcmp(name, "_einittext");
-	images->kernel_symbols = array_grow(images->kernel_symbols, images->nr_kernel_symbols,
-					    sizeof(symbol));
-	images->kernel_symbols[images->nr_kernel_symbols++] = symbol;
+	array_append(images->kernel_symbols, images->nr_kernel_symbols, symbol);
 }
 
 static void read_list(struct images *images, const char *path)
@@ -124,18 +123,15 @@ static void add_symbols(struct image *image, const char *module, uint64_t shift)
 
 	for (size_t i = image->images->nr_kernel_symbols; i--;) {
 		const struct kernel_symbol *symbol = &image->images->kernel_symbols[i];
-		uint64_t start = symbol->address + shift;
+		struct symbol function = { symbol->address + shift, .raw_name = symbol->name };
 
 		if (symbol->address != current)
 			above = current;
 		current = symbol->address;
 		if (!symbol->is_code || strcmp(symbol->module, module))
 			continue;
-		image_add_symbol(image, (struct symbol){
-			.start = start,
-			.end = start + MIN(above - current, MAX_FUNCTION_BYTES),
-			.raw_name = symbol->name,
-		});
+		function.end = function.start + MIN(above - current, MAX_FUNCTION_BYTES);
+		array_append(image->symbols, image->nr_symbols, function);
 	}
 }
 

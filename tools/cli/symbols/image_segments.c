@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* An ELF file's bytes, by the addresses that it was linked for. */
 #include "symbols/image.h"
+#include "util/alloc.h"
 
 void image_read_segments(struct image *image)
 {
@@ -10,10 +11,8 @@ void image_read_segments(struct image *image)
 	gelf_getehdr(image->elf, &header);
 	image->machine = header.e_machine;
 	image->entry = header.e_entry - (header.e_machine == EM_ARM && header.e_entry & 1);
-	while (gelf_getphdr(image->elf, image->nr_segments, &segment)) {
-		image->segments = array_grow(image->segments, image->nr_segments, sizeof(segment));
-		image->segments[image->nr_segments++] = segment;
-	}
+	while (gelf_getphdr(image->elf, image->nr_segments, &segment))
+		array_append(image->segments, image->nr_segments, segment);
 }
 
 uint64_t image_address(const struct image *image, uint64_t offset)

@@ -9,6 +9,7 @@
 
 #include "symbols/image.h"
 #include "symbols/instruction.h"
+#include "util/alloc.h"
 #include "util/search.h"
 
 /* The size of a range where there is no code to look at. */
@@ -29,8 +30,7 @@ bool image_looks_thumb(const struct image *image, uint64_t address)
 
 static void add_start(struct image *image, uint64_t address)
 {
-	image->starts = array_grow(image->starts, image->nr_starts, sizeof(address));
-	image->starts[image->nr_starts++] = address;
+	array_append(image->starts, image->nr_starts, address);
 }
 
 /* The linker's index of .eh_frame, in the one encoding that linkers use. */

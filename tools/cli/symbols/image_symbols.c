@@ -10,10 +10,12 @@
 #include "util/alloc.h"
 #include "util/search.h"
 
-void image_add_symbol(struct image *image, struct symbol symbol)
+static void add_symbol(struct image *image, const char *name, uint64_t start, uint64_t size,
+		       bool thumb)
 {
-	image->symbols = array_grow(image->symbols, image->nr_symbols, sizeof(symbol));
-	image->symbols[image->nr_symbols++] = symbol;
+	struct symbol symbol = { start, start + size, name, .thumb = thumb };
+
+	array_append(image->symbols, image->nr_symbols, symbol);
 }
 
 static bool names_code(const char *name, const GElf_Sym *symbol, Elf *elf, GElf_Word section)
@@ -42,11 +44,7 @@ static void add_linkage_table(struct image *image)
 		const char *name = elf_strptr(image->elf, names, header.sh_name);
 
 		if (name && (!strncmp(name, ".plt", 4) || !strcmp(name, ".iplt")))
-			image_add_symbol(image, (struct symbol){
-				.start = header.sh_addr,
-				.end = header.sh_addr + header.sh_size,
-				.raw_name = name,
-			});
+			add_symbol(image, name, header.sh_addr, header.sh_size, false);
 	}
 }
 
@@ -67,13 +65,7 @@ void image_read_symbols(struct image *image)
 		if (!names_code(name, &symbol, elf, section))
 			continue;
 		thumb = image->machine == EM_ARM && symbol.st_value & 1;
-		start &= ~(uint64_t)thumb;
-		image_add_symbol(image, (struct symbol){
-			.start = start,
-			.end = start + symbol.st_size,
-			.raw_name = name,
-			.thumb = thumb,
-		});
+		add_symbol(image, name, start & ~(uint64_t)thumb, symbol.st_size, thumb);
 	}
 	add_linkage_table(image);
 }

@@ -149,8 +149,3 @@ void table_free(struct table *table)
 	free(table->slots);
 	*table = (struct table){};
 }
-
-void *array_grow(void *array, size_t nr, size_t size)
-{
-	return nr & (nr - 1) ? array : xreallocarray(array, nr * 2 ?: 1, size);
-}

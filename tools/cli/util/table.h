@@ -35,7 +35,4 @@ const char *table_intern(struct table *table, const char *string);
 
 void table_free(struct table *table);
 
-/* Returns @array, moved if need be, with room for one element more than its @nr. */
-void *array_grow(void *array, size_t nr, size_t size);
-
 #endif
