@@ -35,23 +35,6 @@ const struct minipmu_model *minipmu_model_of(const struct minipmu_core *core)
 	return model;
 }
 
-bool minipmu_is_own_event(const struct minipmu_table_event *event)
-{
-	for (const struct minipmu_table_event *own = minipmu_own_events; own->name; own++)
-		if (own == event)
-			return true;
-	return false;
-}
-
-const struct minipmu_table_event *minipmu_next_event(const struct minipmu_table_event *event)
-{
-	if (!event)
-		return minipmu_arm_events;
-	if (event[1].name)
-		return event + 1;
-	return minipmu_is_own_event(event) ? NULL : minipmu_own_events;
-}
-
 const struct minipmu_generic_event *minipmu_find_generic(const char *canonical)
 {
 	const struct minipmu_generic_event *generic;
@@ -125,10 +108,9 @@ const char *minipmu_next_name(struct minipmu_name_walk *walk)
 	if (walk->generic->name) {
 		canonical = walk->generic++->name;
 		fold_name(canonical, walk->folded);
-	} else if (walk->event) {
-		canonical = walk->event->name;
+	} else if (walk->event->name) {
+		canonical = walk->event++->name;
 		fold_name(canonical, walk->folded);
-		walk->event = minipmu_next_event(walk->event);
 	} else {
 		canonical = walk->alias->canonical;
 		if (canonical)

@@ -6,6 +6,7 @@
 #include "events_table.h"
 
 #define NR_COMMON_EVENTS	0x40	/* those that PMCEID describes */
+#define NR_ARM_EVENTS		0xc0	/* those and the ones that Arm recommends */
 #define NR_PMUV1_EVENTS		0x13
 #define V7_PERF_CYCLES		0xff	/* perf's and oprofile's number for the cycle counter */
 
@@ -31,13 +32,11 @@ static bool core_has(const struct minipmu_core *core, const struct minipmu_table
 static const struct minipmu_table_event *find_event(const struct minipmu_core *core,
 						    const char *name, unsigned int code)
 {
-	const struct minipmu_table_event *event = NULL;
-
-	while ((event = minipmu_next_event(event)))
+	for (const struct minipmu_table_event *event = minipmu_table_events; event->name; event++)
 		if ((name ? !strcmp(event->name, name) : event->code == code) &&
 		    core_has(core, event))
-			break;
-	return event;
+			return event;
+	return NULL;
 }
 
 static const struct minipmu_table_event *find_named(const struct minipmu_core *core,
@@ -149,12 +148,13 @@ static void describe(struct minipmu_resolved_event *resolved, const struct minip
 {
 	const struct minipmu_table_event *event = find_event(core, NULL, resolved->code);
 	unsigned int model = minipmu_model_of(core)->set;
+	unsigned int first_own = model & (A8 | A9) ? NR_COMMON_EVENTS : NR_ARM_EVENTS;
 	char *suffix;
 
 	if (!event)
 		return;
 	resolved->description = resolved->description ?: event->description;
-	resolved->named_by_minipmu = minipmu_is_own_event(event) && !(model & NAMED_BY_ARM);
+	resolved->named_by_minipmu = event->code >= first_own && !(model & NAMED_BY_ARM);
 
 	suffix = stpcpy(resolved->hardware_name, event->name) - strlen("_RD");
 	if (model & SPELT_LD_ST && !strcmp(suffix, "_RD"))

@@ -13,7 +13,7 @@
 #define EXCEPTION	20	/* one in 500 */
 #define RARE		1
 
-const struct minipmu_table_event minipmu_arm_events[] = {
+const struct minipmu_table_event minipmu_table_events[] = {
 	/* Common events, with the same number on every core that has them. */
 	{ 0x00, "SW_INCR", ALL & ~A17, RARE, "Writes to the software increment register" },
 	{ 0x01, "L1I_CACHE_REFILL", ALL, MISS, "Lines fetched into the L1 instruction cache" },
@@ -192,10 +192,7 @@ const struct minipmu_table_event minipmu_arm_events[] = {
 	{ 0x91, "RC_ST_SPEC", BIG_V8, MISS, "Store-release instructions started" },
 	{ 0xa0, "L3D_CACHE_RD", A55 | A76, MISS, "Reads of the L3 cache" },
 	{ 0xa2, "L3D_CACHE_REFILL_RD", A55, MISS, "L3 cache lines fetched for reads" },
-	{ }
-};
 
-const struct minipmu_table_event minipmu_own_events[] = {
 	/* Cortex-A8. */
 	{ 0x40, "STALL_WRITE_BUFFER", A8, PER_CYCLE, "Cycles with the write buffer full" },
 	{ 0x41, "L2D_ST_MERGED", A8, FREQUENT, "Stores merged in the L2 memory system" },

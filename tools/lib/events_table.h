@@ -77,8 +77,7 @@ struct minipmu_erratum {
 };
 
 extern const struct minipmu_model minipmu_models[];
-extern const struct minipmu_table_event minipmu_arm_events[];
-extern const struct minipmu_table_event minipmu_own_events[];
+extern const struct minipmu_table_event minipmu_table_events[];
 extern const struct minipmu_generic_event minipmu_generic_events[];
 extern const struct minipmu_alias minipmu_aliases[];
 extern const struct minipmu_erratum minipmu_errata[];
@@ -86,16 +85,10 @@ extern const struct minipmu_erratum minipmu_errata[];
 /* A core that is not in the table gets the model for its architecture. */
 const struct minipmu_model *minipmu_model_of(const struct minipmu_core *core);
 
-/* Walk both event tables, starting from NULL. Returns NULL at the end. */
-const struct minipmu_table_event *minipmu_next_event(const struct minipmu_table_event *event);
-
-/* Whether @event is one of minipmu_own_events. */
-bool minipmu_is_own_event(const struct minipmu_table_event *event);
-
 /* NULL unless @canonical is one of perf's names. */
 const struct minipmu_generic_event *minipmu_find_generic(const char *canonical);
 
-/* A walk over every name: perf's, then the event tables', then the aliases. */
+/* A walk over every name: perf's, then the hardware's, then the aliases. */
 struct minipmu_name_walk {
 	const struct minipmu_generic_event *generic;
 	const struct minipmu_table_event *event;
@@ -103,7 +96,7 @@ struct minipmu_name_walk {
 	char folded[MINIPMU_NAME_BYTES];	/* the latest name, for comparing */
 };
 
-#define MINIPMU_ALL_NAMES { minipmu_generic_events, minipmu_arm_events, minipmu_aliases, "" }
+#define MINIPMU_ALL_NAMES { minipmu_generic_events, minipmu_table_events, minipmu_aliases, "" }
 
 /* Returns the tables' spelling of what the next name means, or NULL at the end. */
 const char *minipmu_next_name(struct minipmu_name_walk *walk);

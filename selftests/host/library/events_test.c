@@ -134,11 +134,9 @@ TEST(an_event_has_one_nature_by_name_and_by_number)
 
 TEST(no_core_has_a_name_or_a_number_twice)
 {
-	const struct minipmu_table_event *a = NULL, *b;
-
-	while ((a = minipmu_next_event(a))) {
+	for (const struct minipmu_table_event *a = minipmu_table_events; a->name; a++) {
 		EXPECT_TRUE(a->models && a->min_period && *a->description && strlen(a->name) >= 3);
-		for (b = a; (b = minipmu_next_event(b));) {
+		for (const struct minipmu_table_event *b = a + 1; b->name; b++) {
 			bool distinct = a->code != b->code && strcmp(a->name, b->name);
 
 			EXPECT_TRUE(distinct || !(a->models & b->models))
@@ -149,9 +147,7 @@ TEST(no_core_has_a_name_or_a_number_twice)
 
 static bool is_in_tables(const char *name, unsigned int code, unsigned int models)
 {
-	const struct minipmu_table_event *event = NULL;
-
-	while ((event = minipmu_next_event(event)))
+	for (const struct minipmu_table_event *event = minipmu_table_events; event->name; event++)
 		if ((event->models & models) &&
 		    (name ? !strcmp(event->name, name) : event->code == code))
 			return true;
@@ -286,7 +282,6 @@ TEST(a_resolved_event_is_described_as_its_core_has_it)
 TEST(the_list_of_all_has_each_name_once)
 {
 	struct minipmu_event_list list = { };
-	const struct minipmu_table_event *event = NULL;
 	unsigned int snoop_hits = 0;
 
 	ASSERT_EQ(0, minipmu_event_list_parse(&list, "r11") ?: minipmu_event_list_all(&list));
@@ -301,7 +296,7 @@ TEST(the_list_of_all_has_each_name_once)
 	}
 	EXPECT_EQ(1U, snoop_hits);
 
-	while ((event = minipmu_next_event(event))) {
+	for (const struct minipmu_table_event *event = minipmu_table_events; event->name; event++) {
 		unsigned int i = 0;
 
 		while (i < list.nr && strcmp(list.events[i].name, event->name))
