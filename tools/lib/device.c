@@ -5,7 +5,6 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include "error.h"
 #include "meter.h"
 
 #define CODE_L1D_CACHE 0x04

@@ -4,9 +4,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-#include <minipmu.h>
-
-#include "error.h"
+#include "meter.h"
 
 #define ANY_OTHER (~0U)
 

@@ -4,7 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "error.h"
 #include "meter.h"
 
 static int append_events(const struct minipmu_event_list *list, struct minipmu_config *config)

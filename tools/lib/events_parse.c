@@ -5,8 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "error.h"
 #include "events_table.h"
+#include "meter.h"
 
 #define SPACES		" \t\r\n"
 #define SEPARATORS	"," SPACES
@@ -178,13 +178,6 @@ const char *minipmu_modifier(unsigned int flags)
 	return modifiers[flags & MINIPMU_BOTH_MODES];
 }
 
-static void apply_modes(struct minipmu_named_event *event)
-{
-	strcat(event->name, minipmu_modifier(event->flags));
-	if (event->flags == MINIPMU_BOTH_MODES)
-		event->flags = 0;
-}
-
 int minipmu_event_list_parse(struct minipmu_event_list *list, const char *text)
 {
 	unsigned int first = list->nr;
@@ -198,8 +191,11 @@ int minipmu_event_list_parse(struct minipmu_event_list *list, const char *text)
 		}
 	} while (skip_separators(&text));
 
-	for (unsigned int i = first; i < list->nr; i++)
-		apply_modes(&list->events[i]);
+	for (unsigned int i = first; i < list->nr; i++) {
+		strcat(list->events[i].name, minipmu_modifier(list->events[i].flags));
+		if (list->events[i].flags == MINIPMU_BOTH_MODES)
+			list->events[i].flags = 0;
+	}
 	return 0;
 }
 

@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <stdlib.h>
 
-#include "error.h"
 #include "meter.h"
 
 #define WARM_UP_CALLS	3

@@ -6,7 +6,6 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "error.h"
 #include "meter.h"
 
 #define WIPED_BYTES offsetof(struct minipmu, reader.token_offset)
@@ -14,18 +13,13 @@
 _Static_assert(WIPED_BYTES % _Alignof(struct minipmu) == 0, "a meter would be misaligned");
 _Static_assert(sizeof(struct minipmu) <= 4096, "a meter would outgrow its page");
 
-static size_t page_bytes(void)
-{
-	return sysconf(_SC_PAGESIZE);
-}
-
 /*
  * A meter straddles two pages. The first, which ends with the owner, is wiped
  * in a forked child, however it was forked; so that child uses the ioctl.
  */
 static struct minipmu *meter_alloc(void)
 {
-	size_t page = page_bytes();
+	size_t page = getpagesize();
 	char *pages = mmap(NULL, 2 * page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS,
 			   -1, 0);
 
@@ -47,10 +41,10 @@ void minipmu_close(struct minipmu *meter)
 	minipmu_owner_exit(meter);
 	minipmu_unmap_rings(meter);
 	if (meter->reader.page)
-		munmap((void *)meter->reader.page, page_bytes());
+		munmap((void *)meter->reader.page, getpagesize());
 	if (meter->fd >= 0)
 		close(meter->fd);
-	munmap((char *)meter + WIPED_BYTES - page_bytes(), 2 * page_bytes());
+	munmap((char *)meter + WIPED_BYTES - getpagesize(), 2 * getpagesize());
 	errno = error;
 }
 
@@ -111,7 +105,7 @@ static int meter_configure(struct minipmu *meter, const struct minipmu_config *c
 
 static int meter_map_page(struct minipmu *meter)
 {
-	void *page = mmap(NULL, page_bytes(), PROT_READ, MAP_SHARED, meter->fd, 0);
+	void *page = mmap(NULL, getpagesize(), PROT_READ, MAP_SHARED, meter->fd, 0);
 
 	if (page == MAP_FAILED)
 		return minipmu_fail(errno, "cannot map the meter's page (%m): close some meters");

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: MIT */
+/* A meter's insides, and what the library's files share. */
 #ifndef MINIPMU_METER_H
 #define MINIPMU_METER_H
 
@@ -69,6 +70,9 @@ int minipmu_open_device(void);
 int minipmu_fail_cpu(unsigned int cpu);
 int minipmu_ask_info(int fd, struct minipmu_info *info);
 int minipmu_ask_machine(int fd, struct minipmu_machine *machine);
+
+/* error.c: set errno and the sentence for minipmu_error(), and return -1. */
+int minipmu_fail(int error, const char *format, ...) __attribute__((__format__(__printf__, 2, 3)));
 
 /* events.c */
 struct minipmu *minipmu_create_named(const char *events, struct minipmu_config *config);

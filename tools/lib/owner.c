@@ -9,7 +9,6 @@
  */
 #include <errno.h>
 
-#include "error.h"
 #include "meter.h"
 
 /* The ELF ABI puts a pointer at offset zero, so no thread's token there is this. */

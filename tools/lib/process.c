@@ -8,7 +8,6 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "error.h"
 #include "meter.h"
 
 /* A thread's exit can make /proc skip another, so one pass that finds nothing is too few. */

@@ -8,7 +8,6 @@
 #include <errno.h>
 #include <sys/ioctl.h>
 
-#include "error.h"
 #include "events_table.h"
 #include "meter.h"
 

@@ -5,7 +5,6 @@
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 
-#include "error.h"
 #include "meter.h"
 
 int minipmu_map_ring(struct minipmu *meter, unsigned int cpu)
