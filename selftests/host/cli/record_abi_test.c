@@ -39,6 +39,7 @@ TEST(an_old_module_is_refused_with_the_remedy)
 	ASSERT_EQ(0, pipe(ends));
 	if (!fork()) {
 		dup2(ends[1], STDERR_FILENO);
+		target_set_command(&capture.options.target, (char *[]){ NULL });
 		capture_create_meters(&capture);
 		_exit(0);
 	}

@@ -45,7 +45,6 @@ struct capture_options {
 /* Each event has a meter of its own. The arrays are in the order of @stream.events. */
 struct capture {
 	struct capture_options options;
-	struct minipmu_info info;
 	struct minipmu_machine machine;
 	struct stream stream;
 	struct sample_sums sums[MINIPMU_MAX_EVENTS];

@@ -22,18 +22,6 @@
 #define DEFAULT_RING_MIN	(64 << 10)
 #define DEFAULT_RING_MAX	(4 << 20)
 
-static void examine_driver(struct capture *capture)
-{
-	if (minipmu_get_info(&capture->info))
-		library_error();
-	if (capture->info.abi_version < LEAST_ABI_VERSION)
-		errx(EXIT_FAILURE, "the loaded module has ABI version %u, and sampling needs %d: "
-		     "run 'rmmod minipmu' and load the module of this release",
-		     capture->info.abi_version, LEAST_ABI_VERSION);
-	if (minipmu_probe_machine(&capture->machine))
-		library_error();
-}
-
 static void settle_rate(struct capture_options *options, const struct minipmu_info *info)
 {
 	unsigned int limit = info->max_sample_rate_hz;
@@ -206,7 +194,7 @@ static struct minipmu *create_meter(struct capture *capture, unsigned int index,
 	struct capture_options *options = &capture->options;
 	const struct minipmu_named_event *named = &options->events.events[index];
 	bool user_ip = named->flags & MINIPMU_EVENT_USER_ONLY ||
-		       !(capture->info.flags & MINIPMU_INFO_KERNEL_ADDRESSES);
+		       !(options->target.info.flags & MINIPMU_INFO_KERNEL_ADDRESSES);
 	struct minipmu_config config = {
 		.nr_events = 1,
 		.events = { resolved->event },
@@ -230,8 +218,7 @@ static char *format_size(uint64_t bytes)
 
 static _Noreturn void refuse_rings(const struct capture_options *options, int error)
 {
-	const struct target *target = &options->target;
-	unsigned int nr_cpus = target->kind == TARGET_CPUS ? target->cpus.nr : target->nr_cpus;
+	unsigned int nr_cpus = options->target.cpus.nr ?: options->target.info.nr_cpus;
 
 	errx(EXIT_FAILURE, "%s for rings of %s in all, which is %s for each CPU and event: %s",
 	     error == ENOMEM ? "there is not enough memory" :
@@ -266,14 +253,20 @@ static void create_meters(struct capture *capture, const struct minipmu_resolved
 void capture_create_meters(struct capture *capture)
 {
 	struct capture_options *options = &capture->options;
+	const struct minipmu_info *info = &options->target.info;
 	struct minipmu_config all = { .nr_events = options->events.nr };
 	struct minipmu_resolved_event resolved[MINIPMU_MAX_EVENTS];
 	bool ring_is_default = !options->ring_bytes;
 
-	examine_driver(capture);
-	settle_rate(options, &capture->info);
-	settle_stack(options, &capture->info);
-	settle_ring(options, &capture->info);
+	if (info->abi_version < LEAST_ABI_VERSION)
+		errx(EXIT_FAILURE, "the loaded module has ABI version %u, and sampling needs %d: "
+		     "run 'rmmod minipmu' and load the module of this release",
+		     info->abi_version, LEAST_ABI_VERSION);
+	if (minipmu_probe_machine(&capture->machine))
+		library_error();
+	settle_rate(options, info);
+	settle_stack(options, info);
+	settle_ring(options, info);
 
 	for (unsigned int i = 0; i < all.nr_events; i++) {
 		resolved[i] = resolve(capture, &options->events.events[i]);

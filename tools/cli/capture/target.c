@@ -95,7 +95,7 @@ static void find_cpus(struct target *target)
 {
 	struct minipmu_core core;
 
-	for (unsigned int cpu = 0; cpu < target->nr_cpus; cpu++) {
+	for (unsigned int cpu = 0; cpu < target->info.nr_cpus; cpu++) {
 		int error = minipmu_get_core(cpu, &core) ? errno : 0;
 		bool online = !error || error == ENOENT;
 
@@ -135,7 +135,6 @@ void target_set_command(struct target *target, char **words)
 {
 	bool cpus = target->all_cpus || target->cpus.nr;
 	bool tasks = target->pids.nr || target->tids.nr;
-	struct minipmu_info info;
 
 	if (cpus && tasks)
 		usage_error("choose either CPUs (-a, -C) or tasks (-p, -t)");
@@ -143,9 +142,9 @@ void target_set_command(struct target *target, char **words)
 	target->kind = tasks ? TARGET_TASKS : cpus || !*words ? TARGET_CPUS : TARGET_COMMAND;
 	target->all_cpus = target->kind == TARGET_CPUS && !target->cpus.nr;
 
-	if (minipmu_get_info(&info))
+	if (minipmu_get_info(&target->info))
 		library_error();
-	if (target->kind != TARGET_CPUS && !(info.flags & MINIPMU_INFO_THREADS))
+	if (target->kind != TARGET_CPUS && !(target->info.flags & MINIPMU_INFO_THREADS))
 		errx(EXIT_FAILURE, TARGET_NO_THREADS_CAUSE " " TARGET_NO_THREADS_REMEDY);
 	for (unsigned int i = 0; i < target->cpus.nr; i++)
 		check_cpu(target->cpus.ids[i]);
@@ -153,8 +152,6 @@ void target_set_command(struct target *target, char **words)
 		check_task(target->pids.ids[i], "process");
 	for (unsigned int i = 0; i < target->tids.nr; i++)
 		check_task(target->tids.ids[i], "thread");
-	target->nr_cpus = info.nr_cpus;
-	target->max_threads = info.max_threads;
 	find_cpus(target);
 }
 
@@ -197,7 +194,7 @@ void target_configure(const struct target *target, struct minipmu_config *config
 	if (target->kind != TARGET_CPUS)
 		config->flags |= MINIPMU_CONFIG_INHERIT;
 	/* The default goes by memory, but so many threads suggest that it has been raised. */
-	config->max_threads = threads.nr > MINIPMU_DEFAULT_THREADS ? target->max_threads : 0;
+	config->max_threads = threads.nr > MINIPMU_DEFAULT_THREADS ? target->info.max_threads : 0;
 	free(threads.ids);
 }
 

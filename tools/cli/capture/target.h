@@ -50,13 +50,13 @@ enum target_kind {
 };
 
 struct target {
+	struct minipmu_info info;	/* counts all CPUs; musl, only those we may run on */
 	enum target_kind kind;
 	bool all_cpus;
 	struct id_list cpus;	/* filled in for -a too, which takes offline ones */
 	struct id_list seen;	/* those of @cpus that have been seen online */
 	struct id_list plugged;	/* those that target_wait() last heard to come or go */
-	unsigned int nr_cpus;	/* by the driver, as musl counts only those that we may run on */
-	unsigned int nr_online;	/* of those, at the start */
+	unsigned int nr_online;	/* of all the machine's CPUs, at the start */
 	struct id_list pids;
 	struct id_list tids;
 	char **command;		/* or NULL */
@@ -64,7 +64,6 @@ struct target {
 	int signal;		/* the one that asked us to stop, or 0 */
 
 	/* private: */
-	unsigned int max_threads;
 	int gate[2];
 	int error_fd;
 	int meter_fd;

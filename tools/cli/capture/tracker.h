@@ -21,7 +21,6 @@ struct tracker {
 	const struct target *target;
 	struct tracker_ring *rings;
 	uint64_t rewatched_ns;	/* when a CPU came back, until /proc has been read again */
-	struct tracker_memory *memory;
 };
 
 /* Ask perf to tell us of changes from now on, or else set @tracker->polling. */

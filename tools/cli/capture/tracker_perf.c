@@ -105,7 +105,7 @@ static void follow_on(struct tracker *tracker, pid_t tid, unsigned int cpu, bool
 /* A thread's events outlast hotplug, and last as long as this process. */
 static void follow(struct tracker *tracker, pid_t tid, bool on_exec)
 {
-	for (unsigned int cpu = 0; cpu < tracker->target->nr_cpus; cpu++)
+	for (unsigned int cpu = 0; cpu < tracker->target->info.nr_cpus; cpu++)
 		follow_on(tracker, tid, cpu, on_exec);
 }
 
@@ -148,7 +148,7 @@ void tracker_open(struct tracker *tracker, const struct target *target)
 {
 	*tracker = (struct tracker){
 		.target = target,
-		.rings = xcalloc(target->nr_cpus, sizeof(*tracker->rings)),
+		.rings = xcalloc(target->info.nr_cpus, sizeof(*tracker->rings)),
 		.fd = epoll_create1(EPOLL_CLOEXEC),
 	};
 	if (tracker->fd < 0)
@@ -158,7 +158,7 @@ void tracker_open(struct tracker *tracker, const struct target *target)
 	else if (target->kind == TARGET_TASKS)
 		follow_tasks(tracker);
 	else	/* with -C too: a thread can map a file on one CPU and run it on another */
-		for (unsigned int cpu = 0; cpu < target->nr_cpus; cpu++)
+		for (unsigned int cpu = 0; cpu < target->info.nr_cpus; cpu++)
 			watch_cpu(tracker, cpu);
 
 	tracker->polling = tracker->perf_error;
@@ -221,7 +221,7 @@ void tracker_drain(struct tracker *tracker)
 	struct epoll_event ready[16];
 
 	epoll_wait(tracker->fd, ready, ARRAY_SIZE(ready), 0);
-	for (unsigned int cpu = 0; cpu < tracker->target->nr_cpus; cpu++)
+	for (unsigned int cpu = 0; cpu < tracker->target->info.nr_cpus; cpu++)
 		if (tracker->rings[cpu].page)
 			drain_ring(tracker, tracker->rings[cpu].page);
 }
@@ -285,7 +285,7 @@ void tracker_follow_cpus(struct tracker *tracker, bool check_all)
 	const struct target *target = tracker->target;
 
 	for (unsigned int i = 0; i < target->plugged.nr && !tracker->perf_error; i++)
-		if (target->plugged.ids[i] < target->nr_cpus)
+		if (target->plugged.ids[i] < target->info.nr_cpus)
 			watch_cpu_again(tracker, target->plugged.ids[i]);
 	if (check_all)
 		check_cpus(tracker);

@@ -36,10 +36,8 @@ struct known_thread {
 	char comm[COMM_BYTES];
 };
 
-struct tracker_memory {
-	struct known_process processes[SLOTS];
-	struct known_thread threads[SLOTS];
-};
+static struct known_process known_processes[SLOTS];
+static struct known_thread known_threads[SLOTS];
 
 static FILE *open_proc(uint32_t id, const char *file)
 {
@@ -168,23 +166,19 @@ static bool is_stray(const struct known_process *process, const struct minipmu_s
 bool tracker_look_up(struct tracker *tracker, const struct minipmu_sample *sample)
 {
 	struct stamp stamp = tracker_stamp(sample);
+	struct known_process *process = &known_processes[sample->pid % SLOTS];
+	struct known_thread *thread = &known_threads[sample->tid % SLOTS];
 	bool remapped = false;
-	struct known_process *process;
-	struct known_thread *thread;
 
 	if (!sample->pid)
 		return true;
 	/* What is found must come before the sample. */
 	stamp.time_ns--;
-	if (!tracker->memory)
-		tracker->memory = xcalloc(1, sizeof(*tracker->memory));
 
-	process = &tracker->memory->processes[sample->pid % SLOTS];
 	if (process->schedule.id != sample->pid) {
 		process->schedule = (struct schedule){ .id = sample->pid };
 		process->nr_mappings = 0;
 	}
-	thread = &tracker->memory->threads[sample->tid % SLOTS];
 	if (thread->schedule.id != sample->tid)
 		*thread = (struct known_thread){ .schedule.id = sample->tid };
 

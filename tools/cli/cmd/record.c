@@ -206,6 +206,7 @@ static const char *why_no_samples(const struct perf_file_totals *totals)
 static void warn_of_event(const struct capture *capture, unsigned int index)
 {
 	const struct stream_event *event = &capture->stream.events[index];
+	unsigned int limit_hz = capture->options.target.info.max_sample_rate_hz;
 	const char *name = text_safe(event->name);
 
 	if (event->totals.flags & PERF_FILE_EVENT_KERNEL_IN_PERIOD)
@@ -213,8 +214,8 @@ static void warn_of_event(const struct capture *capture, unsigned int index)
 		      "its user address", name);
 	if (!event->totals.accounts.delivered)
 		warnx("no samples of %s: %s", name, why_no_samples(&event->totals));
-	doubts_warn(event->name, accounts_doubts(&capture->stream, event, &capture->sums[index],
-						 capture->info.max_sample_rate_hz));
+	doubts_warn(event->name,
+		    accounts_doubts(&capture->stream, event, &capture->sums[index], limit_hz));
 }
 
 static void warn_of_mappings(const struct tracker *tracker)
@@ -282,7 +283,7 @@ static void open_file(struct writer *writer, const struct capture *capture, char
 
 	writer->stream = &capture->stream;
 	writer->command_line = command_line;
-	writer->nr_cpus = target->nr_cpus;
+	writer->nr_cpus = target->info.nr_cpus;
 	writer->nr_online_cpus = target->nr_online;
 	describe_cpus(writer, &capture->machine);
 	writer_open(writer);
