@@ -134,9 +134,10 @@ static json_t *json_strings(const char * const *strings, unsigned int nr)
 	return array;
 }
 
-static json_t *json_rounded(double number)
+/* Rounded; or NULL, which leaves its member out, unless it @applies. */
+static json_t *json_figure(bool applies, double number)
 {
-	return json_real(round(number * 1e6) / 1e6);
+	return applies ? json_real(round(number * 1e6) / 1e6) : NULL;
 }
 
 static json_t *json_count(const struct stat_value *value, uint64_t count)
@@ -144,36 +145,27 @@ static json_t *json_count(const struct stat_value *value, uint64_t count)
 	return value->outcome == STAT_COUNTED ? json_integer(count) : json_null();
 }
 
-static void print_json(const struct stat_session *stat, const struct row *row)
+static json_t *row_json(const struct stat_session *stat, const struct row *row)
 {
 	const struct stat_value *value = row->value;
-	json_t *object = json_object();
 
-	if (stat->interval_ms)
-		json_object_set_new(object, "interval",
-				    json_rounded((double)stat->elapsed_ns / NSEC_PER_SEC));
-	if (row->cpu >= 0)
-		json_object_set_new(object, "cpu", json_integer(row->cpu));
-	json_object_set_new(object, "counter-value", json_count(value, value->count));
-	json_object_set_new(object, "unit", json_string(unit_of(row, "ns")));
-	json_object_set_new(object, "event", json_string(row->event->named->name));
-	if (stat->repeats > 1)
-		json_object_set_new(object, "variance", json_rounded(value->noise_percent));
-	json_object_set_new(object, "event-runtime", json_integer(value->running_ns));
-	json_object_set_new(object, "pcnt-running", json_real(running_percent(value)));
-	if (row->metric.unit) {
-		json_object_set_new(object, "metric-value", json_rounded(row->metric.value));
-		json_object_set_new(object, "metric-unit", json_string(row->metric.unit));
-	}
-	json_object_set_new(object, "raw-value", json_count(value, value->raw_count));
-	if (value->estimated)
-		json_object_set_new(object, "margin", stat_has_margin(value) ?
-				    json_integer(margin_of(value)) : json_null());
-	json_object_set_new(object, "status",
-			    json_string(row->nr_words ? row->words[0] : "counted"));
-	json_object_set_new(object, "flags", json_strings(row->words, row->nr_words));
-	json_object_set_new(object, "notes", json_strings(row->notes, row->nr_notes));
-	print_json_value(stat->out, object, 0);
+	return json_pack("{s:o*,s:o*,s:o,s:s,s:s,s:o*,s:I,s:f,s:o*,s:s*,s:o,s:o*,s:s,s:o,s:o}",
+			 "interval", json_figure(stat->interval_ms, stat->elapsed_ns / 1e9),
+			 "cpu", row->cpu >= 0 ? json_integer(row->cpu) : NULL,
+			 "counter-value", json_count(value, value->count),
+			 "unit", unit_of(row, "ns"),
+			 "event", row->event->named->name,
+			 "variance", json_figure(stat->repeats > 1, value->noise_percent),
+			 "event-runtime", (json_int_t)value->running_ns,
+			 "pcnt-running", running_percent(value),
+			 "metric-value", json_figure(row->metric.unit, row->metric.value),
+			 "metric-unit", row->metric.unit,
+			 "raw-value", json_count(value, value->raw_count),
+			 "margin", stat_has_margin(value) ? json_integer(margin_of(value)) :
+				   value->estimated ? json_null() : NULL,
+			 "status", row->nr_words ? row->words[0] : "counted",
+			 "flags", json_strings(row->words, row->nr_words),
+			 "notes", json_strings(row->notes, row->nr_notes));
 }
 
 /* Words must not make columns of their own. */
@@ -333,7 +325,7 @@ static void print_rows(const struct stat_session *stat, uint64_t length_ns)
 				continue;
 			describe(&row);
 			if (stat->json)
-				print_json(stat, &row);
+				print_json_value(stat->out, row_json(stat, &row), 0);
 			else if (stat->separator)
 				print_columns(stat, &row);
 			else
