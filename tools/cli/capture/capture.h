@@ -14,8 +14,6 @@
 #ifndef MINIPMU_CAPTURE_H
 #define MINIPMU_CAPTURE_H
 
-#include <minipmu_events.h>
-
 #include "capture/target.h"
 #include "capture/tracker.h"
 #include "perfdata/stream.h"

@@ -228,3 +228,15 @@ struct minipmu *target_create_meter(struct target *target, const struct minipmu_
 		target->meter_fd = minipmu_fd(meter);
 	return meter;
 }
+
+const char *machine_core_names(const struct minipmu_machine *machine, const char *joint)
+{
+	static char names[MINIPMU_MAX_KINDS * MINIPMU_NAME_BYTES];
+	char *end = names;
+
+	for (unsigned int kind = 0; kind < MINIPMU_MAX_KINDS; kind++)
+		if (machine->kinds[kind].midr)
+			end += sprintf(end, "%s%s", end > names ? joint : "",
+				       minipmu_core_name(machine->kinds[kind].midr));
+	return names;
+}

@@ -19,7 +19,7 @@
 #include <poll.h>
 #include <stdbool.h>
 
-#include <minipmu.h>
+#include <minipmu_events.h>
 
 /* A status of this plus a signal's number, as in the shell. */
 #define EXIT_SIGNAL 128
@@ -50,7 +50,7 @@ enum target_kind {
 };
 
 struct target {
-	struct minipmu_info info;	/* counts all CPUs; musl, only those we may run on */
+	struct minipmu_info info;	/* unlike musl, it counts CPUs that we may not run on */
 	enum target_kind kind;
 	bool all_cpus;
 	struct id_list cpus;	/* filled in for -a too, which takes offline ones */
@@ -114,5 +114,8 @@ int target_finish(struct target *target);
 
 /* The threads that -p and -t stand for now; free() the ids. */
 struct id_list target_threads(const struct target *target);
+
+/* Such as "Cortex-A15, Cortex-A7". The result lasts until the next call. */
+const char *machine_core_names(const struct minipmu_machine *machine, const char *joint);
 
 #endif

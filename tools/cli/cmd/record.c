@@ -260,23 +260,6 @@ static void summarize(const struct recording *recording)
 		      text_safe(writer->path), strerror(error), writer->nr_samples);
 }
 
-static void describe_cpus(struct writer *writer, const struct minipmu_machine *machine)
-{
-	static char text[MINIPMU_MAX_KINDS * MINIPMU_NAME_BYTES];
-	size_t length = 0;
-
-	for (unsigned int kind = 0; kind < MINIPMU_MAX_KINDS; kind++) {
-		uint32_t midr = machine->kinds[kind].midr;
-
-		if (!midr)
-			continue;
-		length += snprintf(text + length, sizeof(text) - length, "%s%s", length ? ", " : "",
-				   minipmu_core_name(midr));
-		writer->midr = writer->midr ?: midr;
-	}
-	writer->cpu_description = text;
-}
-
 static void open_file(struct writer *writer, const struct capture *capture, char **command_line)
 {
 	const struct target *target = &capture->options.target;
@@ -285,7 +268,9 @@ static void open_file(struct writer *writer, const struct capture *capture, char
 	writer->command_line = command_line;
 	writer->nr_cpus = target->info.nr_cpus;
 	writer->nr_online_cpus = target->nr_online;
-	describe_cpus(writer, &capture->machine);
+	writer->cpu_description = machine_core_names(&capture->machine, ", ");
+	for (unsigned int kind = 0; kind < MINIPMU_MAX_KINDS && !writer->midr; kind++)
+		writer->midr = capture->machine.kinds[kind].midr;
 	writer_open(writer);
 }
 

@@ -9,7 +9,6 @@
 #include "util/alloc.h"
 #include "util/error.h"
 #include "util/options.h"
-#include "util/text.h"
 
 static const struct usage usage = {
 	.before = "Usage: minipmu check [--json]\n"

@@ -372,26 +372,17 @@ static const char *modes_measured(const struct stat_session *stat)
 static void print_heading(const struct stat_session *stat, const char *prefix)
 {
 	unsigned int nr_runs = stat->durations.nr;
-	const char *joint = " on ";
 	FILE *out = stat->out;
 
 	fprintf(out, "%s Performance counter stats for", prefix);
 	print_subject(out, &stat->target);
 	if (stat->repeats > 1)
 		fprintf(out, " (%u run%s)", nr_runs, nr_runs == 1 ? "" : "s");
-	fprintf(out, ":\n%s Measured %s, %s,", prefix,
+	fprintf(out, ":\n%s Measured %s, %s, on %s.\n", prefix,
 		stat->target.kind == TARGET_CPUS ? "all that ran there" :
 		stat->target.kind == TARGET_TASKS ? "with new threads and children" :
 						    "with threads and children",
-		modes_measured(stat));
-	for (unsigned int kind = 0; kind < MINIPMU_MAX_KINDS; kind++) {
-		if (stat->machine.kinds[kind].midr) {
-			fprintf(out, "%s%s", joint,
-				minipmu_core_name(stat->machine.kinds[kind].midr));
-			joint = " and ";
-		}
-	}
-	fputs(".\n", out);
+		modes_measured(stat), machine_core_names(&stat->machine, " and "));
 	if (stat->nr_sets > 1)
 		fprintf(out, "%s Events took turns. %s\n", prefix,
 			"The +- after 'estimated' is the 95% margin of error.");

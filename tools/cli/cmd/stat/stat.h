@@ -6,8 +6,6 @@
 #include <limits.h>
 #include <stdio.h>
 
-#include <minipmu_events.h>
-
 #include "capture/target.h"
 #include "cmd/stat/margin.h"
 #include "cmd/stat/rotation.h"
