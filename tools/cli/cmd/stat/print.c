@@ -405,7 +405,8 @@ static void print_failure(const struct stat_session *stat)
 	int signal = stat->status - EXIT_SIGNAL;
 
 	if (stat->repeats > 1)
-		fprintf(stat->out, " %u of %u runs failed, the first", stat->nr_failed, stat->nr_runs);
+		fprintf(stat->out, " %u of %u runs failed, the first", stat->nr_failed,
+			stat->nr_runs);
 	else
 		fputs(" The command failed", stat->out);
 	fprintf(stat->out, " with status %d", stat->status);
