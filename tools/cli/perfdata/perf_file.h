@@ -1,57 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * perf.data on disk, and exactly what minipmu puts in it. Later releases must
- * open these files: add flags and append fields, but never change a meaning.
- * Everything has the recording machine's byte order.
- *
- *	struct perf_file_header
- *	struct perf_file_minipmu	ours; no section covers it, so perf skips it
- *	struct perf_file_totals		ours too, one for each event
- *	ids				one __u64 for each event: 1, 2, ...
- *	attrs				for each event, a perf_event_attr of 96 bytes
- *					and the perf_file_section of its id
- *	the features' contents
- *	data				the records
- *	the feature table		a perf_file_section for each feature bit
- *
- * The header's data size is brought up to date after every write, so a file
- * whose writer was killed is whole, though not PERF_FILE_FINISHED. Ignore what
- * follows the table. A write overwrites the table, so the feature bits are clear
- * meanwhile, and a killed file may have none. Nothing that names an address
- * depends on them: the architecture is repeated in &struct perf_file_minipmu,
- * and build ids are in the records, never in PERF_FEATURE_BUILD_ID.
- *
- * Records are in perf's rounds: after a PERF_RECORD_FINISHED_ROUND, none is
- * older than the newest one before the previous such mark. Times are
- * CLOCK_MONOTONIC; records about what existed at the start have time zero.
- * sample_id_all is set. PERF_SAMPLE_IDENTIFIER is there only if there are
- * several events, which then have the same sample_type.
- *
- * PERF_RECORD_SAMPLE
- *	IP, TID, TIME, CPU and PERIOD. The period is the sample's weight.
- *	The mode in misc is that of the address: see PERF_FILE_MISC_IN_KERNEL.
- *	A withheld address is zero, in kernel mode. No address is sign-extended,
- *	and only return addresses can have the Thumb bit.
- *	With "fp", also CALLCHAIN (PERF_CONTEXT_KERNEL and its half, then
- *	PERF_CONTEXT_USER and its half; either may be missing; each starts with
- *	the program counter) and REGS_USER with only the link register and the
- *	program counter.
- *	With "dwarf", CALLCHAIN has only the kernel's half, REGS_USER has every
- *	register, and STACK_USER has just the bytes that were copied, so its size
- *	varies and equals dyn_size.
- *	Registers are numbered for the kernel's architecture. A 32-bit thread on
- *	arm64 has PERF_SAMPLE_REGS_ABI_32 and r0 to r15 in the first 16, with lr,
- *	sp and pc repeated in arm64's places. A kernel thread has ABI_NONE.
- * PERF_RECORD_MMAP2
- *	Executable mappings only. With PERF_RECORD_MISC_MMAP_BUILD_ID if the file
- *	has a build id; twenty zero bytes say that the file changed before it was
- *	read, so that no file matches. The kernel is "[kernel.kallsyms]_stext",
- *	with pid -1 and that symbol's address as both start and pgoff (zero if it
- *	was hidden); modules are "[name]".
- * PERF_RECORD_COMM, PERF_RECORD_FORK, PERF_RECORD_EXIT
- *	As the kernel makes them. Samples may follow a thread's exit record.
- * PERF_RECORD_LOST
- *	Samples dropped by a full ring; they add up to the accounts' figure.
+ * The structures of perf.data on disk. Documentation/perf-data.md gives their
+ * order, and exactly what minipmu puts in them. Later releases must open these
+ * files: add flags and append fields, but never change a meaning.
  */
 #ifndef MINIPMU_PERF_FILE_H
 #define MINIPMU_PERF_FILE_H

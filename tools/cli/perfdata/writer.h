@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The file that perf_file.h describes, as a sink for records. */
+/* The file that Documentation/perf-data.md describes, as a sink for records. */
 #ifndef MINIPMU_WRITER_H
 #define MINIPMU_WRITER_H
 
