@@ -21,46 +21,24 @@ struct minipmu_mapping {
 	uint32_t tail;	/* ahead of the ring's own by the record that is lent out */
 };
 
-/**
- * struct minipmu - a meter
- * @reader: for the inline read
- * @fd: its file
- * @self: its scope is MINIPMU_SCOPE_SELF
- * @samples: its first event is sampled
- * @started: it is running now
- * @has_run: it has been, since it was opened or reset
- * @has_target: it has been given a thread or a CPU
- * @follows_opener: the thread that opened it is among those that it measures
- * @follows_program: it measures a program from its exec on
- * @misused: some thread has taken it for its own, and was refused
- * @trusted: a bit for each event that has counted, or that needs no such proof
- * @opener: the thread of a MINIPMU_SCOPE_SELF meter
- * @next_owned: in the list of such meters
- * @mappings: its rings
- * @nr_mappings: how many
- * @nr_events: how many it has
- * @events: as they were asked for
- * @natures: of each
- * @names: of each
- */
 struct minipmu {
-	struct minipmu_reader reader;
+	struct minipmu_reader reader;	/* for the inline read */
 	int fd;
-	bool self;
-	bool samples;
-	bool started;
-	bool has_run;
-	bool has_target;
-	bool follows_opener;
-	bool follows_program;
-	bool misused;
-	uint32_t trusted;
-	pthread_t opener;
-	struct minipmu *next_owned;
-	struct minipmu_mapping *mappings;
+	bool self;		/* its scope is MINIPMU_SCOPE_SELF */
+	bool samples;		/* its first event is sampled */
+	bool started;		/* it is running now */
+	bool has_run;		/* it has been, since it was opened or reset */
+	bool has_target;	/* it has been given a thread or a CPU */
+	bool follows_opener;	/* the thread that opened it is among those that it measures */
+	bool follows_program;	/* it measures a program from its exec on */
+	bool misused;		/* some thread has taken it for its own, and was refused */
+	uint32_t trusted;	/* a bit for each event that has counted, or needs no such proof */
+	pthread_t opener;	/* the thread of a MINIPMU_SCOPE_SELF meter */
+	struct minipmu *next_owned;		/* in the list of such meters */
+	struct minipmu_mapping *mappings;	/* its rings */
 	unsigned int nr_mappings;
 	unsigned int nr_events;
-	struct minipmu_event events[MINIPMU_MAX_EVENTS];
+	struct minipmu_event events[MINIPMU_MAX_EVENTS];	/* as they were asked for */
 	enum minipmu_nature natures[MINIPMU_MAX_EVENTS];
 	char names[MINIPMU_MAX_EVENTS][MINIPMU_NAME_BYTES];
 };

@@ -149,24 +149,15 @@ struct perf_file_lost {
 /* Mappings were polled from /proc, so those of brief processes are missing. */
 #define PERF_FILE_PROC_MAPS	0x4
 
-/**
- * struct perf_file_minipmu - what perf has no place for; follows the file header
- * @magic: PERF_FILE_MINIPMU_MAGIC. Without it, the file is not one of ours
- * @size: of this structure, which may grow; the totals follow it
- * @totals_size: of one &struct perf_file_totals, which may grow
- * @nr_events: how many of those there are, in the order of the attrs
- * @flags: PERF_FILE_FINISHED and the others above; ignore unknown ones
- * @arch: the kernel's, as in PERF_FEATURE_ARCH, such as "armv7l" or "aarch64"
- * @lost_mappings: records about mappings and threads that the kernel dropped
- */
+/* What perf has no place for. It follows the file header, and the totals follow it. */
 struct perf_file_minipmu {
-	__u64 magic;
-	__u32 size;
-	__u32 totals_size;
-	__u32 nr_events;
-	__u32 flags;
-	char arch[16];
-	__u64 lost_mappings;
+	__u64 magic;		/* PERF_FILE_MINIPMU_MAGIC, or the file is not one of ours */
+	__u32 size;		/* of this structure, which may grow */
+	__u32 totals_size;	/* of one &struct perf_file_totals, which may grow */
+	__u32 nr_events;	/* how many of those there are, in the order of the attrs */
+	__u32 flags;		/* PERF_FILE_FINISHED and the others above; ignore unknown ones */
+	char arch[16];		/* the kernel's, as in PERF_FEATURE_ARCH: "armv7l", "aarch64" */
+	__u64 lost_mappings;	/* records about mappings and threads that the kernel dropped */
 };
 
 /* The event is cycles. */
@@ -178,25 +169,15 @@ struct perf_file_minipmu {
 /* Whole CPUs were sampled in every mode, so the dropped samples are the idle ones. */
 #define PERF_FILE_EVENT_DROPS_IDLE		0x8
 
-/**
- * struct perf_file_totals - one event; all but @flags is zero until FINISHED
- * @flags: PERF_FILE_EVENT_*
- * @status: MINIPMU_STATUS_*
- * @count: the event's total, which the weights can be held against
- * @enabled_ns: as in &struct minipmu_result
- * @running_ns: likewise
- * @accounts: what became of every sample
- * @dropped: as in &struct minipmu_result. Release 1.0 wrote neither this
- * @dropped_weight: nor this
- */
+/* One event, as in &struct minipmu_result. All but @flags is zero until PERF_FILE_FINISHED. */
 struct perf_file_totals {
-	__u32 flags;
-	__u32 status;
-	__u64 count;
+	__u32 flags;		/* PERF_FILE_EVENT_* */
+	__u32 status;		/* MINIPMU_STATUS_* */
+	__u64 count;		/* the event's total, which the weights can be held against */
 	__u64 enabled_ns;
 	__u64 running_ns;
-	struct minipmu_accounts accounts;
-	__u64 dropped;
+	struct minipmu_accounts accounts;	/* what became of every sample */
+	__u64 dropped;		/* release 1.0 wrote neither this nor the next */
 	__u64 dropped_weight;
 };
 
