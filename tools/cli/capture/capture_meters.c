@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 #include "capture/capture.h"
@@ -32,7 +33,7 @@ static void settle_rate(struct capture_options *options, const struct minipmu_in
 		errx(EXIT_FAILURE, "-F %" PRIu64 " is above the limit of %u samples a second",
 		     options->frequency, limit);
 	else if (!options->frequency && !options->period)
-		options->frequency = limit < DEFAULT_FREQUENCY ? limit : DEFAULT_FREQUENCY;
+		options->frequency = MIN(limit, DEFAULT_FREQUENCY);
 }
 
 static void settle_stack(struct capture_options *options, const struct minipmu_info *info)
@@ -73,7 +74,7 @@ static uint64_t default_ring(const struct capture_options *options, const struct
 	while (bytes > DEFAULT_RING_MAX || bytes > info->max_ring_bytes ||
 	       bytes * info->nr_cpus * options->events.nr > info->max_user_bytes / 2)
 		bytes /= 2;
-	return bytes > DEFAULT_RING_MIN ? bytes : DEFAULT_RING_MIN;
+	return MAX(bytes, DEFAULT_RING_MIN);
 }
 
 static uint64_t least_ring(const struct capture_options *options)
@@ -85,11 +86,8 @@ static void settle_ring(struct capture_options *options, const struct minipmu_in
 {
 	uint64_t least = least_ring(options);
 
-	if (!options->ring_bytes) {
-		options->ring_bytes = default_ring(options, info);
-		if (options->ring_bytes < least)
-			options->ring_bytes = least;
-	}
+	if (!options->ring_bytes)
+		options->ring_bytes = MAX(default_ring(options, info), least);
 	if (options->ring_bytes > info->max_ring_bytes)
 		errx(EXIT_FAILURE, "-m is above the limit of %uK", info->max_ring_bytes >> 10);
 	options->ring_bytes = round_ring(options->ring_bytes);

@@ -146,8 +146,7 @@ static size_t read_modules(struct text **texts, size_t nr)
 		if (!module.start)
 			continue;
 		strcat(module.name, "]");
-		*texts = xreallocarray(*texts, nr + 1, sizeof(module));
-		(*texts)[nr++] = module;
+		array_append(*texts, nr, module);
 	}
 	fclose(list);
 	return nr;
@@ -156,10 +155,12 @@ static size_t read_modules(struct text **texts, size_t nr)
 bool tracker_add_kernel(struct sink *sink)
 {
 	uint64_t stext = find_stext(), top = stext > UINT32_MAX ? UINT64_MAX : UINT32_MAX;
-	struct text *texts = xcalloc(1, sizeof(*texts));
-	size_t nr = read_modules(&texts, 1);
+	struct text kernel = { PERF_FILE_KERNEL "_stext", stext, stext ? top - stext : 0 };
+	struct text *texts = NULL;
+	size_t nr = 0;
 
-	texts[0] = (struct text){ PERF_FILE_KERNEL "_stext", stext, stext ? top - stext : 0 };
+	array_append(texts, nr, kernel);
+	nr = read_modules(&texts, nr);
 	for (struct text *text = texts; text < texts + nr; text++) {
 		/* A module's size includes data, which since Linux 6.4 lies elsewhere. */
 		for (const struct text *module = texts + 1; module < texts + nr; module++)

@@ -103,8 +103,7 @@ static bool update_process(struct sink *sink, struct known_process *process,
 	while (getline(&line, &size, maps) > 0) {
 		if (!parse_mapping(line, &mapping))
 			continue;
-		mappings = xreallocarray(mappings, nr + 1, sizeof(mapping));
-		mappings[nr++] = mapping;
+		array_append(mappings, nr, mapping);
 		if (is_known(process, &mapping))
 			continue;
 		tracker_add_mapping(sink, mapping);

@@ -131,8 +131,7 @@ static void add_item(struct listing *listing, struct item *item)
 			return;
 		}
 	}
-	listing->items = xreallocarray(listing->items, listing->nr + 1, sizeof(*item));
-	listing->items[listing->nr++] = *item;
+	array_append(listing->items, listing->nr, *item);
 }
 
 /* Add what a name means on a core, just as stat would find it. */

@@ -75,11 +75,8 @@ static int compare_symbols(const void *left, const void *right)
 {
 	const struct symbol *a = left, *b = right;
 
-	if (a->start != b->start)
-		return a->start < b->start ? -1 : 1;
-	if (a->end != b->end)
-		return a->end > b->end ? -1 : 1;
-	return (int)(strspn(a->raw_name, "_") - strspn(b->raw_name, "_")) ?:
+	return compare_keys(&a->start, &b->start) ?: compare_keys(&b->end, &a->end) ?:
+	       (int)(strspn(a->raw_name, "_") - strspn(b->raw_name, "_")) ?:
 	       (int)(strcspn(a->raw_name, "@") - strcspn(b->raw_name, "@")) ?:
 	       strcmp(a->raw_name, b->raw_name);
 }
