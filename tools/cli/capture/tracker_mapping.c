@@ -19,9 +19,7 @@ static const struct build_id matches_no_file = { .size = BUILD_ID_BYTES };
 
 /* Most mappings are of the same few libraries. */
 static struct cached_file {
-	dev_t device;
-	ino_t inode;
-	int64_t changed_ns;
+	struct stat file;
 	struct build_id id;
 } cache[CACHED_FILES];
 
@@ -30,19 +28,14 @@ static struct build_id read_build_id(const char *path, const struct stat *file)
 	struct cached_file *cached = &cache[file->st_ino % CACHED_FILES];
 	struct elf_file elf;
 
-	if (cached->device == file->st_dev && cached->inode == file->st_ino &&
-	    cached->changed_ns == timespec_ns(file->st_ctim))
+	if (cached->file.st_dev == file->st_dev && cached->file.st_ino == file->st_ino &&
+	    timespec_ns(cached->file.st_ctim) == timespec_ns(file->st_ctim))
 		return cached->id;
 
 	elf = elf_file_open(path);
 	if (elf.fd < 0)
 		return (struct build_id){ };
-	*cached = (struct cached_file){
-		.device = file->st_dev,
-		.inode = file->st_ino,
-		.changed_ns = timespec_ns(file->st_ctim),
-		.id = elf.build_id,
-	};
+	*cached = (struct cached_file){ *file, elf.build_id };
 	close(elf.fd);
 	return cached->id;
 }

@@ -157,11 +157,6 @@ void stream_warn(const struct stream *stream, const char *format, ...)
  */
 bool record_from_perf(const struct perf_event_header *header, struct record *record);
 
-static inline bool stream_is_from_arm(const struct stream *stream)
-{
-	return !strncmp(stream->arch, "arm", 3) || !strcmp(stream->arch, "aarch64");
-}
-
 static inline unsigned int sample_mode(const struct sample *sample)
 {
 	return sample->misc & PERF_RECORD_MISC_CPUMODE_MASK;

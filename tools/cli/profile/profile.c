@@ -39,7 +39,7 @@ void profile_start(struct profile *profile, struct source *source)
 	profile->source = source;
 	profile->stream = stream;
 	profile->findings = xcalloc(stream->nr_events, sizeof(*profile->findings));
-	images->from_arm = stream_is_from_arm(stream);
+	images->from_arm = !strncmp(stream->arch, "arm", 3) || !strcmp(stream->arch, "aarch64");
 	images->hostname = stream->hostname;
 	images->recorded = stream->modified;
 	images->kernel = images_get(images, IMAGE_KERNEL, PERF_FILE_KERNEL, stream->kernel_id);
