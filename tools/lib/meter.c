@@ -48,59 +48,37 @@ void minipmu_close(struct minipmu *meter)
 	errno = error;
 }
 
-static const char *config_advice(int error, const struct minipmu_config *config)
-{
-	switch (error) {
-	case EACCES:
-		return config->scope == MINIPMU_SCOPE_CPUS ?
-		       "measuring whole CPUs needs CAP_PERFMON: run as root" :
-		       "kernel addresses need CAP_PERFMON and no lockdown: "
-		       "sample user addresses only";
-	case EBUSY:
-		return "perf has pinned the PMU: "
-		       "stop the other profiler or the NMI watchdog, or hand the PMU to minipmu";
-	case ENOSPC:
-		return "the core has too few counters for these events together: ask for fewer";
-	case EIO:
-		return "the counters do not count on this board: "
-		       "'minipmu check' gives the likely cause";
-	case EOPNOTSUPP:
-		return "the core cannot filter by mode, or take such an event number: "
-		       "drop :u and :k, or see 'minipmu list'";
-	case ENOPROTOOPT:
-		return "this kernel has no tracepoints, so threads cannot be followed: "
-		       "measure CPUs, or build it with CONFIG_FTRACE";
-	case ERANGE:
-		return "a rate or size is beyond the driver's limits: "
-		       "minipmu_get_info() gives them";
-	case EMLINK:
-		return "there are too many meters on this thread or on the CPUs: close some";
-	case EDQUOT:
-		return "this user's meters hold too much memory: close some, or use smaller rings";
-	case ENOMEM:
-		return "there is not enough memory for the meter: use smaller rings";
-	case ENOLINK:
-		return "the kernel will not power the PMU or take the driver's hooks: see dmesg";
-	case EINVAL:
-		return "the meter's configuration is not valid: "
-		       "see struct minipmu_config in <linux/minipmu.h>";
-	default:
-		return NULL;
-	}
-}
+static const char *const refusals[] = {
+	[EACCES] = "kernel addresses need CAP_PERFMON and no lockdown: sample user addresses only",
+	[EBUSY] = "perf has pinned the PMU: "
+		  "stop the other profiler or the NMI watchdog, or hand the PMU to minipmu",
+	[ENOSPC] = "the core has too few counters for these events together: ask for fewer",
+	[EIO] = "the counters do not count on this board: 'minipmu check' gives the likely cause",
+	[EOPNOTSUPP] = "the core cannot filter by mode, or take such an event number: "
+		       "drop :u and :k, or see 'minipmu list'",
+	[ENOPROTOOPT] = "this kernel has no tracepoints, so threads cannot be followed: "
+			"measure CPUs, or build it with CONFIG_FTRACE",
+	[ERANGE] = "a rate or size is beyond the driver's limits: minipmu_get_info() gives them",
+	[EMLINK] = "there are too many meters on this thread or on the CPUs: close some",
+	[EDQUOT] = "this user's meters hold too much memory: close some, or use smaller rings",
+	[ENOMEM] = "there is not enough memory for the meter: use smaller rings",
+	[ENOLINK] = "the kernel will not power the PMU or take the driver's hooks: see dmesg",
+	[EINVAL] = "the meter's configuration is not valid: "
+		   "see struct minipmu_config in <linux/minipmu.h>",
+};
 
 static int meter_configure(struct minipmu *meter, const struct minipmu_config *config)
 {
-	const char *advice;
-
 	meter->fd = minipmu_open_device();
 	if (meter->fd < 0)
 		return -1;
 	if (!ioctl(meter->fd, MINIPMU_IOC_CONFIG, config))
 		return 0;
-	advice = config_advice(errno, config);
-	return advice ? minipmu_fail(errno, "%s", advice) :
-			minipmu_fail(errno, "cannot set up the meter (%m): run 'minipmu check'");
+	if (errno == EACCES && config->scope == MINIPMU_SCOPE_CPUS)
+		return minipmu_fail(errno, "measuring whole CPUs needs CAP_PERFMON: run as root");
+	if ((size_t)errno < sizeof(refusals) / sizeof(*refusals) && refusals[errno])
+		return minipmu_fail(errno, "%s", refusals[errno]);
+	return minipmu_fail(errno, "cannot set up the meter (%m): run 'minipmu check'");
 }
 
 static int meter_map_page(struct minipmu *meter)
