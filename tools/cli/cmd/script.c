@@ -96,25 +96,6 @@ static void parse_fields(void *to, const char *list)
 		wishes[find_field(name + !!strchr("+-", *name))] = *name == '-' ? HIDDEN : REQUIRED;
 }
 
-/* Returns the words that are not options. */
-static char **parse_options(struct script *script, char **argv)
-{
-	const struct cli_option options[] = {
-		PROFILE_OPTIONS(&script->profile),
-		{ "-F, -f, --fields LIST", "any of comm, pid, tid, cpu, time, period, event, "
-		  "ip, sym, symoff, dso and srcline; +NAME and -NAME change the default",
-		  parse_fields, script->wishes, FIELD_NAMES },
-		{ "-G, --hide-call-graph", "one line for each sample, without its callers",
-		  option_flag, &script->hide_callers },
-		{ "--ns", "times in nanoseconds", option_flag, &script->nanoseconds },
-		{ }
-	};
-
-	for (enum field field = 0; field < NR_FIELDS; field++)
-		script->wishes[field] = fields[field].by_default;
-	return options_parse(&usage, options, argv);
-}
-
 static bool choose_fields(struct script *script, const struct stream_event *event)
 {
 	for (enum field field = 0; field < NR_FIELDS; field++) {
@@ -316,9 +297,22 @@ static bool print_samples(struct script *script)
 int cmd_script(char **argv)
 {
 	struct script script = {};
-	char **operands = parse_options(&script, argv);
+	const struct cli_option options[] = {
+		PROFILE_OPTIONS(&script.profile),
+		{ "-F, -f, --fields LIST", "any of comm, pid, tid, cpu, time, period, event, "
+		  "ip, sym, symoff, dso and srcline; +NAME and -NAME change the default",
+		  parse_fields, script.wishes, FIELD_NAMES },
+		{ "-G, --hide-call-graph", "one line for each sample, without its callers",
+		  option_flag, &script.hide_callers },
+		{ "--ns", "times in nanoseconds", option_flag, &script.nanoseconds },
+		{ }
+	};
+	char **operands;
 	bool printed;
 
+	for (enum field field = 0; field < NR_FIELDS; field++)
+		script.wishes[field] = fields[field].by_default;
+	operands = options_parse(&usage, options, argv);
 	printed = profile_open(&script.profile, operands) && print_samples(&script);
 	return profile_close(&script.profile) ?: !printed;
 }

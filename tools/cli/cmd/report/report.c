@@ -50,31 +50,6 @@ static void complete_keys(struct keys *keys, bool folded)
 		keys_add(keys, KEY_DSO);
 }
 
-/* Returns the words that are not options. */
-static char **parse_options(struct report *report, char **argv)
-{
-	const struct cli_option options[] = {
-		PROFILE_OPTIONS(&report->profile),
-		{ "-s, --sort LIST", "a row for each combination of these keys (default: "
-		  "comm,dso,sym): " KEY_NAMES, option_keys, &report->keys, KEY_NAMES },
-		{ "-e, --event NAME", "only this one of the recorded events",
-		  option_text, &report->event_name },
-		{ "--folded", "a line for each stack, as flame graphs take them",
-		  option_flag, &report->folded },
-		JSON_OPTION(&report->json, "write one JSON object"),
-		{ "--percent-limit N", "leave out rows with a smaller share",
-		  take_percent_limit, &report->percent_limit },
-		{ "--time-quantum T", "the step of the time key, such as 1s (default: 100ms)",
-		  take_quantum, &report->keys.quantum_ns },
-		{ "--stdio", "perf's option for plain text, which is the default here" },
-		{ }
-	};
-	char **operands = options_parse(&usage, options, argv);
-
-	complete_keys(&report->keys, report->folded);
-	return operands;
-}
-
 /* "cycles" also selects "cycles:u". */
 static bool is_selected(const struct report *report, const struct stream_event *event)
 {
@@ -156,9 +131,26 @@ static bool make_report(struct report *report)
 int cmd_report(char **argv)
 {
 	struct report report = { .keys.quantum_ns = DEFAULT_QUANTUM_NS };
-	char **operands = parse_options(&report, argv);
+	const struct cli_option options[] = {
+		PROFILE_OPTIONS(&report.profile),
+		{ "-s, --sort LIST", "a row for each combination of these keys (default: "
+		  "comm,dso,sym): " KEY_NAMES, option_keys, &report.keys, KEY_NAMES },
+		{ "-e, --event NAME", "only this one of the recorded events",
+		  option_text, &report.event_name },
+		{ "--folded", "a line for each stack, as flame graphs take them",
+		  option_flag, &report.folded },
+		JSON_OPTION(&report.json, "write one JSON object"),
+		{ "--percent-limit N", "leave out rows with a smaller share",
+		  take_percent_limit, &report.percent_limit },
+		{ "--time-quantum T", "the step of the time key, such as 1s (default: 100ms)",
+		  take_quantum, &report.keys.quantum_ns },
+		{ "--stdio", "perf's option for plain text, which is the default here" },
+		{ }
+	};
+	char **operands = options_parse(&usage, options, argv);
 	bool made;
 
+	complete_keys(&report.keys, report.folded);
 	made = profile_open(&report.profile, operands) && make_report(&report);
 	return profile_close(&report.profile) ?: !made;
 }
