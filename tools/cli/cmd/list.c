@@ -175,11 +175,6 @@ static void find_events(struct listing *listing)
 	free(all.events);
 }
 
-static bool matches_name(const struct item *item, const char *pattern)
-{
-	return minipmu_event_matches(item->name, pattern);
-}
-
 /* For a pattern that is in no name: it may be a number, an alias or a word. */
 static bool matches_meaning(const struct item *item, const char *pattern)
 {
@@ -196,13 +191,13 @@ static bool matches_meaning(const struct item *item, const char *pattern)
 	return same;
 }
 
-static bool mark(struct listing *listing, const char *pattern,
-		 bool (*matches)(const struct item *, const char *))
+static bool mark(struct listing *listing, const char *pattern, bool by_name)
 {
 	bool found = false;
 
 	for (struct item *item = listing->items; item < listing->items + listing->nr; item++) {
-		if (matches(item, pattern)) {
+		if (by_name ? minipmu_event_matches(item->name, pattern) :
+			      matches_meaning(item, pattern)) {
 			item->wanted = true;
 			found = true;
 		}
@@ -217,8 +212,7 @@ static bool filter(struct listing *listing, char **patterns)
 	bool found = true;
 
 	for (; *patterns; patterns++) {
-		if (!mark(listing, *patterns, matches_name) &&
-		    !mark(listing, *patterns, matches_meaning)) {
+		if (!mark(listing, *patterns, true) && !mark(listing, *patterns, false)) {
 			warnx("no event here matches '%s'", text_safe(*patterns));
 			found = false;
 		}

@@ -101,6 +101,7 @@ void findings_doubt(json_t *doubts, const struct findings *findings, const struc
 		    const struct stream_event *event)
 {
 	uint64_t samples = findings->sums.samples;
+	json_t *details;
 
 	if (findings->unmapped)
 		doubts_add(doubts, "unmapped", "%.1f%% of the samples are in no known mapping%s",
@@ -109,14 +110,16 @@ void findings_doubt(json_t *doubts, const struct findings *findings, const struc
 	    event->attr.read_format & PERF_FORMAT_GROUP)
 		doubts_add(doubts, "group",
 			   "the counts of the group's other events cannot be read");
-	if (findings->cut_short)
-		doubts_add(doubts, "cut-short", "%.1f%% of stacks were cut short",
-			   percent(findings->cut_short, samples));
+	if (!findings->cut_short)
+		return;
+	doubts_add(doubts, "cut-short", "%.1f%% of stacks were cut short",
+		   percent(findings->cut_short, samples));
+	details = doubts_add_details(doubts);
 	for (size_t i = 0; i < findings->cuts.nr; i++) {
 		const uint64_t *stacks = findings->cuts.values[i];
 		const struct cause *cause = table_key(stacks);
 
-		doubts_add_detail(doubts, "%5.1f%% in %s: %s", percent(*stacks, samples),
-				  text_safe(cause->image->name), cut_advice(stream, cause));
+		add_line(details, "%5.1f%% in %s: %s", percent(*stacks, samples),
+			 text_safe(cause->image->name), cut_advice(stream, cause));
 	}
 }

@@ -15,16 +15,12 @@ void doubts_add(json_t *doubts, const char *id, const char *format, ...)
 	va_end(args);
 }
 
-void doubts_add_detail(json_t *doubts, const char *format, ...)
+json_t *doubts_add_details(json_t *doubts)
 {
-	json_t *doubt = json_array_get(doubts, json_array_size(doubts) - 1);
-	va_list args;
+	json_t *lines = json_array();
 
-	if (!json_object_get(doubt, "details"))
-		json_object_set_new(doubt, "details", json_array());
-	va_start(args, format);
-	json_array_append_new(json_object_get(doubt, "details"), json_vsprintf(format, args));
-	va_end(args);
+	json_object_set_new(json_array_get(doubts, json_array_size(doubts) - 1), "details", lines);
+	return lines;
 }
 
 json_t *doubts_to_lines(json_t *doubts, size_t most_details)

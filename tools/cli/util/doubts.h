@@ -12,9 +12,8 @@
 /* The sentence has no capital and no full stop, and names in it must be safe to print. */
 void doubts_add(json_t *doubts, const char *id, const char *format, ...)
 	__attribute__((__format__(__printf__, 3, 4)));
-/* To the last doubt. */
-void doubts_add_detail(json_t *doubts, const char *format, ...)
-	__attribute__((__format__(__printf__, 2, 3)));
+/* Give the last doubt an array of details, and return that for add_line(). */
+json_t *doubts_add_details(json_t *doubts);
 
 /* These release @doubts. The first returns an array of lines; the second prints after @subject. */
 json_t *doubts_to_lines(json_t *doubts, size_t most_details);
