@@ -89,7 +89,7 @@ static void mp_claim_drop_core(struct mp_core *core)
 
 	smp_call_function_single(core->info.cpu, mp_claim_drop_here, NULL, true);
 	if (guard)
-		perf_event_release_kernel(guard);
+		mp_guard_release(guard);
 }
 
 /* Never fails: a PMU that we cannot have must not keep its CPU offline. */
@@ -261,6 +261,7 @@ static void mp_claim_unhook(void)
 	/* For those notifiers, and the stand-ins. */
 	synchronize_rcu();
 	mp_board_exit();
+	mp_guard_exit();
 }
 
 int mp_claim_init(void)
@@ -268,6 +269,9 @@ int mp_claim_init(void)
 	unsigned int cpu;
 	int ret;
 
+	ret = mp_guard_init();
+	if (ret)
+		return ret;
 	for_each_possible_cpu(cpu)
 		mp_core_init(cpu, mp_irq_timer);
 	mp_target_init_tables();

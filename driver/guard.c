@@ -2,10 +2,30 @@
 /* Asking perf for a core's PMU, without harm to those who were there first. */
 #include <linux/cred.h>
 #include <linux/sched/signal.h>
+#include <linux/slab.h>
 
 #include "compat.h"
 #include "guard.h"
 #include "regs.h"
+
+/* Made with each guard, so that letting go of it cannot fail. */
+struct mp_guard_ending {
+	struct work_struct work;
+	struct perf_event *guard;
+};
+
+static struct workqueue_struct *mp_guard_endings;
+
+int mp_guard_init(void)
+{
+	mp_guard_endings = alloc_workqueue(KBUILD_MODNAME "-guard", WQ_UNBOUND, 0);
+	return mp_guard_endings ? 0 : -ENOMEM;
+}
+
+void mp_guard_exit(void)
+{
+	destroy_workqueue(mp_guard_endings);
+}
 
 static bool mp_guard_would_end(struct perf_event *event)
 {
@@ -36,6 +56,12 @@ static bool mp_guard_must_yield(void)
 	return pinned;
 }
 
+/* Never called, but perf keeps our pointer only along with a handler. */
+static void mp_guard_overflow(struct perf_event *guard, struct perf_sample_data *data,
+			      struct pt_regs *regs)
+{
+}
+
 /*
  * ENOENT means that no driver holds the PMU. Otherwise see mp_guard_holds().
  * Called under the hotplug lock, which rules out any event but a plain per-CPU one.
@@ -50,13 +76,41 @@ struct perf_event *mp_guard_create(unsigned int cpu)
 		.exclusive = 1,
 		.disabled = mp_guard_must_yield(),
 	};
-	const struct cred *kernel = get_task_cred(&init_task), *own;
+	struct mp_guard_ending *ending = kmalloc(sizeof(*ending), GFP_KERNEL);
+	const struct cred *kernel, *own;
 	struct perf_event *guard;
 
+	if (!ending)
+		return ERR_PTR(-ENOMEM);
 	/* Without SMP, a hotplug callback runs as whoever opened the meter. */
+	kernel = get_task_cred(&init_task);
 	own = override_creds(kernel);
-	guard = perf_event_create_kernel_counter(&attr, cpu, NULL, NULL, NULL);
+	guard = perf_event_create_kernel_counter(&attr, cpu, NULL, mp_guard_overflow, ending);
 	revert_creds(own);
 	put_cred(kernel);
+	if (IS_ERR(guard))
+		kfree(ending);
 	return guard;
+}
+
+static void mp_guard_end(struct work_struct *work)
+{
+	struct mp_guard_ending *ending = container_of(work, struct mp_guard_ending, work);
+
+	perf_event_release_kernel(ending->guard);
+	kfree(ending);
+}
+
+/*
+ * Perf has the PMU back at once. On PREEMPT_RT, to free an event takes a grace
+ * period, which a real-time loop on any core can hold up; so that is not waited for.
+ */
+void mp_guard_release(struct perf_event *guard)
+{
+	struct mp_guard_ending *ending = guard->overflow_handler_context;
+
+	perf_event_disable(guard);
+	ending->guard = guard;
+	INIT_WORK(&ending->work, mp_guard_end);
+	queue_work(mp_guard_endings, &ending->work);
 }
