@@ -26,6 +26,8 @@ static int mp_hooks_apply(void)
 
 static void mp_hooks_expire(struct work_struct *work)
 {
+	/* While a real-time loop holds up grace periods, the hooks could not be had again. */
+	synchronize_rcu();
 	mutex_lock(&mp_hooks_lock);
 	mp_hooks_lingering = 0;
 	mp_hooks_apply();
