@@ -69,8 +69,8 @@ mutate no-randomness 'mp_pace_random(pace), 32)' '0, 32)' \
 mutate little-randomness 'mul_u64_u32_shr(period, mp_pace_random' \
 	'mul_u64_u32_shr(period / 8, mp_pace_random' \
 	'shares_test.sh whole_core' 'a70 has 14 % of the core'
-mutate weight-since-last-sample 'u64 span = pace->period,' \
-	'u64 span = pace->at - sampler->accounts.delivered_weight,' \
+mutate weight-since-last-sample 'mp_sampler_weigh(sampler, period) : period,' \
+	'period : at - (u32)sampler->accounts.delivered_weight,' \
 	'shares_test.sh jitter' 'a loop of one period'
 mutate weight-of-widened '.weight = mp_sampler_weigh(sampler, span),' \
 	'.weight = mp_sampler_weigh(sampler, span) >> sampler->widening,' \
@@ -81,7 +81,7 @@ mutate handlers '.handler = wake->handler,' '' \
 	'shares_test.sh handler' "a timer's handler has its share of a busy core"
 # Only three times, as seldom as QEMU's own race might.
 mutate zeroed-counter 'mp_write(pmswinc, core->usable & ~MP_CYCLES);' \
-	'{ static int n; if (++n % 300 == 0 && n <= 900) mp_core_zero_counters(core);
+	'{ static int n; if (times == 1 && ++n % 100 == 0 && n <= 300) mp_core_zero_counters(core);
 	   mp_write(pmswinc, core->usable & ~MP_CYCLES); }' \
 	"$stress" stress.all_at_once
 
