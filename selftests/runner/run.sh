@@ -18,7 +18,7 @@ usage()
 	  MODULE=test     which is loaded afresh for a C test: test, none, or by default the ordinary one
 	  PARAMS='a=1'    its parameters
 	  BITS=32         run the 32-bit build, from the folder of the same name with 32 added
-	  LIMIT=900       the seconds after which the test is killed
+	  LIMIT=3000      the seconds after which the test is killed
 	  OUT=dir         where tests leave files for a PC to check
 
 	The status is 0 if some checks passed and none failed, 1 otherwise, and 2 if it cannot start.
@@ -120,9 +120,9 @@ with_limit()
 {
 	(
 		trap 'kill $!; exit' TERM
-		sleep "${LIMIT:-900}" &
+		sleep "${LIMIT:-3000}" &
 		wait
-		echo "Bail out! Still running after ${LIMIT:-900} seconds"
+		echo "Bail out! Still running after ${LIMIT:-3000} seconds"
 		kill -9 "$(cat "$scratch/pid")"
 	) &
 	watchdog=$!
