@@ -78,7 +78,7 @@ void mp_core_claim(struct mp_core *core, struct perf_event *guard)
 
 	core->reserved = borrowed ? MP_GUARD_COUNTER : 0;
 	core->found_pmcr = mp_read(pmcr);
-	/* Access that was only the interrupted thread's, or its guest's, is not to be given back. */
+	/* Access that was only the interrupted thread's, or its guest's, is not given back. */
 	core->found_userenr = mp_read(pmuserenr);
 	if (core->userenr || mp_core_has_guest() || !(core->found_userenr & MP_USERENR_ALL))
 		core->found_userenr = 0;

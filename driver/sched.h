@@ -50,6 +50,7 @@ static __always_inline bool mp_sched_repeat_timer(struct mp_core *core, struct p
 	struct mp_sampler *sampler;
 	struct mp_seat *seat;
 	u32 ahead, distance;
+	u64 wait_ns;
 
 	if (!core->sampled || core->armed || now >= core->update_ns)
 		return false;
@@ -67,7 +68,8 @@ static __always_inline bool mp_sched_repeat_timer(struct mp_core *core, struct p
 	distance = mp_sampler_repeat(core, sampler, regs, now, now - core->timer_ns, ahead, true);
 	if (unlikely(!distance))
 		return false;
-	mp_core_postpone_timer(core, now + (mul_u32_u32(distance, sampler->step_ns) >> MP_RATE_SHIFT));
+	wait_ns = mul_u32_u32(distance, sampler->step_ns) >> MP_RATE_SHIFT;
+	mp_core_postpone_timer(core, now + wait_ns);
 	return true;
 }
 
