@@ -64,8 +64,8 @@ static void mp_claim_drop_here(void *unused)
 	mp_irq_disable(core);
 }
 
-/* Under the hotplug lock, from any CPU. */
-static void mp_claim_core(struct mp_core *core)
+/* Under the hotplug lock, from any CPU. Even if it fails, the core is to be dropped. */
+static int mp_claim_core(struct mp_core *core)
 {
 	unsigned int cpu = core->info.cpu;
 	struct mp_loan loan = {};
@@ -75,11 +75,15 @@ static void mp_claim_core(struct mp_core *core)
 		if (!IS_ERR(loan.guard))
 			loan.irq = mp_standin_begin(loan.guard);
 		smp_call_function_single(cpu, mp_claim_take_here, &loan, true);
-		if (core->online)
-			return;
-		mp_probe_test(core);
+		if (!core->online)
+			mp_probe_test(core);
 	}
-	smp_call_function_single(cpu, mp_claim_open_here, NULL, true);
+	if (!core->online)
+		smp_call_function_single(cpu, mp_claim_open_here, NULL, true);
+
+	if (!core->info.pmu_version || mp_core_is_ours(core))
+		return 0;
+	return loan.guard == ERR_PTR(-ENOMEM) ? -ENOMEM : -EBUSY;
 }
 
 /* A guard would stay off for good once its CPU had been offline, so it goes too. */
@@ -149,9 +153,7 @@ static int mp_claim_cores(void)
 		if (core->online && core->info.pmu_version && !mp_core_is_ours(core))
 			mp_claim_drop_core(core);
 		if (!core->online)
-			mp_claim_core(core);
-		if (core->info.pmu_version && !mp_core_is_ours(core))
-			err = -EBUSY;
+			err = mp_claim_core(core) ?: err;
 	}
 	return err;
 }
