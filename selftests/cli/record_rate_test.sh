@@ -12,9 +12,10 @@ punctual()
 
 test_period()
 {
-	record -e cycles -c 1000000 "$SHAPES" loop 5e8
-	periods=$(($(account 'events counted') / 1000000))
-	check_near "a sample falls due every million cycles" "$(account 'samples expected')" $periods 1
+	# A round million would be in step with the kernel's tick, and could keep falling into it.
+	record -e cycles -c 997003 "$SHAPES" loop 5e8
+	periods=$(($(account 'events counted') / 997003))
+	check_near "a sample falls due in every period" "$(account 'samples expected')" $periods 1
 	check_books "cycles"
 
 	if punctual "where they fall"; then
