@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A core that is not measured is left alone, and nothing waits for a thread there. */
+#include <err.h>
+
 #include "books.h"
 #include "device.h"
 
@@ -13,10 +15,18 @@
 static long answer(const char *command)
 {
 	FILE *output = popen(command, "r");
+	int found, status;
 	long number;
 
-	if (!output || fscanf(output, "%ld", &number) != 1 || pclose(output))
-		abort();
+	if (!output)
+		err(1, "cannot run %s", command);
+	found = fscanf(output, "%ld", &number);
+	/* Or the command might die of a closed pipe. */
+	while (fgetc(output) != EOF)
+		;
+	status = pclose(output);
+	if (found != 1 || status)
+		errx(1, "%d numbers and status %#x from %s", found, status, command);
 	return number;
 }
 

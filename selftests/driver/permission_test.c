@@ -277,13 +277,20 @@ TEST_F(access, a_user_follows_own_threads_and_children_only)
 	end_child(sibling);
 }
 
+/* For this process alone, so that the board is left as it was. It may be there already. */
+static void mount_securityfs(void)
+{
+	if (!unshare(CLONE_NEWNS) && !mount(NULL, "/", NULL, MS_REC | MS_PRIVATE, NULL))
+		mount("securityfs", SECURITYFS, "securityfs", 0, NULL);
+}
+
 /* A policy namespace has a label of its own, and needs no profile to be compiled. */
 TEST_F(access, but_no_child_with_another_label)
 {
 	const char *namespace = SECURITYFS "/apparmor/policy/namespaces/minipmu";
 
 	NEED("apparmor", "that gives the label");
-	mount("none", SECURITYFS, "securityfs", 0, NULL);
+	mount_securityfs();
 	ASSERT_EQ(0, mkdir(namespace, 0755));
 	IN_CHILD {
 		pid_t child;
@@ -686,7 +693,7 @@ TEST(a_scribbled_control_page_only_loses_samples)
 TEST_F(access, lockdown)
 {
 	NEED("lockdown", "it lasts until the next boot");
-	mount("securityfs", SECURITYFS, "securityfs", 0, NULL);
+	mount_securityfs();
 	ASSERT_TRUE(write_file(SECURITYFS "/lockdown", "integrity"));
 	EXPECT_EQ(0, verdict_on(sampling_cycles(MINIPMU_SCOPE_CPUS, 0)));
 

@@ -70,7 +70,7 @@ test_manners()
 	check_match "it was interrupted" "$(<"$OUT/untidy.said")" '^Interrupted.*layout_test'
 	check_run nothing 1 SKIP
 	for wanted in 'Linux version' 'linux,dummy-virt' 'CPU part' 'interrupts 1 7' 'arm-pmu' \
-		'"interrupt": "works"' 'Booting Linux' '^# SKIP: 0 passed'; do
+		'"interrupt": "works"' 'Booting Linux' 'SKIP: 0 passed'; do
 		check_match "the report has $wanted" "$(<"$OUT/nothing.report")" "$wanted"
 	done
 	check_match "each test of misses fails where there are none" \
