@@ -24,10 +24,10 @@ record()
 		fail "record $name" "$(cat "$TMP/log")"
 }
 
-# record_shares FLAVOUR CALL_GRAPH
+# record_shares FLAVOUR CALL_GRAPH: by a prime period that is far out of step with the kernel's tick.
 record_shares()
 {
-	record "shares-$1-$2" -c 500009 --call-graph "$2" \
+	record "shares-$1-$2" -c 487007 --call-graph "$2" \
 		"$WORKLOADS/shares-$1" "$WORKLOADS/libshares-$1" $ROUNDS
 }
 
