@@ -57,7 +57,7 @@ features := $(call have,file_user_path,include/linux/fs.h) \
 	    $(call have,WQ_PERCPU,include/linux/workqueue.h) \
 	    $(call have,system_dfl_wq,include/linux/workqueue.h) \
 	    $(call have,task_exec_state,include/linux/sched.h) \
-	    $(call have,vm_flags_clear,include/linux/mm.h) \
+	    $(call have,vm_flags_mod,include/linux/mm.h) \
 	    $(call have,request_percpu_irq_affinity,include/linux/interrupt.h) \
 	    $(call have,ptrauth_strip_user_insn_pac,arch/arm64/include/asm/compiler.h)
 ccflags-y += $(features)

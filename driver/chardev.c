@@ -224,32 +224,46 @@ static long mp_chardev_ioctl(struct file *file, unsigned int cmd, unsigned long 
 	return mp_ioctl_any(file, cmd, (void __user *)arg);
 }
 
+static int mp_chardev_check_vma(const struct vm_area_struct *vma, const void *memory, size_t bytes)
+{
+	if (!memory)
+		return -ENXIO;
+	return vma->vm_end - vma->vm_start == bytes && vma->vm_flags & VM_MAYSHARE ? 0 : -EINVAL;
+}
+
+static int mp_chardev_map_page(struct mp_meter *meter, struct vm_area_struct *vma)
+{
+	struct minipmu_page *page = meter->target.seating.direct.page;
+
+	if (vma->vm_flags & VM_WRITE)
+		return -EACCES;
+	vm_flags_mod(vma, VM_DONTEXPAND | VM_DONTDUMP, VM_MAYWRITE);
+	if (meter->config.flags & MP_REGIONS_FLAG)
+		return mp_regions_mmap(vma);
+	return mp_chardev_check_vma(vma, page, PAGE_SIZE) ?:
+	       vm_insert_page(vma, vma->vm_start, virt_to_page(page));
+}
+
+static int mp_chardev_map_ring(struct mp_meter *meter, struct vm_area_struct *vma)
+{
+	const unsigned long step = BIT(MP_RING_OFFSET_SHIFT - PAGE_SHIFT);
+	unsigned long cpu = vma->vm_pgoff / step - 1;
+	struct minipmu_ring *ring = NULL;
+
+	if (!(vma->vm_pgoff % step) && cpu < nr_cpu_ids && cpu_possible(cpu))
+		ring = mp_ring_of(meter, cpu);
+	return mp_chardev_check_vma(vma, ring, PAGE_SIZE + meter->config.sampling.ring_bytes) ?:
+	       remap_vmalloc_range(vma, ring, 0);
+}
+
 /* A mapping holds the file, so the memory outlives it. */
 static int mp_chardev_mmap(struct file *file, struct vm_area_struct *vma)
 {
-	const unsigned long step = BIT(MP_RING_OFFSET_SHIFT - PAGE_SHIFT);
-	unsigned long bytes = PAGE_SIZE, cpu = vma->vm_pgoff / step - 1;
 	struct mp_meter *meter = mp_file_meter(file);
-	void *memory = NULL;
 
 	if (!meter)
 		return -EBADFD;
-	if (!vma->vm_pgoff) {
-		if (vma->vm_flags & VM_WRITE)
-			return -EACCES;
-		vm_flags_clear(vma, VM_MAYWRITE);
-		if (meter->config.flags & MP_REGIONS_FLAG)
-			return mp_regions_mmap(vma);
-		memory = meter->target.seating.direct.page;
-	} else if (!(vma->vm_pgoff % step) && cpu < nr_cpu_ids && cpu_possible(cpu)) {
-		bytes += meter->config.sampling.ring_bytes;
-		memory = mp_ring_of(meter, cpu);
-	}
-	if (!memory)
-		return -ENXIO;
-	if (vma->vm_end - vma->vm_start != bytes || !(vma->vm_flags & VM_MAYSHARE))
-		return -EINVAL;
-	return remap_vmalloc_range(vma, memory, 0);
+	return vma->vm_pgoff ? mp_chardev_map_ring(meter, vma) : mp_chardev_map_page(meter, vma);
 }
 
 static __poll_t mp_chardev_poll(struct file *file, poll_table *table)

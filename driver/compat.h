@@ -17,8 +17,8 @@
 #include <linux/security.h>
 
 /* Distributions backport these, so Kbuild looks for them in the headers. */
-#ifndef MP_HAVE_vm_flags_clear
-#define vm_flags_clear(vma, flags) ((vma)->vm_flags &= ~(flags))
+#ifndef MP_HAVE_vm_flags_mod
+#define vm_flags_mod(vma, set, clear) ((vma)->vm_flags = ((vma)->vm_flags | (set)) & ~(clear))
 #endif
 
 #ifndef MP_HAVE_file_user_path

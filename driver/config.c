@@ -100,10 +100,11 @@ int mp_config_check(struct minipmu_config *config, const struct mp_caller *calle
 	if (!config->nr_events || config->nr_events > MINIPMU_MAX_EVENTS ||
 	    !mp_config_is_zero(config->reserved))
 		return -EINVAL;
-	for (i = 0; i < MINIPMU_MAX_EVENTS; i++)
-		if (i < config->nr_events ? mp_config_check_event(&config->events[i]) :
-					    !mp_config_is_zero(config->events[i]))
+	for (i = 0; i < config->nr_events; i++)
+		if (mp_config_check_event(&config->events[i]))
 			return -EINVAL;
+	if (memchr_inv(config->events + i, 0, (MINIPMU_MAX_EVENTS - i) * sizeof(*config->events)))
+		return -EINVAL;
 	if (sampling->period && !sampling->ring_bytes)
 		sampling->ring_bytes = MINIPMU_DEFAULT_RING_BYTES;
 	err = mp_config_check_scope(config) ?: mp_config_check_sampling(sampling) ?:

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Whether a thread may read the counters itself, and the page that it needs for that. */
+#include <linux/gfp.h>
 #include <linux/moduleparam.h>
-#include <linux/vmalloc.h>
 
 #include "direct.h"
 
@@ -18,7 +18,7 @@ enum minipmu_direct mp_direct_state(const struct mp_core *core, bool privileged)
 
 int mp_direct_init(struct mp_direct *direct, enum minipmu_direct state)
 {
-	direct->page = mp_fault_alloc(vmalloc_user(PAGE_SIZE));
+	direct->page = mp_fault_alloc((void *)get_zeroed_page(GFP_KERNEL));
 	if (!direct->page)
 		return -ENOMEM;
 	direct->page->direct = state;
@@ -29,5 +29,5 @@ int mp_direct_init(struct mp_direct *direct, enum minipmu_direct state)
 
 void mp_direct_free(struct mp_direct *direct)
 {
-	vfree(direct->page);
+	free_page((unsigned long)direct->page);
 }

@@ -112,5 +112,8 @@ void mp_guard_release(struct perf_event *guard)
 	perf_event_disable(guard);
 	ending->guard = guard;
 	INIT_WORK(&ending->work, mp_guard_end);
-	queue_work(mp_guard_endings, &ending->work);
+	if (IS_ENABLED(CONFIG_PREEMPT_RT))
+		queue_work(mp_guard_endings, &ending->work);
+	else
+		mp_guard_end(&ending->work);
 }

@@ -194,7 +194,6 @@ static int mp_meter_attach(struct mp_meter *meter, struct task_struct *caller,
 	return err;
 }
 
-/* On PREEMPT_RT a wake-up is left to a thread of its core, which a close must not wait for. */
 static void mp_meter_end(struct work_struct *work)
 {
 	struct mp_meter *meter = container_of(work, struct mp_meter, ending);
@@ -220,8 +219,12 @@ static void mp_meter_free(struct mp_meter *meter)
 	kvfree(meter->target.offcpu);
 	mp_access_uncharge(&meter->charge);
 	put_cred(seating->owner);
+	/* News is left to a thread, and on PREEMPT_RT a wake-up. A close waits for neither. */
 	INIT_WORK(&meter->ending, mp_meter_end);
-	queue_work(mp_meter_endings, &meter->ending);
+	if (meter->recorder.news || IS_ENABLED(CONFIG_PREEMPT_RT))
+		queue_work(mp_meter_endings, &meter->ending);
+	else
+		mp_meter_end(&meter->ending);
 }
 
 struct mp_meter *mp_meter_create(struct minipmu_config *config, const struct mp_caller *caller)

@@ -13,16 +13,22 @@
 _Static_assert(WIPED_BYTES % _Alignof(struct minipmu) == 0, "a meter would be misaligned");
 _Static_assert(sizeof(struct minipmu) <= 4096, "a meter would outgrow its page");
 
+/* The last that was closed. To map and unmap one costs as much as all that the driver does. */
+static struct minipmu *spare;
+
 /*
  * A meter straddles two pages. The first, which ends with the owner, is wiped
  * in a forked child, however it was forked; so that child uses the ioctl.
  */
 static struct minipmu *meter_alloc(void)
 {
+	struct minipmu *meter = __atomic_exchange_n(&spare, NULL, __ATOMIC_ACQUIRE);
 	size_t page = getpagesize();
-	char *pages = mmap(NULL, 2 * page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS,
-			   -1, 0);
+	char *pages;
 
+	if (meter)
+		return memset(meter, 0, sizeof(*meter));
+	pages = mmap(NULL, 2 * page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 	if (pages == MAP_FAILED)
 		return NULL;
 	if (madvise(pages, page, MADV_WIPEONFORK)) {
@@ -30,6 +36,19 @@ static struct minipmu *meter_alloc(void)
 		return NULL;
 	}
 	return (void *)(pages + page - WIPED_BYTES);
+}
+
+static void meter_keep_spare(struct minipmu *meter)
+{
+	meter = __atomic_exchange_n(&spare, meter, __ATOMIC_ACQ_REL);
+	if (meter)
+		munmap((char *)meter + WIPED_BYTES - getpagesize(), 2 * getpagesize());
+}
+
+/* For dlclose(). */
+static __attribute__((__destructor__)) void meter_free_spare(void)
+{
+	meter_keep_spare(NULL);
 }
 
 void minipmu_close(struct minipmu *meter)
@@ -44,7 +63,7 @@ void minipmu_close(struct minipmu *meter)
 		munmap((void *)meter->reader.page, getpagesize());
 	if (meter->fd >= 0)
 		close(meter->fd);
-	munmap((char *)meter + WIPED_BYTES - getpagesize(), 2 * getpagesize());
+	meter_keep_spare(meter);
 	errno = error;
 }
 
