@@ -390,11 +390,23 @@ static void measure_opening(void)
 	report("reopen", median_of(open_and_close) / 1e3);
 }
 
+/*
+ * The watch sees all of a stretch only if it falls due just as that begins, so the work is
+ * shifted against it. The top tenth of the runs is left out, for some will have met a tick.
+ */
 static double longest_stall_in(double (*work)(void))
 {
-	zero_parameter("irq_watch", "longest_ns");
-	work();
-	return parameter("irq_watch", "longest_ns") * cycles_per_ns;
+	enum { RUNS = 60, STEP_NS = 97 };
+	double stalls[RUNS];
+
+	for (int run = 0; run < RUNS; run++) {
+		zero_parameter("irq_watch", "longest_ns");
+		spin(2 * (unsigned long)((run + 1) * STEP_NS * cycles_per_ns / 2));
+		work();
+		stalls[run] = parameter("irq_watch", "longest_ns") * cycles_per_ns;
+	}
+	qsort(stalls, RUNS, sizeof(*stalls), by_value);
+	return stalls[RUNS * 9 / 10 - 1];
 }
 
 static double fork_and_exit(void)
@@ -414,18 +426,14 @@ static double fork_and_work(void)
 	return wait(NULL);
 }
 
-static double watch_fork(void) { return longest_stall_in(fork_and_exit); }
-static double watch_work(void) { return longest_stall_in(fork_and_work); }
-static double watch_opening(void) { return longest_stall_in(open_and_close); }
-
 /* These two need irq_watch.ko. */
 static void measure_stalls(void)
 {
 	open_and_close();
-	report("stall-open", median_of(watch_opening));
+	report("stall-open", longest_stall_in(open_and_close));
 	for (int i = 0; i < MANY_METERS; i++)
 		OPEN(.inherit = true);
-	report("stall-fork", median_of(watch_fork));
+	report("stall-fork", longest_stall_in(fork_and_exit));
 }
 
 static __attribute__((__noinline__)) void measure_stack_stalls(void)
@@ -436,7 +444,7 @@ static __attribute__((__noinline__)) void measure_stack_stalls(void)
 	/* On ARMv7, perf would run only one event of cycles at a time. */
 	for (int i = 0; i < 4; i++)
 		OPEN(.inherit = true, .period = PERIOD, .stack_bytes = 8192, .no_cycles = true);
-	report("stall-stacks", median_of(watch_work));
+	report("stall-stacks", longest_stall_in(fork_and_work));
 	deep[0] = 0;
 }
 
