@@ -30,6 +30,7 @@ objects-$(CONFIG_ARM_PMU)	+= standin
 objects-$(CONFIG_KVM)		+= kvm
 objects-$(CONFIG_MINIPMU_OFFCPU) += offcpu
 objects-y			+= board
+objects-y			+= flow
 objects-y			+= target irq probe
 objects-y			+= sched
 objects-y			+= seat
@@ -44,8 +45,9 @@ minipmu-y := $(objects-y:%=driver/%.o)
 ccflags-y := -I$(src)/include -I$(src)/include/uapi
 ccflags-$(CONFIG_MINIPMU_REGIONS) += -DMP_REGIONS
 ccflags-$(CONFIG_MINIPMU_OFFCPU) += -DMP_OFFCPU
-# Every switch and sample would pay for ftrace's call sites, even unused.
-ccflags-remove-y := $(CC_FLAGS_FTRACE)
+# Every switch and sample would pay for ftrace's call sites, even unused, and for the frames of
+# functions that only pass a call on.
+ccflags-remove-y := $(CC_FLAGS_FTRACE) -fno-optimize-sibling-calls
 
 # $(call have,NAME,HEADER) defines MP_HAVE_NAME for compat.h if the kernel has NAME.
 have = $(shell grep -qsw $(1) $(srctree)/$(2) && echo -DMP_HAVE_$(1))
@@ -59,6 +61,7 @@ features := $(call have,file_user_path,include/linux/fs.h) \
 	    $(call have,task_exec_state,include/linux/sched.h) \
 	    $(call have,vm_flags_mod,include/linux/mm.h) \
 	    $(call have,request_percpu_irq_affinity,include/linux/interrupt.h) \
+	    $(call have,irqstat,include/linux/irqdesc.h) \
 	    $(call have,ptrauth_strip_user_insn_pac,arch/arm64/include/asm/compiler.h)
 ccflags-y += $(features)
 ccflags-y += $(shell grep -qsF 'hrtimer, ktime_t now' $(srctree)/include/trace/events/timer.h && \

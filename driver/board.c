@@ -14,6 +14,7 @@
 
 #include "board.h"
 #include "compat.h"
+#include "flow.h"
 #include "irq.h"
 
 /* There is a node for each kind of core, or sometimes for each cluster. */
@@ -79,7 +80,7 @@ static void mp_wire_percpu(struct mp_node *node, int irq)
 	for_each_cpu_and(cpu, cpus, cpu_possible_mask) {
 		if (mp_is_wired(cpu))
 			continue;
-		if (!bound && !node->percpu_irq && !mp_irq_request_percpu(irq, cpus))
+		if (!bound && !node->percpu_irq && !mp_flow_request(irq, cpus))
 			node->percpu_irq = irq;
 		mp_wire(cpu, irq, MINIPMU_IRQ_UNTESTED, node->percpu_irq);
 	}
@@ -195,7 +196,7 @@ void mp_board_exit(void)
 	}
 	for (node = mp_nodes; node < mp_nodes + mp_nr_nodes; node++) {
 		if (node->percpu_irq)
-			mp_irq_free_percpu(node->percpu_irq);
+			mp_flow_free(node->percpu_irq);
 		if (node->enabled_pm)
 			pm_runtime_disable(&node->pdev->dev);
 		put_device(&node->pdev->dev);

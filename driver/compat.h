@@ -68,6 +68,12 @@ static inline const struct cpumask *mp_percpu_irq_cpus(struct platform_device *p
 }
 #endif
 
+#ifdef MP_HAVE_irqstat
+#define mp_irq_count(desc) ((desc)->kstat_irqs->cnt)
+#else
+#define mp_irq_count(desc) (*(desc)->kstat_irqs)
+#endif
+
 #ifndef __flatten
 #define __flatten __attribute__((__flatten__))
 #endif
@@ -155,8 +161,10 @@ static inline int mp_visit_frame(struct stackframe *frame, void *data)
 
 #ifdef MP_HAVE_expiry_time_by_value
 #define mp_expiry_time_t ktime_t
+#define mp_expiry_time(now) (now)
 #else
 #define mp_expiry_time_t ktime_t *
+#define mp_expiry_time(now) (*(now))
 #endif
 
 #if MP_BEFORE(6, 18)

@@ -16,6 +16,7 @@ void mp_core_init(unsigned int cpu, enum hrtimer_restart (*on_timer)(struct hrti
 
 	core->info.cpu = cpu;
 	core->thread_seats = &core->seats;
+	core->innermost = core->handlers;
 	core->clock = MP_RATE_1GHZ;
 	mp_core_forget_timer(core);
 	hrtimer_setup(&core->timer, on_timer, CLOCK_MONOTONIC, MP_TIMER_MODE);
@@ -140,14 +141,4 @@ void mp_core_start_timer(struct mp_core *core, u64 when_ns)
 	core->timer_ns = when_ns;
 	if (!core->timer_expired)
 		hrtimer_start(&core->timer, ns_to_ktime(when_ns), MP_TIMER_MODE);
-}
-
-/* The last step of the timer's callback. */
-enum hrtimer_restart mp_core_restart_timer(struct mp_core *core)
-{
-	core->timer_expired = false;
-	if (core->timer_ns == U64_MAX)
-		return HRTIMER_NORESTART;
-	hrtimer_set_expires(&core->timer, ns_to_ktime(core->timer_ns));
-	return HRTIMER_RESTART;
 }

@@ -21,7 +21,7 @@
 /* An overflow is bit 31 falling, so a counter is aimed no further off than this. */
 #define MP_CORE_MAX_DISTANCE	BIT(31)
 /* Handlers nest: an hrtimer's in an interrupt's, and an interrupt's in a demultiplexer's. */
-#define MP_CORE_MAX_DEPTH	4U
+#define MP_CORE_MAX_DEPTH	8
 
 struct mp_handler {
 	unsigned long function;
@@ -59,7 +59,7 @@ struct mp_regular {
  * @update_ns: and when the totals want it, which is no sooner
  * @paid_until_ns: how far samples have used up the rate limit
  * @handlers: those that are running, from [1] on, as far as entered while sampling
- * @depth: how many, which may be more than fit
+ * @innermost: the last of them; or [0], which is never foreign
  * @timer_irq: the interrupt that last ran @timer
  * @timer_delay: from the timer's expiry to our running, in nanoseconds
  * @timer_grain_ns: how much of that a coarse clock may cause
@@ -96,7 +96,7 @@ struct mp_core {
 	u64 update_ns;
 	u64 paid_until_ns;
 	struct mp_handler handlers[MP_CORE_MAX_DEPTH + 1];
-	unsigned int depth;
+	struct mp_handler *innermost;
 	int timer_irq;
 	struct mp_floor timer_delay;
 	u32 timer_grain_ns;
@@ -137,7 +137,6 @@ void mp_core_zero_counters(const struct mp_core *core);
 void mp_core_restore_access(struct mp_core *core);
 bool mp_core_excuse_access(struct mp_core *core);
 void mp_core_start_timer(struct mp_core *core, u64 when_ns);
-enum hrtimer_restart mp_core_restart_timer(struct mp_core *core);
 
 /* CLOCK_MONOTONIC, by the accessor that is also legal during suspend. */
 static inline u64 mp_core_now(void)
@@ -183,6 +182,16 @@ static inline void mp_core_postpone_timer(struct mp_core *core, u64 when_ns)
 {
 	core->timer_ns = min(when_ns, core->update_ns);
 	core->timer_expired = true;
+}
+
+/* The last step of the timer's callback. */
+static inline enum hrtimer_restart mp_core_restart_timer(struct mp_core *core)
+{
+	core->timer_expired = false;
+	if (core->timer_ns == U64_MAX)
+		return HRTIMER_NORESTART;
+	hrtimer_set_expires(&core->timer, ns_to_ktime(core->timer_ns));
+	return HRTIMER_RESTART;
 }
 
 /* Only KVM uses preempt notifiers, and has one on a thread for as long as its guest is loaded. */
@@ -303,7 +312,7 @@ static __always_inline void mp_core_aim(const struct mp_core *core, struct mp_co
 static __always_inline void mp_core_watch(struct mp_core *core, const struct mp_counter *counter)
 {
 	if (!core->sampled)
-		core->depth = 0;
+		core->innermost = core->handlers;
 	core->sampled |= BIT(counter->index);
 }
 

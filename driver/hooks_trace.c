@@ -63,12 +63,13 @@ static void mp_on_irq_done(void *data, int irq, struct irqaction *action, int re
 		mp_irq_leave(core);
 }
 
+/* @now is by the clock of @timer. */
 static void mp_on_timer(void *data, struct hrtimer *timer, mp_expiry_time_t now)
 {
-	struct mp_core *core = raw_cpu_ptr(&mp_cores);
+	u64 began_ns = ktime_to_ns(ktime_sub(mp_expiry_time(now), timer->base->offset));
 
-	if (timer != &core->timer && mp_hooks_in_handler())
-		mp_irq_enter_timer(core, timer);
+	if (mp_hooks_in_handler())
+		mp_irq_enter_timer(raw_cpu_ptr(&mp_cores), timer, mp_fault_clock(began_ns));
 }
 
 /* The handler may have freed @timer. */

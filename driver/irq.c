@@ -49,16 +49,11 @@ static noinline irqreturn_t mp_irq_barren(struct mp_core *core)
 static noinline void mp_irq_wake(struct mp_core *core, enum mp_wake_cause cause,
 				 unsigned long handler, u64 now)
 {
-	const struct mp_wake wake = { now, core->timer_ns, get_irq_regs(), handler, cause };
+	struct mp_wake wake = { now, core->timer_ns, get_irq_regs(), handler, cause };
 
 	if (cause == MP_WAKE_TIMER)
 		mp_core_expire_timer(core);
 	mp_sched_service(core, &wake);
-}
-
-static struct mp_handler *mp_irq_innermost(struct mp_core *core)
-{
-	return &core->handlers[min(core->depth, MP_CORE_MAX_DEPTH)];
 }
 
 static bool mp_irq_timer_is_fine(void)
@@ -66,11 +61,14 @@ static bool mp_irq_timer_is_fine(void)
 	return hrtimer_resolution < NSEC_PER_USEC;
 }
 
-/* The timer has expired, though its callback may not have been reached yet. */
-static void mp_irq_timer_expired(struct mp_core *core, unsigned long handler, u64 now)
+/* A timer that waits for the tick would be overdue at any device's interrupt. */
+static bool mp_irq_timer_is_due(const struct mp_core *core, u64 now)
 {
-	if (likely(!handler && mp_sched_repeat_timer(core, get_irq_regs(), now)))
-		return;
+	return now >= core->timer_ns && mp_irq_timer_is_fine();
+}
+
+static noinline void mp_irq_wake_by_timer(struct mp_core *core, unsigned long handler, u64 now)
+{
 	/* Waiting for a handler, for the way out of idle or for a tick is no part of an entry. */
 	if (!handler && !is_idle_task(current) && mp_irq_timer_is_fine() &&
 	    now - core->timer_ns < NSEC_PER_SEC)
@@ -78,18 +76,31 @@ static void mp_irq_timer_expired(struct mp_core *core, unsigned long handler, u6
 	mp_irq_wake(core, MP_WAKE_TIMER, handler, now);
 }
 
+/* The timer has expired, though its callback may not have been reached yet. */
+static __always_inline void mp_irq_timer_expired(struct mp_core *core, unsigned long handler,
+						 u64 now)
+{
+	if (unlikely(handler || !mp_sched_repeat_timer(core, get_irq_regs(), now)))
+		mp_irq_wake_by_timer(core, handler, now);
+}
+
+/* No bracket has seen it expire. */
+static noinline enum hrtimer_restart mp_irq_timer_unforeseen(struct mp_core *core)
+{
+	mp_irq_timer_expired(core, 0, mp_core_now());
+	return mp_core_restart_timer(core);
+}
+
 enum hrtimer_restart mp_irq_timer(struct hrtimer *timer)
 {
 	struct mp_core *core = container_of(timer, struct mp_core, timer);
 
 	/* Without high resolution, the interrupt is the tick and would have come anyway. */
-	if (core->depth && mp_irq_timer_is_fine()) {
-		core->timer_irq = mp_irq_innermost(core)->irq;
-		mp_irq_innermost(core)->foreign = false;
+	if (unlikely(core->innermost->foreign) && mp_irq_timer_is_fine()) {
+		core->timer_irq = core->innermost->irq;
+		core->innermost->foreign = false;
 	}
-	if (!core->timer_expired)
-		mp_irq_timer_expired(core, 0, mp_core_now());
-	return mp_core_restart_timer(core);
+	return core->timer_expired ? mp_core_restart_timer(core) : mp_irq_timer_unforeseen(core);
 }
 
 /* Anything but a punctual sample. @flags are those of the armed counters. */
@@ -126,7 +137,7 @@ irqreturn_t mp_irq_overflow(struct mp_core *core)
 }
 
 /* A line that reaches the wrong core cannot be served there. */
-static irqreturn_t mp_irq_handle(int irq, void *core)
+irqreturn_t mp_irq_handle(int irq, void *core)
 {
 	if (unlikely(core != this_cpu_ptr(&mp_cores)))
 		return mp_irq_barren(core);
@@ -138,7 +149,7 @@ static irqreturn_t mp_irq_handle(int irq, void *core)
  * taken afterwards, and given to the code that it interrupted. Instead, ask at both
  * ends: what is due by now fell due in @handler, or outside any if that is zero.
  */
-static __always_inline void mp_irq_bracket(struct mp_core *core, unsigned long handler)
+noinline void mp_irq_bracket(struct mp_core *core, unsigned long handler)
 {
 	bool overflowed = mp_core_any_overflowed(core);
 	u64 now;
@@ -146,57 +157,27 @@ static __always_inline void mp_irq_bracket(struct mp_core *core, unsigned long h
 	if (!overflowed && core->sampled == core->armed)
 		return;
 	now = mp_core_now();
-	/* A timer that waits for the tick is overdue at any device's interrupt. */
-	if (now >= core->timer_ns && mp_irq_timer_is_fine())
+	if (mp_irq_timer_is_due(core, now))
 		mp_irq_timer_expired(core, handler, now);
 	else if (overflowed)
 		mp_irq_wake(core, MP_WAKE_BRACKET, handler, now);
 }
 
-static __always_inline void mp_irq_enter(struct mp_core *core, struct mp_handler handler)
+static noinline void mp_irq_enter_foreign_timer(struct mp_core *core, struct hrtimer *timer)
 {
-	const struct mp_handler *outer = mp_irq_innermost(core);
-	unsigned long interrupted = outer->foreign ? outer->function : 0;
-
-	core->depth++;
-	*mp_irq_innermost(core) = handler;
-	mp_irq_bracket(core, interrupted);
+	core->innermost->foreign = core->innermost != core->handlers;
+	mp_irq_enter(core, (unsigned long)ACCESS_PRIVATE(timer, function), 0, true);
 }
 
-static noinline void mp_irq_leave_foreign(struct mp_core *core, unsigned long function)
-{
-	mp_irq_bracket(core, function);
-}
-
-/* The end of an interrupt's handler, or of a timer's. */
-void mp_irq_leave(struct mp_core *core)
-{
-	const struct mp_handler *handler = mp_irq_innermost(core);
-
-	core->depth -= !!core->depth;
-	if (handler->foreign)
-		mp_irq_leave_foreign(core, handler->function);
-}
-
-/* The interrupt that runs our timer counts as ours, unless it turns out to run another too. */
-void mp_irq_enter_handler(struct mp_core *core, int irq, const struct irqaction *action)
-{
-	unsigned long function = (unsigned long)action->handler;
-
-	if (core->sampled)
-		mp_irq_enter(core, (struct mp_handler){ function, irq, irq != core->timer_irq });
-}
-
-void mp_irq_enter_timer(struct mp_core *core, struct hrtimer *timer)
+/* Of any timer, ours too. The kernel read @began_ns before it ran the first. */
+void mp_irq_enter_timer(struct mp_core *core, struct hrtimer *timer, u64 began_ns)
 {
 	if (!core->sampled)
 		return;
-	if (core->depth)
-		mp_irq_innermost(core)->foreign = true;
-	mp_irq_enter(core, (struct mp_handler){
-		.function = (unsigned long)ACCESS_PRIVATE(timer, function),
-		.foreign = true,
-	});
+	if (!core->armed && !core->innermost->foreign && mp_irq_timer_is_due(core, began_ns))
+		mp_irq_timer_expired(core, 0, began_ns);
+	if (timer != &core->timer)
+		mp_irq_enter_foreign_timer(core, timer);
 }
 
 /* On that core. If it is borrowed, @lent_irq is the line that leads to mp_irq_overflow(). */
@@ -241,14 +222,4 @@ int mp_irq_request(int irq, struct mp_core *core)
 void mp_irq_free(int irq, struct mp_core *core)
 {
 	free_irq(irq, core);
-}
-
-int mp_irq_request_percpu(int irq, const struct cpumask *cpus)
-{
-	return request_percpu_irq_affinity(irq, mp_irq_handle, KBUILD_MODNAME, cpus, &mp_cores);
-}
-
-void mp_irq_free_percpu(int irq)
-{
-	free_percpu_irq(irq, &mp_cores);
 }

@@ -7,7 +7,6 @@
 #include <linux/sched/task_stack.h>
 
 #include "record.h"
-#include "stack.h"
 
 u32 mp_record_max_bytes(const struct minipmu_sampling *sampling)
 {
@@ -46,6 +45,9 @@ void mp_record_init(struct mp_recorder *recorder, const struct minipmu_sampling 
 	recorder->sampling = *sampling;
 	recorder->max_bytes = mp_record_max_bytes(sampling);
 	recorder->pid_ns = get_pid_ns(task_active_pid_ns(reader));
+	recorder->bare = recorder->max_bytes == sizeof(struct minipmu_sample) &&
+			 recorder->pid_ns == &init_pid_ns &&
+			 !(sampling->flags & MINIPMU_SAMPLING_NEWS);
 	init_waitqueue_head(&recorder->wait);
 	init_irq_work(&recorder->wake, mp_record_wake_now);
 }
@@ -149,6 +151,7 @@ bool mp_record_write(struct mp_recorder *recorder, struct mp_ring *ring,
 	sample = mp_ring_reserve(ring, recorder->max_bytes);
 	if (unlikely(!sample)) {
 		WRITE_ONCE(ring->lost, ring->lost + (ring->lost != U32_MAX));
+		ring->runway = 0;
 		mp_record_wake(recorder);
 		return false;
 	}
@@ -169,9 +172,8 @@ bool mp_record_write(struct mp_recorder *recorder, struct mp_ring *ring,
 		flags |= MINIPMU_SAMPLE_IN_KERNEL |
 			 (handler ? MINIPMU_SAMPLE_IN_HANDLER : MINIPMU_SAMPLE_IRQS_OFF);
 	}
-	if (user && mp_stack_is_32bit(user))
-		flags |= MINIPMU_SAMPLE_32BIT |
-			 (mp_stack_is_thumb(user) ? MINIPMU_SAMPLE_THUMB : 0);
+	if (user)
+		flags |= mp_record_state_flags(user);
 	if (unlikely(handler)) {
 		ip = handler;
 	} else if (kernel) {
@@ -188,11 +190,7 @@ bool mp_record_write(struct mp_recorder *recorder, struct mp_ring *ring,
 	flags |= mp_record_ids(sample, recorder, context, task, user);
 	sample->cpu = smp_processor_id();
 	sample->lost = ring->lost;
-	sample->nr_kernel = 0;
-	sample->nr_user = 0;
-	sample->nr_regs = 0;
-	sample->padding = 0;
-	sample->stack_bytes = 0;
+	mp_record_clear_stacks(sample);
 	if (recorder->max_bytes > size) {
 		size += mp_record_stacks(sample, sampling, task, handler, kernel, user);
 		if (context->wait) {
@@ -205,5 +203,7 @@ bool mp_record_write(struct mp_recorder *recorder, struct mp_ring *ring,
 
 	if (mp_ring_commit(ring, size) >= sampling->wakeup_bytes)
 		mp_record_wake(recorder);
+	if (recorder->bare)
+		mp_ring_look_ahead(ring, sampling->wakeup_bytes);
 	return true;
 }

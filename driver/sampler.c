@@ -13,7 +13,7 @@
 #define MP_WINDOW_SAMPLES	32
 /* How often that is looked at, if the period is to follow the events and if not. */
 #define MP_ADAPT_OFTEN		16
-#define MP_ADAPT_SELDOM		48
+#define MP_ADAPT_SELDOM		64
 #define MP_SKIDS_PER_PERIOD	32
 /* A frequency needs a rate to start from; nothing is sampled while that is measured. */
 #define MP_WARM_UP_NS		(20 * NSEC_PER_USEC)
@@ -519,6 +519,20 @@ static __always_inline void mp_sampler_take(struct mp_core *core, struct mp_samp
 		mp_sampler_measure_cost(core, sampler, wake->now);
 }
 
+/* For mp_sampler_repeat(), which is the quicker for having no structure on its stack. */
+void mp_sampler_deliver_punctual(struct mp_sampler *sampler, struct pt_regs *regs, u64 now,
+				 u64 weight, u16 flags)
+{
+	mp_sampler_deliver(sampler, &(const struct mp_record_context){
+		.time_ns = now,
+		.weight = weight,
+		.regs = regs,
+		.vetting = sampler->vetting,
+		.type = MINIPMU_RECORD_SAMPLE,
+		.flags = flags,
+	});
+}
+
 /* Decide what is to wake the driver next, and when. */
 static noinline void mp_sampler_plan(struct mp_core *core, struct mp_sampler *sampler,
 				     const struct mp_wake *wake)
@@ -574,14 +588,25 @@ static u32 mp_sampler_punctual(const struct mp_core *core, struct mp_sampler *sa
 		slack = mp_sampler_overflow_slack(sampler);
 	} else {
 		sampler->step_ns = mp_sampler_step_ns(sampler);
-		slack = sampler->step_ns ? mp_sampler_timer_slack(core, sampler) : 0;
+		if (sampler->next_period * sampler->step_ns >> MP_RATE_SHIFT < 2 * sampler->cost_ns)
+			return 0;
+		slack = mp_sampler_timer_slack(core, sampler);
 	}
 	return min(slack, sampler->next_period / 2);
 }
 
+/*
+ * To copy a stack keeps interrupts off for long, so one interrupt copies one. A second
+ * sample is left owed until the next event, unless it has something to tell of this moment.
+ */
+static bool mp_sampler_gives_way(const struct mp_sampler *sampler, const struct mp_wake *wake)
+{
+	return wake->copied && sampler->recorder->sampling.stack_bytes &&
+	       wake->cause == MP_WAKE_OVERFLOW && !mp_sampler_overflow_held_up(sampler);
+}
+
 /* The counter has just been updated. */
-void mp_sampler_service(struct mp_core *core, struct mp_sampler *sampler,
-			const struct mp_wake *wake)
+void mp_sampler_service(struct mp_core *core, struct mp_sampler *sampler, struct mp_wake *wake)
 {
 	bool armed = sampler->mode == MP_SAMPLER_OVERFLOW;
 	bool by_timer = wake->cause == MP_WAKE_TIMER;
@@ -589,8 +614,9 @@ void mp_sampler_service(struct mp_core *core, struct mp_sampler *sampler,
 
 	if (wake->cause == MP_WAKE_OVERFLOW)
 		sampler->irq_awaited_ns = 0;
-	if (likely(woken && mp_pace_reached(&sampler->pace))) {
+	if (woken && mp_pace_reached(&sampler->pace) && !mp_sampler_gives_way(sampler, wake)) {
 		mp_sampler_take(core, sampler, wake);
+		wake->copied |= !!sampler->recorder->sampling.stack_bytes;
 		sampler->pause_ns = 0;
 	} else if (by_timer) {
 		/* The workload must get its turn, if the events are to come. */

@@ -23,6 +23,7 @@ enum mp_wake_cause {
  * @regs: what was interrupted
  * @handler: if not zero, whatever is due fell due inside this function
  * @cause: the reason
+ * @copied: a sample has copied the user's stack
  */
 struct mp_wake {
 	u64 now;
@@ -30,6 +31,7 @@ struct mp_wake {
 	struct pt_regs *regs;
 	unsigned long handler;
 	enum mp_wake_cause cause;
+	bool copied;
 };
 
 enum mp_sampler_mode {
@@ -125,9 +127,10 @@ void mp_sampler_init(struct mp_sampler *sampler, struct mp_counter *counter,
 void mp_sampler_reset(struct mp_sampler *sampler);
 void mp_sampler_sched_in(struct mp_core *core, struct mp_sampler *sampler, u64 now);
 void mp_sampler_arm(struct mp_core *core, struct mp_sampler *sampler);
-void mp_sampler_service(struct mp_core *core, struct mp_sampler *sampler,
-			const struct mp_wake *wake);
+void mp_sampler_service(struct mp_core *core, struct mp_sampler *sampler, struct mp_wake *wake);
 void mp_sampler_throttle(struct mp_core *core, struct mp_sampler *sampler, u64 now);
+void mp_sampler_deliver_punctual(struct mp_sampler *sampler, struct pt_regs *regs, u64 now,
+				 u64 weight, u16 flags);
 void mp_sampler_retire(struct mp_sampler *sampler, const struct mp_stride *stride);
 void mp_sampler_add_to(const struct mp_sampler *sampler, struct minipmu_result *result);
 
@@ -155,19 +158,23 @@ static __always_inline void mp_sampler_charge(struct mp_core *core, struct mp_sa
 		mp_sampler_throttle(core, sampler, now);
 }
 
+static __always_inline void mp_sampler_count_delivered(struct mp_sampler *sampler, u64 weight,
+						       u16 flags)
+{
+	sampler->accounts.delivered++;
+	sampler->accounts.delivered_weight += weight;
+	if (flags & MINIPMU_SAMPLE_BY_TIMER)
+		sampler->accounts.by_timer++;
+}
+
 static __always_inline void mp_sampler_deliver(struct mp_sampler *sampler,
 					       const struct mp_record_context *context)
 {
-	struct minipmu_accounts *accounts = &sampler->accounts;
-
 	if (likely(mp_record_write(sampler->recorder, &sampler->ring, context))) {
-		accounts->delivered++;
-		accounts->delivered_weight += context->weight;
-		if (context->flags & MINIPMU_SAMPLE_BY_TIMER)
-			accounts->by_timer++;
+		mp_sampler_count_delivered(sampler, context->weight, context->flags);
 	} else {
-		accounts->lost++;
-		accounts->lost_weight += context->weight;
+		sampler->accounts.lost++;
+		sampler->accounts.lost_weight += context->weight;
 	}
 }
 
@@ -190,27 +197,29 @@ static __always_inline u32 mp_sampler_repeat(struct mp_core *core, struct mp_sam
 {
 	struct mp_pace *pace = &sampler->pace;
 	u32 at = (u32)pace->at + ahead, period = pace->period;
+	u64 weight = by_timer ? mp_sampler_weigh(sampler, period) : period;
+	u16 flags = by_timer ? MINIPMU_SAMPLE_BY_TIMER : 0;
 
-	if (unlikely(late >= sampler->punctual || !sampler->until_adapt))
+	if (unlikely(late >= sampler->punctual || !sampler->until_adapt || !regs))
 		return 0;
 	if (by_timer) {
 		/* Unlike an overflow, the timer also comes early, and in idle. */
-		if (unlikely((s32)(at - (u32)pace->next) < 0 || !regs || !user_mode(regs)))
+		if (unlikely((s32)(at - (u32)pace->next) < 0 || !user_mode(regs)))
 			return 0;
 		sampler->pause_ns = 0;
 	}
 
 	sampler->until_adapt--;
-	mp_sampler_charge(core, sampler, now, sampler->cost_ns);
+	/* The timer repeats only a core's sole sampler, and only within the limit. */
+	if (!by_timer)
+		mp_sampler_charge(core, sampler, now, sampler->cost_ns);
 	mp_pace_draw(pace, (u32)sampler->next_period);
-	mp_sampler_deliver(sampler, &(const struct mp_record_context){
-		.time_ns = now,
-		.weight = by_timer ? mp_sampler_weigh(sampler, period) : period,
-		.regs = regs,
-		.vetting = sampler->vetting,
-		.type = MINIPMU_RECORD_SAMPLE,
-		.flags = by_timer ? MINIPMU_SAMPLE_BY_TIMER : 0,
-	});
+	if (likely((by_timer || user_mode(regs)) && mp_record_can_be_bare(&sampler->ring))) {
+		mp_record_write_bare(&sampler->ring, regs, core->info.cpu, now, weight, flags);
+		mp_sampler_count_delivered(sampler, weight, flags);
+	} else {
+		mp_sampler_deliver_punctual(sampler, regs, now, weight, flags);
+	}
 	return max_t(s32, (u32)pace->next - at, 1);
 }
 

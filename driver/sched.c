@@ -79,7 +79,7 @@ void mp_sched_update(struct mp_core *core)
  * interrupt, the timer and the brackets around other handlers are only reminders
  * to come here: the counters' values say what is due.
  */
-void mp_sched_service(struct mp_core *core, const struct mp_wake *wake)
+void mp_sched_service(struct mp_core *core, struct mp_wake *wake)
 {
 	struct mp_seat *seat;
 

@@ -7,7 +7,7 @@
 void mp_sched_program(struct mp_core *core);
 void mp_sched_check(struct mp_core *core);
 void mp_sched_update(struct mp_core *core);
-void mp_sched_service(struct mp_core *core, const struct mp_wake *wake);
+void mp_sched_service(struct mp_core *core, struct mp_wake *wake);
 void mp_sched_wipe(struct mp_core *core);
 void mp_sched_in(struct mp_core *core, struct mp_seat *seat);
 void mp_sched_out(struct mp_core *core);
@@ -49,10 +49,10 @@ static __always_inline bool mp_sched_repeat_timer(struct mp_core *core, struct p
 {
 	struct mp_sampler *sampler;
 	struct mp_seat *seat;
-	u32 ahead, distance;
+	u32 ahead, distance, late = now - core->timer_ns;
 	u64 wait_ns;
 
-	if (!core->sampled || core->armed || now >= core->update_ns)
+	if (!core->sampled || core->armed)
 		return false;
 	seat = mp_sched_repeater(core, core->sampled);
 	if (unlikely(!seat))
@@ -65,9 +65,12 @@ static __always_inline bool mp_sched_repeat_timer(struct mp_core *core, struct p
 		if (unlikely(!mp_sampler_as_predicted(sampler, ahead)))
 			return false;
 	}
-	distance = mp_sampler_repeat(core, sampler, regs, now, now - core->timer_ns, ahead, true);
+	distance = mp_sampler_repeat(core, sampler, regs, now, late, ahead, true);
 	if (unlikely(!distance))
 		return false;
+	/* The late ones are never repeated, and alone they would draw the floor up. */
+	if (unlikely(late < core->timer_delay.value - core->timer_delay.value / 4))
+		mp_rate_add_to_floor(&core->timer_delay, late);
 	wait_ns = mul_u32_u32(distance, sampler->step_ns) >> MP_RATE_SHIFT;
 	mp_core_postpone_timer(core, now + wait_ns);
 	return true;

@@ -181,6 +181,79 @@ TEST(poll_wakes_a_reader_and_records_never_wrap)
 	EXPECT_GT(books.samples, has("steady") ? 199 - leeway(200) : 60);
 }
 
+/* Most of these are written with no look at the ring's tail. */
+TEST(small_samples_go_round_the_ring_and_wake_its_reader_in_time)
+{
+	struct minipmu_config config = sampling(CYCLES, PERIOD, 0);
+	struct pollfd poller = { .events = POLLIN };
+	const struct minipmu_sample *sample;
+	uint64_t samples = 0, last_ns = 0;
+	struct minipmu *meter;
+
+	NEED("exact", "the count of samples at each wake-up must be known");
+	config.sampling.ring_bytes = 16 << 10;
+	config.sampling.wakeup_bytes = 100 * sizeof(*sample);
+	ASSERT_TRUE(move_to(0, 0));
+	meter = minipmu_create(&config);
+	ASSERT_EQ(0, minipmu_start(meter));
+	if (!fork()) {
+		minipmu_add_thread(meter, 0, 0);
+		spin(1050 * PERIOD);
+		_exit(0);
+	}
+	ASSERT_EQ(0, sched_setscheduler(0, SCHED_FIFO, &(struct sched_param){ 1 }));
+	poller.fd = minipmu_fd(meter);
+	while (poll(&poller, 1, 20000) == 1 && !(poller.revents & POLLHUP)) {
+		for (; (sample = minipmu_next_sample(meter)); samples++) {
+			EXPECT_GT(sample->time_ns, last_ns);
+			EXPECT_EQ(PERIOD, sample->weight);
+			last_ns = sample->time_ns;
+		}
+		EXPECT_EQ(0U, samples % 100);
+	}
+	EXPECT_EQ(1000U, samples);
+}
+
+TEST(stacks_that_fall_due_together_are_copied_one_at_a_time)
+{
+	enum { METERS = 3, PERIODS = 20 };
+	struct minipmu_config config = sampling(INSTRUCTIONS, MILLION, 0);
+	uint64_t times[METERS][PERIODS];
+	struct minipmu *meters[METERS];
+	pid_t child;
+
+	NEED("exact", "the overflows must coincide");
+	NEED("irq", "a timer takes all that are due");
+	config.sampling.stack_bytes = 4096;
+	ASSERT_TRUE(move_to(0, 0));
+	for (int i = 0; i < METERS; i++)
+		meters[i] = started(config);
+	/* In a new process, they all begin their periods together. */
+	child = fork();
+	if (!child) {
+		spin(PERIODS * MILLION);
+		_exit(0);
+	}
+	ASSERT_EQ(0, reap(child));
+
+	for (int i = 0; i < METERS; i++) {
+		for (int k = 0; k < PERIODS; k++) {
+			const struct minipmu_sample *sample;
+
+			do
+				sample = minipmu_next_sample(meters[i]);
+			while (sample && sample->pid != (uint32_t)child);
+			ASSERT_NE(NULL, sample);
+			EXPECT_EQ(MILLION, sample->weight);
+			times[i][k] = sample->time_ns;
+		}
+	}
+	for (int k = 1; k < PERIODS; k++)
+		for (int i = 0; i < METERS; i++)
+			EXPECT_WITHIN(llabs((int64_t)(times[i][k] - times[(i + 1) % METERS][k])),
+				      1, 30000);
+}
+
 TEST(a_ring_too_full_for_a_large_sample_wakes_its_reader)
 {
 	struct minipmu_config config = sampling(CYCLES, MILLION, 0);

@@ -220,7 +220,7 @@ TEST_F(board, code_with_interrupts_off_is_told)
 		EXPECT_WITHIN(irqs_off_share(&outcome, 0), 0, 0.01);
 		/* The last few entries' worth of it cannot be told from an entry. */
 		if (ns > 50 * US || !(variant->board.entry_ns || variant->board.clock_step_ns))
-			EXPECT_WITHIN(irqs_off_share(&outcome, 1), 0.7, 1);
+			EXPECT_WITHIN(irqs_off_share(&outcome, 1), 0.75, 1);
 	}
 }
 

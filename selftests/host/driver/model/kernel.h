@@ -13,8 +13,9 @@
 #include <stdint.h>
 #include <stdio.h>
 
-/* These two are replaced by what follows. */
+/* These are replaced by what follows. */
 #define MP_COMPAT_H
+#define MP_STACK_H
 #define MP_REGS_ARM_H
 
 #define u16			__u16
@@ -93,7 +94,6 @@ struct hlist_node {
 struct irq_work {
 };
 
-struct cpumask;
 struct cred;
 struct perf_event;
 
@@ -134,6 +134,12 @@ extern bool model_irqs_on;
 #define in_serving_softirq()		false
 #define get_irq_regs()			(&model_regs)
 #define user_mode(regs)			((regs)->user)
+#define instruction_pointer(regs)	0
+#define mp_stack_is_32bit(regs)		true
+#define mp_stack_is_thumb(regs)		false
+#define mp_stack_user_lr(regs)		0
+#define task_tgid_nr(task)		1
+#define task_pid_nr(task)		1
 #define local_irq_disable()		(model_irqs_on = false)
 #define local_irq_enable()		(model_irqs_on = true)
 #define local_irq_save(flags)		((flags) = model_irqs_on, local_irq_disable())
@@ -152,14 +158,12 @@ extern bool model_irqs_on;
 /* The PMU's line is the core's own, and needs no routing. */
 #define irq_is_percpu_devid(irq)		true
 #define request_irq(irq, call, ...)		(model_pmu_action.handler = (call), 0)
-#define request_percpu_irq_affinity		request_irq
 #define irq_set_affinity(...)			0
 #define enable_irq(...)				((void)0)
 #define disable_irq_nosync			enable_irq
 #define enable_percpu_irq			enable_irq
 #define disable_percpu_irq			enable_irq
 #define free_irq				enable_irq
-#define free_percpu_irq				enable_irq
 
 void model_start_timer(struct hrtimer *timer, u64 expires_ns);
 u64 ktime_get_mono_fast_ns(void);

@@ -62,12 +62,13 @@ static void work(u64 ns, const struct pmu_load *load, unsigned int phase)
 
 static void run_hrtimer(struct hrtimer *timer, enum hrtimer_restart *restart)
 {
-	bool bracketed = !board->untraced && timer != &core->timer;
+	u64 now = ktime_get_mono_fast_ns();
 
-	if (bracketed)
-		mp_irq_enter_timer(core, timer);
+	pmu_run(200, &world.in_kernel);
+	if (!board->untraced)
+		mp_irq_enter_timer(core, timer, now);
 	*restart = timer->function(timer);
-	if (bracketed)
+	if (!board->untraced && timer != &core->timer)
 		mp_irq_leave(core);
 }
 
@@ -92,7 +93,6 @@ static irqreturn_t on_timer(int irq, void *data)
 		run_hrtimer(data, &restart);
 		return IRQ_HANDLED;
 	}
-	pmu_run(200, &world.in_kernel);
 	run_hrtimer(&core->timer, &restart);
 	core->timer.queued = restart == HRTIMER_RESTART;
 	pmu_run(500, &world.in_kernel);
