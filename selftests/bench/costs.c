@@ -396,7 +396,7 @@ static void measure_opening(void)
  */
 static double longest_stall_in(double (*work)(void))
 {
-	enum { RUNS = 60, STEP_NS = 97 };
+	enum { RUNS = 120, STEP_NS = 97 };
 	double stalls[RUNS];
 
 	for (int run = 0; run < RUNS; run++) {
@@ -426,11 +426,26 @@ static double fork_and_work(void)
 	return wait(NULL);
 }
 
+/* The floor of a first meter on a borrowed PMU: a perf event like the guard, and no more. */
+static double open_and_close_guard(void)
+{
+	struct perf_event_attr attr = {
+		.size = sizeof(attr), .type = PERF_TYPE_RAW, .pinned = 1, .exclusive = 1,
+	};
+	int fd = syscall(SYS_perf_event_open, &attr, -1, 0, -1, 0);
+
+	if (fd < 0)
+		err(1, "perf has no counter");
+	return close(fd);
+}
+
 /* These two need irq_watch.ko. */
 static void measure_stalls(void)
 {
 	open_and_close();
 	report("stall-open", longest_stall_in(open_and_close));
+	if (is_perf)
+		report("stall-guard", longest_stall_in(open_and_close_guard));
 	for (int i = 0; i < MANY_METERS; i++)
 		OPEN(.inherit = true);
 	report("stall-fork", longest_stall_in(fork_and_exit));
