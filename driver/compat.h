@@ -15,6 +15,7 @@
 #include <linux/platform_device.h>
 #include <linux/sched/coredump.h>
 #include <linux/security.h>
+#include <asm/cputype.h>
 
 /* Distributions backport these, so Kbuild looks for them in the headers. */
 #ifndef MP_HAVE_vm_flags_mod
@@ -73,6 +74,21 @@ static inline const struct cpumask *mp_percpu_irq_cpus(struct platform_device *p
 #else
 #define mp_irq_count(desc) (*(desc)->kstat_irqs)
 #endif
+
+/*
+ * Whether irq_work_sync() may wait for a grace period. It does on a uniprocessor too, but
+ * is_smp() is not for modules. That goes by MPIDR, and on the Cortex-A9 by the count of cores.
+ */
+static inline bool mp_irq_work_sync_is_slow(void)
+{
+#ifdef CONFIG_ARM
+	if (num_possible_cpus() == 1 &&
+	    (!IS_ENABLED(CONFIG_SMP) || read_cpuid_part() == ARM_CPU_PART_CORTEX_A9 ||
+	     (read_cpuid_mpidr() & MPIDR_SMP_BITMASK) != MPIDR_SMP_VALUE))
+		return true;
+#endif
+	return IS_ENABLED(CONFIG_PREEMPT_RT);
+}
 
 #ifndef __flatten
 #define __flatten __attribute__((__flatten__))
@@ -157,6 +173,10 @@ static inline int mp_visit_frame(struct stackframe *frame, void *data)
 #define MP_EXIT_MORE_ARGS
 #else
 #define MP_EXIT_MORE_ARGS , bool group_dead
+#endif
+
+#ifdef MP_HAVE_hrtimer_clock_base
+#include <linux/hrtimer_bases.h>
 #endif
 
 #ifdef MP_HAVE_expiry_time_by_value

@@ -21,6 +21,8 @@ static void mp_flow(struct irq_desc *desc)
 
 	/* On another kind of core, another driver may have the line. */
 	if (unlikely(core->irq != data->irq || !core->irq_is_ours)) {
+		/* Pairs with mp_flow_request(). */
+		smp_rmb();
 		mp_kernel_flow(desc);
 		return;
 	}
@@ -41,6 +43,8 @@ int mp_flow_request(int irq, const struct cpumask *cpus)
 	if (err || found == mp_flow)
 		return err;
 	mp_kernel_flow = found;
+	/* Pairs with mp_flow(). */
+	smp_wmb();
 	irq_set_handler(irq, mp_flow);
 	return 0;
 }

@@ -102,8 +102,8 @@ static void mp_guard_end(struct work_struct *work)
 }
 
 /*
- * Perf has the PMU back at once. On PREEMPT_RT, to free an event takes a grace
- * period, which a real-time loop on any core can hold up; so that is not waited for.
+ * Perf has the PMU back at once. To free an event may take a grace period, which a
+ * real-time loop on any core can hold up; so that is not waited for.
  */
 void mp_guard_release(struct perf_event *guard)
 {
@@ -112,7 +112,7 @@ void mp_guard_release(struct perf_event *guard)
 	perf_event_disable(guard);
 	ending->guard = guard;
 	INIT_WORK(&ending->work, mp_guard_end);
-	if (IS_ENABLED(CONFIG_PREEMPT_RT))
+	if (mp_irq_work_sync_is_slow())
 		queue_work(mp_guard_endings, &ending->work);
 	else
 		mp_guard_end(&ending->work);

@@ -66,10 +66,13 @@ static void mp_on_irq_done(void *data, int irq, struct irqaction *action, int re
 /* @now is by the clock of @timer. */
 static void mp_on_timer(void *data, struct hrtimer *timer, mp_expiry_time_t now)
 {
-	u64 began_ns = ktime_to_ns(ktime_sub(mp_expiry_time(now), timer->base->offset));
+	struct mp_core *core = raw_cpu_ptr(&mp_cores);
+	ktime_t began = mp_expiry_time(now);
 
+	if (unlikely(timer != &core->timer))
+		began = ktime_sub(began, timer->base->offset);
 	if (mp_hooks_in_handler())
-		mp_irq_enter_timer(raw_cpu_ptr(&mp_cores), timer, mp_fault_clock(began_ns));
+		mp_irq_enter_timer(core, timer, mp_fault_clock(ktime_to_ns(began)));
 }
 
 /* The handler may have freed @timer. */

@@ -6,6 +6,7 @@
 #include <linux/slab.h>
 
 #include "claim.h"
+#include "compat.h"
 #include "config.h"
 #include "hooks.h"
 #include "meter.h"
@@ -219,9 +220,9 @@ static void mp_meter_free(struct mp_meter *meter)
 	kvfree(meter->target.offcpu);
 	mp_access_uncharge(&meter->charge);
 	put_cred(seating->owner);
-	/* News is left to a thread, and on PREEMPT_RT a wake-up. A close waits for neither. */
+	/* A close waits neither for the thread that gathers news, nor for a grace period. */
 	INIT_WORK(&meter->ending, mp_meter_end);
-	if (meter->recorder.news || IS_ENABLED(CONFIG_PREEMPT_RT))
+	if (meter->recorder.news || mp_irq_work_sync_is_slow())
 		queue_work(mp_meter_endings, &meter->ending);
 	else
 		mp_meter_end(&meter->ending);
