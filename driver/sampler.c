@@ -11,9 +11,10 @@
 /* The period follows a history of at least this long, and of this many samples. */
 #define MP_WINDOW_NS		(100 * NSEC_PER_MSEC)
 #define MP_WINDOW_SAMPLES	32
-/* How often that is looked at, if the period is to follow the events and if not. */
+/* How often that is looked at, if the period follows the events, or the clock, or nothing. */
 #define MP_ADAPT_OFTEN		16
-#define MP_ADAPT_SELDOM		64
+#define MP_ADAPT_SELDOM		48
+#define MP_ADAPT_RARELY		256
 #define MP_SKIDS_PER_PERIOD	32
 /* A frequency needs a rate to start from; nothing is sampled while that is measured. */
 #define MP_WARM_UP_NS		(20 * NSEC_PER_USEC)
@@ -35,6 +36,8 @@
 #define MP_ENTRIES_PER_IRQ	5
 /* A sample that is later than those by this many events or nanoseconds was held up. */
 #define MP_HELD_UP		2000
+/* A sample waits for so many others' copies of the stack, and no more. */
+#define MP_MOST_GIVING_WAY	6
 
 /* How far the sample rate may run ahead of its limit. */
 #define MP_BURST_NS		((u32)NSEC_PER_MSEC)
@@ -158,10 +161,11 @@ static u64 mp_sampler_period_of_time(struct mp_core *core, struct mp_sampler *sa
 static noinline void mp_sampler_adapt(struct mp_core *core, struct mp_sampler *sampler, u64 now)
 {
 	u64 period = sampler->recorder->sampling.period;
-	u32 one_in = MP_ADAPT_SELDOM;
+	u32 one_in = MP_ADAPT_RARELY;
 
 	if (sampler->mode == MP_SAMPLER_TIME) {
 		period = mp_sampler_period_of_time(core, sampler);
+		one_in = MP_ADAPT_SELDOM;
 	} else if (sampler->interval_ns) {
 		period = mp_sampler_period_of_events(core, sampler);
 		one_in = MP_ADAPT_OFTEN;
@@ -294,6 +298,7 @@ void mp_sampler_sched_in(struct mp_core *core, struct mp_sampler *sampler, u64 n
 	else if (unlikely(sampler->next_widening) && now >= sampler->narrow_ns)
 		mp_sampler_adapt(core, sampler, now);
 	sampler->pause_ns = 0;
+	sampler->gave_way = 0;
 	mp_sampler_ask_timer(core, sampler, now);
 }
 
@@ -501,7 +506,7 @@ static __always_inline void mp_sampler_take(struct mp_core *core, struct mp_samp
 			.time_ns = wake->now,
 			.weight = mp_sampler_weigh(sampler, span),
 			.regs = wake->regs,
-			.handler = wake->handler,
+			.handler = sampler->gave_way ? sampler->gave_way_in : wake->handler,
 			.vetting = sampler->vetting,
 			.type = MINIPMU_RECORD_SAMPLE,
 			.flags = flags,
@@ -597,12 +602,24 @@ static u32 mp_sampler_punctual(const struct mp_core *core, struct mp_sampler *sa
 
 /*
  * To copy a stack keeps interrupts off for long, so one interrupt copies one. A second
- * sample is left owed until the next event, unless it has something to tell of this moment.
+ * sample waits for the next, unless it has to tell that it was held up. That must come
+ * only after this one has ended, for it would go before all others that are pending.
  */
-static bool mp_sampler_gives_way(const struct mp_sampler *sampler, const struct mp_wake *wake)
+static bool mp_sampler_give_way(struct mp_core *core, struct mp_sampler *sampler,
+				const struct mp_wake *wake)
 {
-	return wake->copied && sampler->recorder->sampling.stack_bytes &&
-	       wake->cause == MP_WAKE_OVERFLOW && !mp_sampler_overflow_held_up(sampler);
+	const struct minipmu_sampling *sampling = &sampler->recorder->sampling;
+
+	if (likely(!wake->copied) || !sampling->stack_bytes ||
+	    sampling->flags & MINIPMU_SAMPLING_DROP_KERNEL ||
+	    wake->cause == MP_WAKE_TIMER || mp_sampler_overflow_held_up(sampler) ||
+	    sampler->gave_way == MP_MOST_GIVING_WAY)
+		return false;
+	if (!sampler->gave_way++)
+		sampler->gave_way_in = wake->handler;
+	sampler->punctual = 0;
+	mp_core_aim(core, sampler->counter, (u64)MP_ENTRIES_PER_IRQ * sampler->skid.value + 1);
+	return true;
 }
 
 /* The counter has just been updated. */
@@ -614,9 +631,12 @@ void mp_sampler_service(struct mp_core *core, struct mp_sampler *sampler, struct
 
 	if (wake->cause == MP_WAKE_OVERFLOW)
 		sampler->irq_awaited_ns = 0;
-	if (woken && mp_pace_reached(&sampler->pace) && !mp_sampler_gives_way(sampler, wake)) {
+	if (likely(woken && mp_pace_reached(&sampler->pace))) {
+		if (mp_sampler_give_way(core, sampler, wake))
+			return;
 		mp_sampler_take(core, sampler, wake);
 		wake->copied |= !!sampler->recorder->sampling.stack_bytes;
+		sampler->gave_way = 0;
 		sampler->pause_ns = 0;
 	} else if (by_timer) {
 		/* The workload must get its turn, if the events are to come. */

@@ -67,6 +67,8 @@ struct mp_stride {
  * @recent: for the timer's predictions
  * @history: for @next_period and @clock
  * @pause_ns: the timer's shortest wait; it grows while the timer finds nothing due
+ * @gave_way: how often the sample that is due has waited for another's
+ * @gave_way_in: and if it has, the handler in which it fell due, or zero
  * @irq_trust: how well the overflow interrupt has done lately
  * @skid: events from an overflow to its interrupt
  * @irq_awaited_ns: the running time by which a raised interrupt must have come, or 0
@@ -103,6 +105,8 @@ struct mp_sampler {
 	struct mp_recent recent;
 	struct mp_history history;
 	u32 pause_ns;
+	u32 gave_way;
+	unsigned long gave_way_in;
 
 	int irq_trust;
 	struct mp_floor skid;

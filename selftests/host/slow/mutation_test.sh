@@ -52,11 +52,11 @@ mutate widening 'counter->total += value - counter->last;' \
 	wrap_test wrap.unread.twice
 mutate stale-hand-over ' && READ_ONCE(*resting->changes) == resting->seen' '' \
 	count_test global.of_two_threads_that_take_turns_one_can_be_singled_out
-mutate lost-samples 'accounts->lost++;' ';' \
+mutate lost-samples 'sampler->accounts.lost++;' ';' \
 	sample_test global.a_full_ring_keeps_the_old_and_counts_the_new
 mutate full-ring '> ring->size - padding - bytes' '> 2 * ring->size' \
 	sample_test global.a_full_ring_keeps_the_old_and_counts_the_new
-mutate stale-news 'current->min_flt + current->maj_flt + ' '' \
+mutate stale-news '(u16)(task->min_flt + task->maj_flt) | ' '' \
 	news_test global.two_files_take_turns_at_one_address_in_a_child_that_is_gone
 mutate cpus 'MINIPMU_SCOPE_CPUS && !caller->privileged' 'MINIPMU_SCOPE_CPUS && false' \
 	permission_test access.a_user_has_no_cpus_strangers_or_kernel_addresses
@@ -71,15 +71,15 @@ mutate no-randomness 'mp_pace_random(pace), 32)' '0, 32)' \
 mutate little-randomness 'mul_u64_u32_shr(period, mp_pace_random' \
 	'mul_u64_u32_shr(period / 8, mp_pace_random' \
 	'shares_test.sh whole_core' 'a70 has 14 % of the core'
-mutate weight-since-last-sample 'mp_sampler_weigh(sampler, period) : period,' \
-	'period : at - (u32)sampler->accounts.delivered_weight,' \
+mutate weight-since-last-sample 'mp_sampler_weigh(sampler, period) : period;' \
+	'period : at - (u32)sampler->accounts.delivered_weight;' \
 	'shares_test.sh jitter' 'a loop of one period'
 mutate weight-of-widened '.weight = mp_sampler_weigh(sampler, span),' \
 	'.weight = mp_sampler_weigh(sampler, span) >> sampler->widening,' \
 	'shares_test.sh rate_limit' 'a busy phase keeps its cycles'
 mutate weight-of-merged 'span += merged * pace->period;' ';' \
 	'shares_test.sh irqs_off' 'sections of four periods have their whole weight'
-mutate handlers '.handler = wake->handler,' '' \
+mutate handlers '.handler = sampler->gave_way ? sampler->gave_way_in : wake->handler,' '' \
 	'shares_test.sh handler' "a timer's handler has its share of a busy core"
 # Only three times, as seldom as QEMU's own race might.
 mutate zeroed-counter 'mp_write(pmswinc, core->usable & ~MP_CYCLES);' \
