@@ -77,7 +77,9 @@ missing_pages()
 	for page in man1/minipmu-stat.1 man3/minipmu_start.3; do
 		[ -e "$1/../../man/$page" ] || [ -e "$1/../../man/$page.gz" ] || echo "$page"
 	done
-	for page in README.md $(zcat -f "$1"/../../man/*/* | grep -o '[a-z-]*\.md' | sed 's|^|Documentation/|'); do
+	# summary.md is only what an example writes.
+	for page in README.md $(zcat -f "$1"/../../man/*/* | grep -o '[a-z-]*\.md' |
+				sed '/^summary.md$/d; s|^|Documentation/|'); do
 		[ -e "$1/$page" ] || echo "$page"
 	done
 	for page in "$1"/{,Documentation/}*.md; do
