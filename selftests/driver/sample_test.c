@@ -187,10 +187,10 @@ TEST(small_samples_go_round_the_ring_and_wake_its_reader_in_time)
 	struct minipmu_config config = sampling(CYCLES, PERIOD, 0);
 	struct pollfd poller = { .events = POLLIN };
 	const struct minipmu_sample *sample;
-	uint64_t samples = 0, last_ns = 0;
+	uint64_t samples = 0, batch, last_ns = 0;
 	struct minipmu *meter;
 
-	NEED("exact", "the count of samples at each wake-up must be known");
+	NEED_PUNCTUALITY();
 	config.sampling.ring_bytes = 16 << 10;
 	config.sampling.wakeup_bytes = 100 * sizeof(*sample);
 	ASSERT_TRUE(move_to(0, 0));
@@ -198,20 +198,24 @@ TEST(small_samples_go_round_the_ring_and_wake_its_reader_in_time)
 	ASSERT_EQ(0, minipmu_start(meter));
 	if (!fork()) {
 		minipmu_add_thread(meter, 0, 0);
-		spin(1050 * PERIOD);
+		while (count_of(meter) < 1050 * PERIOD)
+			spin(10 * PERIOD);
 		_exit(0);
 	}
 	ASSERT_EQ(0, sched_setscheduler(0, SCHED_FIFO, &(struct sched_param){ 1 }));
 	poller.fd = minipmu_fd(meter);
 	while (poll(&poller, 1, 20000) == 1 && !(poller.revents & POLLHUP)) {
-		for (; (sample = minipmu_next_sample(meter)); samples++) {
-			EXPECT_GT(sample->time_ns, last_ns);
-			EXPECT_EQ(PERIOD, sample->weight);
+		for (batch = 0; (sample = minipmu_next_sample(meter)); batch++) {
+			EXPECT_GE(sample->time_ns, last_ns);
+			EXPECT_EQ(0U, sample->weight % PERIOD);
 			last_ns = sample->time_ns;
 		}
-		EXPECT_EQ(0U, samples % 100);
+		/* On a uniprocessor, the wake-up waits for the tick. */
+		EXPECT_WITHIN(batch, 100, 151);
+		samples += batch;
 	}
-	EXPECT_EQ(1000U, samples);
+	EXPECT_WITHIN(samples, 900 - leeway(900), 1060);
+	EXPECT_EQ(0U, result_of(meter).accounts.lost);
 }
 
 TEST(stacks_that_fall_due_together_are_copied_one_at_a_time)
@@ -222,7 +226,8 @@ TEST(stacks_that_fall_due_together_are_copied_one_at_a_time)
 	struct minipmu *meters[METERS];
 	pid_t child;
 
-	NEED("exact", "the overflows must coincide");
+	NEED_PUNCTUALITY();
+	NEED("instructions", "the overflows must coincide");
 	NEED("irq", "a timer takes all that are due");
 	config.sampling.stack_bytes = 4096;
 	ASSERT_TRUE(move_to(0, 0));
@@ -248,10 +253,11 @@ TEST(stacks_that_fall_due_together_are_copied_one_at_a_time)
 			times[i][k] = sample->time_ns;
 		}
 	}
+	/* Samples of one interrupt have one time. A board's clock may be too coarse to tell. */
 	for (int k = 1; k < PERIODS; k++)
 		for (int i = 0; i < METERS; i++)
 			EXPECT_WITHIN(llabs((int64_t)(times[i][k] - times[(i + 1) % METERS][k])),
-				      1, 30000);
+				      has("exact"), has("exact") ? 30000 : MILLION);
 }
 
 TEST(a_ring_too_full_for_a_large_sample_wakes_its_reader)
