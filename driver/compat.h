@@ -143,7 +143,7 @@ static inline int mp_irq_set_affinity(unsigned int irq, const struct cpumask *cp
 #endif
 
 /* Before 6.2 the callback takes the whole frame, and returns nonzero to stop. */
-#if defined(CONFIG_ARM_UNWIND) && !defined(CONFIG_ARCH_STACKWALK)
+#if defined(CONFIG_ARM) && !defined(CONFIG_ARCH_STACKWALK)
 #include <asm/stacktrace.h>
 
 struct mp_frame_visitor {

@@ -31,7 +31,7 @@
  */
 #define MP_MAX_FETCH	(IS_ENABLED(CONFIG_UACCESS_WITH_MEMCPY) ? 32 : PAGE_SIZE)
 
-#ifdef CONFIG_ARM_UNWIND
+#ifdef CONFIG_ARM
 struct mp_chain {
 	u64 *entries;
 	unsigned int nr;
@@ -46,9 +46,8 @@ static bool mp_stack_add_caller(void *data, unsigned long pc)
 	return chain->nr < chain->room;
 }
 
-/* Not stack_trace_save(): a Thumb-2 kernel cannot unwind out of its interrupt stack. */
-unsigned int mp_stack_walk_kernel(u64 *entries, unsigned int room, struct task_struct *task,
-				  struct pt_regs *regs)
+static unsigned int mp_stack_walk_from(u64 *entries, unsigned int room, struct task_struct *task,
+				       struct pt_regs *regs)
 {
 	struct mp_chain chain = { .entries = entries, .room = room };
 	struct stackframe frame;
@@ -58,6 +57,20 @@ unsigned int mp_stack_walk_kernel(u64 *entries, unsigned int room, struct task_s
 	return chain.nr;
 }
 #else
+/* Only for a task that is asleep, for which the kernel's own walk is not exported everywhere. */
+static unsigned int mp_stack_walk_from(u64 *chain, unsigned int room, struct task_struct *task,
+				       struct pt_regs *regs)
+{
+	unsigned long *frame = (void *)thread_saved_fp(task), *below = task_stack_page(task);
+	unsigned int nr = 1;
+
+	for (; nr < room && frame > below && frame + 2 <= (unsigned long *)task_pt_regs(task);
+	     below = frame, frame = (void *)READ_ONCE_NOCHECK(frame[0]))
+		chain[nr++] = ptrauth_strip_kernel_insn_pac(READ_ONCE_NOCHECK(frame[1]));
+	return nr;
+}
+#endif
+
 static unsigned int mp_stack_walk_running(u64 *chain, unsigned int room, unsigned long pc)
 {
 	unsigned int nr = 0;
@@ -73,31 +86,20 @@ static unsigned int mp_stack_walk_running(u64 *chain, unsigned int room, unsigne
 	return nr;
 }
 
-/* The kernel's own walk of another task is not exported everywhere. */
-static unsigned int mp_stack_walk_asleep(u64 *chain, unsigned int room, struct task_struct *task)
-{
-	unsigned int nr = 1;
-#ifdef CONFIG_ARM64
-	unsigned long *frame = (void *)thread_saved_fp(task), *below = task_stack_page(task);
-
-	for (; nr < room && frame > below && frame + 2 <= (unsigned long *)task_pt_regs(task);
-	     below = frame, frame = (void *)READ_ONCE_NOCHECK(frame[0]))
-		chain[nr++] = ptrauth_strip_kernel_insn_pac(READ_ONCE_NOCHECK(frame[1]));
-#endif
-	return nr;
-}
-
 unsigned int mp_stack_walk_kernel(u64 *chain, unsigned int room, struct task_struct *task,
 				  struct pt_regs *regs)
 {
 	unsigned long pc = instruction_pointer(regs);
-	unsigned int nr = task == current ? mp_stack_walk_running(chain, room, pc) :
-					    mp_stack_walk_asleep(chain, room, task);
+	unsigned int nr;
 
+	/* With unwind tables, a Thumb-2 kernel cannot find its way out of its interrupt stack. */
+	if (task != current || IS_ENABLED(CONFIG_ARM_UNWIND))
+		nr = mp_stack_walk_from(chain, room, task, regs);
+	else
+		nr = mp_stack_walk_running(chain, room, pc);
 	chain[0] = pc;
 	return max(nr, 1U);
 }
-#endif
 
 /*
  * Not copy_from_user_nofault(): on some kernels its hardening looks @to up under
