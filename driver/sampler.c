@@ -613,12 +613,14 @@ static bool mp_sampler_give_way(struct mp_core *core, struct mp_sampler *sampler
 	if (likely(!wake->copied) || !sampling->stack_bytes ||
 	    sampling->flags & MINIPMU_SAMPLING_DROP_KERNEL ||
 	    wake->cause == MP_WAKE_TIMER || mp_sampler_overflow_held_up(sampler) ||
-	    sampler->gave_way == MP_MOST_GIVING_WAY)
+	    sampler->irq_trust < 0 || sampler->gave_way == MP_MOST_GIVING_WAY)
 		return false;
 	if (!sampler->gave_way++)
 		sampler->gave_way_in = wake->handler;
 	sampler->punctual = 0;
 	mp_core_aim(core, sampler->counter, (u64)MP_ENTRIES_PER_IRQ * sampler->skid.value + 1);
+	/* The backstop may be many periods off. */
+	mp_core_ask_timer(core, mp_core_now() + sampler->cost_ns);
 	return true;
 }
 

@@ -224,6 +224,7 @@ TEST(stacks_that_fall_due_together_are_copied_one_at_a_time)
 	struct minipmu_config config = sampling(INSTRUCTIONS, MILLION, 0);
 	uint64_t times[METERS][PERIODS];
 	struct minipmu *meters[METERS];
+	unsigned int together = 0;
 	pid_t child;
 
 	NEED_PUNCTUALITY();
@@ -236,7 +237,11 @@ TEST(stacks_that_fall_due_together_are_copied_one_at_a_time)
 	/* In a new process, they all begin their periods together. */
 	child = fork();
 	if (!child) {
-		spin(PERIODS * MILLION);
+		/* QEMU raises an event counter's interrupt only at an exception. */
+		for (int i = 0; i < PERIODS * 1000; i++) {
+			spin(1000);
+			getppid();
+		}
 		_exit(0);
 	}
 	ASSERT_EQ(0, reap(child));
@@ -253,11 +258,17 @@ TEST(stacks_that_fall_due_together_are_copied_one_at_a_time)
 			times[i][k] = sample->time_ns;
 		}
 	}
-	/* Samples of one interrupt have one time. A board's clock may be too coarse to tell. */
-	for (int k = 1; k < PERIODS; k++)
-		for (int i = 0; i < METERS; i++)
-			EXPECT_WITHIN(llabs((int64_t)(times[i][k] - times[(i + 1) % METERS][k])),
-				      has("exact"), has("exact") ? 30000 : MILLION);
+	for (int k = 0; k < PERIODS; k++) {
+		for (int i = 0; i < METERS; i++) {
+			int64_t apart_ns = times[i][k] - times[(i + 1) % METERS][k];
+
+			EXPECT_LT(llabs(apart_ns), (int64_t)MILLION / 2);
+			together += !apart_ns;
+		}
+	}
+	/* Those of one interrupt have one time, but a board's clock may be too coarse to tell. */
+	if (has("exact"))
+		EXPECT_LE(together, PERIODS * METERS / 4U);
 }
 
 TEST(a_ring_too_full_for_a_large_sample_wakes_its_reader)
