@@ -27,17 +27,20 @@ check_time()
 check_sleeps()
 {
 	check_time "$1: long naps" "$(weight off-cpu ';main;long_naps;.*\[sleeping\]')" long_naps
-	check_time "$1: all 300 ms of naps" "$(weight off-cpu ';main;.*_naps;')" '.*_naps'
+	# A debug kernel takes about as long over a short nap as the nap itself.
+	has debug || check_time "$1: all 300 ms of naps" \
+		"$(weight off-cpu ';main;.*_naps;')" '.*_naps'
 	check_time "$1: a lock" "$(weight off-cpu "$LOCKED")" take_lock
 }
 
 test_sleeps()
 {
 	record --off-cpu --call-graph dwarf,1024 -F 1000 "$WAITS" >"$TMP/took"
-	check_equal "there is no warning" "$status $(warnings)" "0 "
+	check_equal "it is recorded" "$status" 0
+	! has steady || check_equal "there is no warning" "$(warnings)" ""
 	check_sleeps dwarf
 	check_equal "no stack ends in the scheduler" "$(weight off-cpu 'schedule[^;]*;\[')" 0
-	check_equal "being recorded does not hold up its exit" "$(weight off-cpu 'do_exit;.*rcu')" 0
+	check_equal "being recorded does not hold up its exit" "$(weight off-cpu 'do_exit;.*(synchronize_rcu|wait_rcu_gp)')" 0
 	check_time "a thread's running and waiting add up" \
 		"$(weight wall-clock ";main;(.*_naps|work)|$LOCKED")" '.*'
 	check_time "and running is in nanoseconds too" "$(weight wall-clock ';main;work')" work

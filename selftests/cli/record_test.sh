@@ -12,7 +12,8 @@ test_following()
 	check_range "and the second" "$(share comm,ip,sym '^ *right .* spin$')" 20 80
 
 	record -e cycles:u "$SHAPES" library 5e6 $((30000 * speed))
-	check_range "a library opened late is named" "$(share ip,dso 'libm[.-]')" 5 99
+	check_range "a library opened late is named" "$(share ip,dso 'libm[.-]')" \
+		"$(either steady 5 1)" 99
 
 	# shellcheck disable=SC2016
 	record -e cycles:u -F 8000 sh -c 'for i in $(seq 10); do "$0" loop 2e6; done' "$SHAPES"

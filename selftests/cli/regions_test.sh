@@ -106,6 +106,7 @@ lives()
 	run -e "$EVENT" $WORKLOAD daemon "$TMP/own"
 	check_equal "a program may close our files, and keeps its own" \
 		"$(figure after calls) $(wc -c <"$TMP/own")" "1 0"
+	grep -q ^Seccomp /proc/self/status || return 0
 	run -e "$EVENT" $WORKLOAD no-calls
 	check_equal "after their first use, regions make no system call" \
 		"$status $(figure outer calls)" "0 25000"
@@ -228,8 +229,9 @@ kernel()
 	check_calls "never begun" 0 1
 	check_match "a name that does not fit is reported" "$said" "the kernel can have 128 names"
 	check_calls "100 ms" 1 0
-	# A 32-bit kernel goes by a clock rate that the driver has timed only briefly.
-	total=$(figure "100 ms" total) off=$(either arm64 1 3)
+	# A 32-bit kernel goes by a clock rate that the driver has timed only briefly. There a
+	# delay may be a loop of some other length; on arm64 it is timed, and may not be a loop.
+	total=$(either arm64 100000000 "$(figure "100 ms" total)") off=$(either arm64 1 3)
 	! has exact || check_range "$section: 100 ms has its time" "$(figure "100 ms" time-ns)" \
 		$((total - total * off / 100)) $((total + total * off / 100))
 	check_calls "310 ms" 0 1
