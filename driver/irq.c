@@ -61,12 +61,6 @@ static bool mp_irq_timer_is_fine(void)
 	return hrtimer_resolution < NSEC_PER_USEC;
 }
 
-/* A timer that waits for the tick would be overdue at any device's interrupt. */
-static bool mp_irq_timer_is_due(const struct mp_core *core, u64 now)
-{
-	return now >= core->timer_ns && mp_irq_timer_is_fine();
-}
-
 static noinline void mp_irq_wake_by_timer(struct mp_core *core, unsigned long handler, u64 now)
 {
 	/* Waiting for a handler, for the way out of idle or for a tick is no part of an entry. */
@@ -157,7 +151,8 @@ noinline void mp_irq_bracket(struct mp_core *core, unsigned long handler)
 	if (!overflowed && core->sampled == core->armed)
 		return;
 	now = mp_core_now();
-	if (mp_irq_timer_is_due(core, now))
+	/* A timer that waits for the tick is overdue at any device's interrupt. */
+	if (now >= core->timer_ns && mp_irq_timer_is_fine())
 		mp_irq_timer_expired(core, handler, now);
 	else if (overflowed)
 		mp_irq_wake(core, MP_WAKE_BRACKET, handler, now);
@@ -174,7 +169,7 @@ void mp_irq_enter_timer(struct mp_core *core, struct hrtimer *timer, u64 began_n
 {
 	if (!core->sampled)
 		return;
-	if (!core->armed && !core->innermost->foreign && mp_irq_timer_is_due(core, began_ns))
+	if (!core->armed && !core->innermost->foreign && began_ns >= core->timer_ns)
 		mp_irq_timer_expired(core, 0, began_ns);
 	if (timer != &core->timer)
 		mp_irq_enter_foreign_timer(core, timer);

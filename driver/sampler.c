@@ -85,7 +85,8 @@ void mp_sampler_init(struct mp_sampler *sampler, struct mp_counter *counter,
 
 static u64 mp_sampler_taken(const struct mp_sampler *sampler)
 {
-	return sampler->accounts.delivered + sampler->accounts.lost + sampler->dropped;
+	return sampler->accounts.delivered + sampler->accounts.by_timer + sampler->accounts.lost +
+	       sampler->dropped;
 }
 
 /* Samples that the frequency has called for, the present interval's too, and not had. */
@@ -687,7 +688,7 @@ void mp_sampler_add_to(const struct mp_sampler *sampler, struct minipmu_result *
 	struct minipmu_accounts *to = &result->accounts;
 
 	to->expected += mp_sampler_expected(sampler, left_over);
-	to->delivered += from->delivered;
+	to->delivered += from->delivered + from->by_timer;
 	to->lost += from->lost;
 	to->throttled += from->throttled;
 	to->late += from->late;

@@ -82,7 +82,7 @@ struct mp_stride {
  *	    that they brought
  * @dropped: see &struct minipmu_result
  * @dropped_weight: likewise
- * @accounts: without what mp_sampler_add_to() works out
+ * @accounts: without what mp_sampler_add_to() works out, such as by_timer's part of delivered
  * @ring: where samples go
  */
 struct mp_sampler {
@@ -165,10 +165,11 @@ static __always_inline void mp_sampler_charge(struct mp_core *core, struct mp_sa
 static __always_inline void mp_sampler_count_delivered(struct mp_sampler *sampler, u64 weight,
 						       u16 flags)
 {
-	sampler->accounts.delivered++;
-	sampler->accounts.delivered_weight += weight;
 	if (flags & MINIPMU_SAMPLE_BY_TIMER)
 		sampler->accounts.by_timer++;
+	else
+		sampler->accounts.delivered++;
+	sampler->accounts.delivered_weight += weight;
 }
 
 static __always_inline void mp_sampler_deliver(struct mp_sampler *sampler,
@@ -182,12 +183,10 @@ static __always_inline void mp_sampler_deliver(struct mp_sampler *sampler,
 	}
 }
 
-/* Whether the events, being @ahead of the pace, have only just passed the sample's point. */
-static __always_inline bool mp_sampler_as_predicted(const struct mp_sampler *sampler, u32 ahead)
+/* How far the axis, being @ahead of the pace, is past the sample's point. */
+static __always_inline s32 mp_sampler_overshoot(const struct mp_sampler *sampler, u32 ahead)
 {
-	const struct mp_pace *pace = &sampler->pace;
-
-	return (u32)pace->at + ahead - (u32)pace->next <= (u32)pace->period / 8;
+	return (u32)sampler->pace.at + ahead - (u32)sampler->pace.next;
 }
 
 /*
@@ -207,8 +206,8 @@ static __always_inline u32 mp_sampler_repeat(struct mp_core *core, struct mp_sam
 	if (unlikely(late >= sampler->punctual || !sampler->until_adapt || !regs))
 		return 0;
 	if (by_timer) {
-		/* Unlike an overflow, the timer also comes early, and in idle. */
-		if (unlikely((s32)(at - (u32)pace->next) < 0 || !user_mode(regs)))
+		/* Unlike an overflow, the timer also comes in idle. */
+		if (unlikely(!user_mode(regs)))
 			return 0;
 		sampler->pause_ns = 0;
 	}

@@ -60,9 +60,13 @@ static __always_inline bool mp_sched_repeat_timer(struct mp_core *core, struct p
 	sampler = &seat->sampler;
 	if (sampler->mode == MP_SAMPLER_TIME) {
 		ahead = now - seat->updated_ns;
+		if (unlikely(mp_sampler_overshoot(sampler, ahead) < 0))
+			return false;
 	} else {
 		ahead = mp_core_counter_value(seat->counters) - seat->counters->last;
-		if (unlikely(!mp_sampler_as_predicted(sampler, ahead)))
+		/* The events must have kept their rate, and so only just have passed the point. */
+		if (unlikely((u32)mp_sampler_overshoot(sampler, ahead) >
+			     (u32)sampler->pace.period / 8))
 			return false;
 	}
 	distance = mp_sampler_repeat(core, sampler, regs, now, late, ahead, true);
