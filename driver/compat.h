@@ -82,7 +82,7 @@ static inline const struct cpumask *mp_percpu_irq_cpus(struct platform_device *p
 static inline bool mp_irq_work_sync_is_slow(void)
 {
 #ifdef CONFIG_ARM
-	if (num_possible_cpus() == 1 &&
+	if (num_online_cpus() == 1 &&
 	    (!IS_ENABLED(CONFIG_SMP) || read_cpuid_part() == ARM_CPU_PART_CORTEX_A9 ||
 	     (read_cpuid_mpidr() & MPIDR_SMP_BITMASK) != MPIDR_SMP_VALUE))
 		return true;
