@@ -227,6 +227,7 @@ static noinline void mp_sampler_change_mode(struct mp_core *core, struct mp_samp
 
 	sampler->history = (struct mp_history){ .mark = sampler->run };
 	sampler->least_period = 0;
+	sampler->gave_way = 0;
 	sampler->review_ns = U64_MAX;
 	mp_sampler_adapt(core, sampler, now);
 	if (!pace->random)
@@ -584,7 +585,7 @@ static u32 mp_sampler_punctual(const struct mp_core *core, struct mp_sampler *sa
 {
 	u64 slack;
 
-	if (sampler->widening || sampler->next_widening ||
+	if (sampler->widening || sampler->next_widening || sampler->gave_way ||
 	    (sampler->pace.period | sampler->next_period) >= MP_CORE_MAX_DISTANCE / 4)
 		return 0;
 	if (sampler->mode == MP_SAMPLER_OVERFLOW) {
@@ -619,9 +620,9 @@ static bool mp_sampler_give_way(struct mp_core *core, struct mp_sampler *sampler
 	if (!sampler->gave_way++)
 		sampler->gave_way_in = wake->handler;
 	sampler->punctual = 0;
+	/* The backstop may be many periods off. To move it takes long, so that comes first. */
+	mp_core_ask_timer(core, wake->now + MP_MOST_GIVING_WAY * sampler->cost_ns);
 	mp_core_aim(core, sampler->counter, (u64)MP_ENTRIES_PER_IRQ * sampler->skid.value + 1);
-	/* The backstop may be many periods off. */
-	mp_core_ask_timer(core, mp_core_now() + sampler->cost_ns);
 	return true;
 }
 
