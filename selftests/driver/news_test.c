@@ -46,7 +46,8 @@ static int copy_of_this_program(const char *name)
 
 static void run_copy_at(char *address, int copy)
 {
-	uint64_t end_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID) + 10 * MILLION;
+	/* On a debug kernel, samples are so slow that the rate limit leaves few. */
+	uint64_t end_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID) + (has("debug") ? 200 : 10) * MILLION;
 	/* The program's headers are in its first page. */
 	size_t offset = (uintptr_t)count_down - (getauxval(AT_PHDR) & -getpagesize());
 
