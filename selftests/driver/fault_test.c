@@ -192,6 +192,21 @@ TEST_F(faults, events_that_count_in_user_mode_only)
 	ASSERT_EQ(0, system(RELOAD));
 }
 
+/* Nearly every overflow falls in a system call, or on the way into one or out of it. */
+TEST_F(faults, increments_stay_exact_beside_a_sampler)
+{
+	const unsigned int calls = 50000;
+	struct minipmu *meter;
+
+	NEED_INCREMENTS();
+	meter = start_sampler(PERIOD, 0);
+	ASSERT_METER(meter);
+	for (unsigned int i = 0; i < calls; i++)
+		increment(meter, 1);
+	EXPECT_EQ(calls, result_of(meter).counts[1]);
+	minipmu_close(meter);
+}
+
 TEST_F(faults, increments_stay_exact_across_migration)
 {
 	struct minipmu_config config = counting(MINIPMU_SCOPE_SELF, INCREMENTS);

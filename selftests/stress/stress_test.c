@@ -14,7 +14,6 @@
 
 #include "bout.h"
 #include "caller.h"
-#include "excuses.h"
 #include "system.h"
 #include "tools.h"
 #include "witness.h"
@@ -69,8 +68,7 @@ static void act(size_t actor)
 static bool takes_part(const struct actor *actor, enum phase phase)
 {
 	return actor->phases & phase && has(actor->needs) &&
-	       (actor->bout != bout_of_counting ||
-		(has("kernel-events") && counts_can_be_judged()));
+	       (actor->bout != bout_of_counting || has("kernel-events"));
 }
 
 static void begin_phase(enum phase phase)
@@ -342,7 +340,6 @@ TEST_F_TIMEOUT(stress, all_at_once, A_DAY)
 	unsigned int rounds = seconds / ROUND_SECONDS ?: 1;
 
 	TH_LOG("seed %u, %u seconds, %u reloads", seed, seconds, reloads);
-	allow_excuses(seconds);
 	for (; rounds && __test_passed(_metadata); rounds--) {
 		PROGRESS("the crowd comes");
 		begin_phase(CROWD);
@@ -361,7 +358,6 @@ TEST_F_TIMEOUT(stress, all_at_once, A_DAY)
 	PROGRESS("done");
 	for (size_t i = 0; i < ARRAY_SIZE(actors); i++)
 		TH_LOG("%s: %u bouts", actors[i].name, stage->bouts[i]);
-	print_excuses();
 }
 
 TEST_HARNESS_MAIN

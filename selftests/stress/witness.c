@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "bout.h"
-#include "excuses.h"
 #include "witness.h"
 
 static void wander(void)
@@ -19,17 +18,16 @@ void bout_of_counting(void)
 {
 	struct minipmu_config config = counting(MINIPMU_SCOPE_SELF, INCREMENTS);
 	static unsigned int reads, exact_reads;
-	struct minipmu *meter, *canary;
+	struct minipmu *meter;
 	uint64_t made = 0, count;
 
 	config.flags = MINIPMU_CONFIG_DIRECT;
 	meter = minipmu_create(&config);
-	/* The newer meter is served first, so it has a counter whenever the older does. */
-	canary = start_canary();
 	CHECK(meter && !minipmu_start(meter));
 	for (int i = 0; i < 20; i++) {
 		unsigned int times = any_size(8);
 		int status;
+		bool right;
 
 		wander();
 		CHECK(increment(meter, times));
@@ -39,18 +37,13 @@ void bout_of_counting(void)
 		/* A status is no way out of being checked. */
 		exact_reads += !status;
 		CHECK(++reads < 1000 || exact_reads > reads / 10);
-		if (status ? count > made : count != made) {
-			struct wrong_count wrong = { count, made, status };
-			bool excused = excuse(wrong, canary);
-
-			if (!excused)
-				print_wrong_count("wrong", wrong);
-			CHECK(excused);
-			break;
-		}
+		right = status ? count <= made : count == made;
+		if (!right)
+			dprintf(STDERR_FILENO, "# counted %" PRIu64 " of %" PRIu64 ", status %#x\n",
+				count, made, status);
+		CHECK(right);
 		usleep(any_size(12));
 	}
-	minipmu_close(canary);
 	minipmu_close(meter);
 }
 

@@ -81,7 +81,7 @@ mutate weight-of-merged 'span += merged * pace->period;' ';' \
 	'shares_test.sh irqs_off' 'sections of four periods have their whole weight'
 mutate handlers '.handler = sampler->gave_way ? sampler->gave_way_in : wake->handler,' '' \
 	'shares_test.sh handler' "a timer's handler has its share of a busy core"
-# Only three times, as seldom as QEMU's own race might.
+# Only three times in the whole run.
 mutate zeroed-counter 'mp_write(pmswinc, core->usable & ~MP_CYCLES);' \
 	'{ static int n; if (times == 1 && ++n % 100 == 0 && n <= 300) mp_core_zero_counters(core);
 	   mp_write(pmswinc, core->usable & ~MP_CYCLES); }' \
