@@ -27,9 +27,9 @@ check_time()
 check_sleeps()
 {
 	check_time "$1: long naps" "$(weight off-cpu ';main;long_naps;.*\[sleeping\]')" long_naps
-	# A debug kernel takes about as long over a short nap as the nap itself.
-	has debug || check_time "$1: all 300 ms of naps" \
-		"$(weight off-cpu ';main;.*_naps;')" '.*_naps'
+	# A debug kernel runs for about as long over a short nap as it sleeps.
+	check_time "$1: all 300 ms of naps" \
+		"$(weight "$(either debug wall-clock off-cpu)" ';main;.*_naps;')" '.*_naps'
 	check_time "$1: a lock" "$(weight off-cpu "$LOCKED")" take_lock
 }
 
@@ -37,7 +37,8 @@ test_sleeps()
 {
 	record --off-cpu --call-graph dwarf,1024 -F 1000 "$WAITS" >"$TMP/took"
 	check_equal "it is recorded" "$status" 0
-	! has steady || check_equal "there is no warning" "$(warnings)" ""
+	needs "there is no warning" steady "a CPU that is held up loses samples" &&
+		check_equal "there is no warning" "$(warnings)" ""
 	check_sleeps dwarf
 	check_equal "no stack ends in the scheduler" "$(weight off-cpu 'schedule[^;]*;\[')" 0
 	check_equal "being recorded does not hold up its exit" "$(weight off-cpu 'do_exit;.*(synchronize_rcu|wait_rcu_gp)')" 0
@@ -54,7 +55,7 @@ test_sleeps()
 	check_equal "pack keeps the waits" \
 		"$(minipmu report -i "$TMP/packed" -e off-cpu --folded 2>&1)" \
 		"$(minipmu report -i "$DATA" -e off-cpu --folded 2>&1)"
-	command -v perf >/dev/null || return
+	command -v perf >/dev/null || { skip "stock perf" perf "it is not installed"; return; }
 	check_equal "stock perf reads the same weights" \
 		"$(perf script -i "$DATA" -F event,period 2>&1 | awk '/off-cpu/ { print $1 }' | xargs)" \
 		"$(minipmu script -i "$DATA" -e off-cpu -F period | xargs)"

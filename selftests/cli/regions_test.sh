@@ -106,7 +106,7 @@ lives()
 	run -e "$EVENT" $WORKLOAD daemon "$TMP/own"
 	check_equal "a program may close our files, and keeps its own" \
 		"$(figure after calls) $(wc -c <"$TMP/own")" "1 0"
-	grep -q ^Seccomp /proc/self/status || return 0
+	needs "regions make no system call" seccomp "it forbids them" || return 0
 	run -e "$EVENT" $WORKLOAD no-calls
 	check_equal "after their first use, regions make no system call" \
 		"$status $(figure outer calls)" "0 25000"

@@ -94,6 +94,37 @@ TEST(a_sample_says_who_where_and_when)
 	EXPECT_GT(found, result_of(meter).accounts.delivered * 3 / 4);
 }
 
+/* Once samples have been punctual for a while, the driver writes them by a short cut. */
+TEST(later_samples_say_what_the_first_says)
+{
+	const unsigned int timing = MINIPMU_SAMPLE_BY_TIMER | MINIPMU_SAMPLE_IRQS_OFF |
+				    MINIPMU_SAMPLE_THROTTLED;
+	const struct minipmu_sample *sample;
+	struct minipmu_sample first, later;
+	unsigned int found = 0;
+	struct minipmu *meter;
+
+	ASSERT_TRUE(move_to(0, online_cpus() - 1));
+	meter = started(sampling(CYCLES, PERIOD, 0));
+	ASSERT_METER(meter);
+	spin(400 * PERIOD);
+	minipmu_stop(meter);
+
+	while ((sample = minipmu_next_sample(meter))) {
+		if (!in_spin(sample->ip))
+			continue;
+		later = *sample;
+		later.record.flags &= ~timing;
+		later.ip = 0;
+		later.time_ns = 0;
+		later.weight = 0;
+		if (!found++)
+			first = later;
+		ASSERT_EQ(0, memcmp(&first, &later, sizeof(first)));
+	}
+	EXPECT_LT(has("steady") ? 80U : 1U, found);
+}
+
 TEST(the_interrupt_sets_the_pace_where_there_is_one)
 {
 	struct minipmu *meter = started(sampling(CYCLES, MILLION, 0));

@@ -16,7 +16,7 @@ require rig "only an emulated board has a row in the table"
 # shellcheck disable=SC2046
 found=$(./detect.sh $(has cycles || echo -cycles) $(has events || echo -events))
 for feature in arm arm64 emulated silicon smp pmuv3 borrow tracepoints stacktrace cpu-pm \
-	user-sysctl namespaces debug rt spi pm-bus \
+	user-sysctl namespaces seccomp debug rt spi pm-bus \
 	$(has events && echo filter instructions steady kernel-events) $(has irq && echo irq); do
 	check_equal "the table and the detection agree about $feature" \
 		"$(detected "$feature")" "$(either "$feature" yes no)"

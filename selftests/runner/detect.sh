@@ -149,6 +149,7 @@ feature cpu-pm built_with CPU_PM cpu_pm_enter
 feature compat built_with COMPAT __arm64_compat_sys_execve
 feature user-sysctl test -e "$PROC/sys/kernel/perf_user_access"
 feature namespaces test -e "$PROC/self/ns/user" -a -e "$PROC/self/ns/pid"
+feature seccomp grep -q -s ^Seccomp "$PROC/self/status"
 feature apparmor grep -q -s Y "$SYS/module/apparmor/parameters/enabled"
 feature debug test -e "$SYS/kernel/debug/failslab"
 feature rt grep -q PREEMPT_RT "$PROC/version"
