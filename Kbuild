@@ -63,6 +63,7 @@ features := $(call have,file_user_path,include/linux/fs.h) \
 	    $(call have,request_percpu_irq_affinity,include/linux/interrupt.h) \
 	    $(call have,hrtimer_clock_base,include/linux/hrtimer_bases.h) \
 	    $(call have,irqstat,include/linux/irqdesc.h) \
+	    $(call have,kr_cur,arch/arm/include/asm/stacktrace.h) \
 	    $(call have,ptrauth_strip_user_insn_pac,arch/arm64/include/asm/compiler.h)
 ccflags-y += $(features)
 ccflags-y += $(shell grep -qsF 'hrtimer, ktime_t now' $(srctree)/include/trace/events/timer.h && \

@@ -50,9 +50,17 @@ static unsigned int mp_stack_walk_from(u64 *entries, unsigned int room, struct t
 				       struct pt_regs *regs)
 {
 	struct mp_chain chain = { .entries = entries, .room = room };
-	struct stackframe frame;
+	/* With frame pointers, arm_get_current_stackframe() needs symbols that modules lack. */
+	struct stackframe frame = {
+		.fp = frame_pointer(regs),
+		.sp = regs->ARM_sp,
+		.lr = regs->ARM_lr,
+		.pc = regs->ARM_pc,
+#if defined(CONFIG_KRETPROBES) && defined(MP_HAVE_kr_cur)
+		.tsk = task,
+#endif
+	};
 
-	arm_get_current_stackframe(regs, &frame);
 	walk_stackframe(&frame, mp_stack_add_caller, &chain);
 	return chain.nr;
 }
