@@ -59,16 +59,19 @@ static inline bool allows_direct_reads(void)
 	return !(has("arm") && has("pmuv3") && has("borrow"));
 }
 
+/* Not by vdprintf(), which first seeks, and gives up when /dev/kmsg refuses that. */
 static inline __attribute__((__format__(__printf__, 2, 3)))
 bool write_file(const char *path, const char *format, ...)
 {
-	int fd = open(path, O_WRONLY);
+	int fd = open(path, O_WRONLY), length;
+	char text[4096];
 	va_list args;
 	bool written;
 
 	va_start(args, format);
-	written = fd >= 0 && vdprintf(fd, format, args) > 0;
+	length = vsnprintf(text, sizeof(text), format, args);
 	va_end(args);
+	written = fd >= 0 && length < (int)sizeof(text) && write(fd, text, length) > 0;
 	close(fd);
 	return written;
 }

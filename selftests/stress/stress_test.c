@@ -331,7 +331,7 @@ TEST_F_TIMEOUT(stress, each_allocation_of_the_kernel_fails_in_turn, HUNG_SECONDS
 }
 
 /* In the kernel's log, which outlives a board that hangs, and dates any warning. */
-#define PROGRESS(format, ...) write_file("/dev/kmsg", "<4>stress_test: " format "\n", ##__VA_ARGS__)
+#define PROGRESS(text) EXPECT_TRUE(write_file("/dev/kmsg", "<4>stress_test: %s\n", text))
 
 TEST_F_TIMEOUT(stress, all_at_once, A_DAY)
 {
