@@ -22,6 +22,13 @@ FIXTURE_VARIANT(wrap) {
 FIXTURE_VARIANT_ADD(wrap, unread) { false };
 FIXTURE_VARIANT_ADD(wrap, read) { true };
 
+/* As spin(), but in hundreds: an emulator runs such long turns many times faster. */
+static void long_spin(unsigned long instructions)
+{
+	asm volatile("1: .rept 98\n\tsub %0, %0, #1\n\t.endr\n\t"
+		     "subs %0, %0, #2\n\tbne 1b" : "+r" (instructions) : : "cc");
+}
+
 /* What a real core takes for the loop is not known beforehand, but a short run cannot wrap. */
 static uint64_t cycles_in_a_step(void)
 {
@@ -31,7 +38,7 @@ static uint64_t cycles_in_a_step(void)
 	for (int run = 0; run < 5; run++) {
 		uint64_t cycles = count_of(meter);
 
-		spin(TRIAL);
+		long_spin(TRIAL);
 		cycles = count_of(meter) - cycles;
 		least = cycles < least ? cycles : least;
 	}
@@ -48,7 +55,7 @@ FIXTURE_SETUP(wrap)
 	ASSERT_TRUE(move_to(0, 0));
 	self->armed_step = has("exact") ? STEP : cycles_in_a_step();
 	self->armed_error = has("exact") ? 0.01 : 0.1;
-	/* A turn of two instructions takes a real core from half a cycle to four. */
+	/* An instruction takes a real core from a quarter of a cycle to two. */
 	EXPECT_WITHIN(self->armed_step, STEP / 4, STEP * 2.1);
 
 	self->plain_step = self->armed_step;
@@ -90,7 +97,7 @@ static void expect_count(struct __test_metadata *_metadata, struct minipmu *mete
 TEST_F_TIMEOUT(wrap, twice, 600)
 {
 	for (int steps = 1; steps <= STEPS; steps++) {
-		spin(STEP);
+		long_spin(STEP);
 		if (!variant->reads && steps < STEPS)
 			continue;
 		if (self->plain)
