@@ -41,8 +41,9 @@ pairs()
 	ends "three commands are compared" 0 "$USUAL" "$USUAL" "$SLOWER"
 	check_match "the copy is the same" "$(echo "$said" | grep -m 1 ^cycles)" 'same within 1%$'
 	check_match "the other is slower" "$said" '^cycles .* [23]\.[0-9]% slower$'
-	ends "events that do not fit together are refused" 1 \
-		-e r1,r2,r3,r4,r5,r6,r7,r9,r10 true true
+	# An ARMv8 core says which events it has, and an emulated one has few.
+	ends "events that do not fit together are refused" 1 -e "$(either pmuv3 \
+		r0,r0:u,r0:k,r8,r8:u,r8:k,r11,r11:u,r11:k r1,r2,r3,r4,r5,r6,r7,r9,r10)" true true
 	check_match "for want of counters" "$said" "too few counters"
 }
 

@@ -61,10 +61,11 @@ check_stock_perf()
 			"$(stock $perf diff --sort sym "$data" "$kept/shares-debug-fp.data")" \
 			'^ +(5[89]|6[01])\.[0-9]+% +([-+][01]\.[0-9]+%)? +\[\.\] sixty'
 	done
+	# Versions of perf differ in the widths of their columns.
 	check_equal "script agrees with perf script about perf's own file" \
-		"$(minipmu script -i "$kept/stock.data" -G -F tid,time,period,ip | tr -s ' ')" \
+		"$(minipmu script -i "$kept/stock.data" -G -F tid,time,period,ip | awk '$1 = $1')" \
 		"$(stock perf-6.12 script -i "$kept/stock.data" -G -F tid,time,period,ip |
-		   tr -s ' ')"
+		   awk '$1 = $1')"
 }
 
 # The hottest instruction.
