@@ -107,8 +107,9 @@ test_full_ring()
 	check_range "a one-page ring loses samples" "$(account 'lost to a full ring')" 1 1000000
 	if punctual "what is lost"; then
 		taken=$(accounts delivered 'lost to a full ring')
+		# A timer's sample may still be owed when its thread ends.
 		check_samples "delivered and lost make up the expected" "$taken" \
-			"$(account 'samples expected')" 0
+			"$(account 'samples expected')" "$(either irq 0 1)"
 		check_samples "which is one for each period" "$taken" \
 			$(($(account 'events counted') / 200000)) 1
 	fi
