@@ -36,6 +36,8 @@
 #define MP_ENTRIES_PER_IRQ	5
 /* A sample that is later than those by this many events or nanoseconds was held up. */
 #define MP_HELD_UP		2000
+/* No timer can be set for less than this, and no thread gets from a switch to user mode in less. */
+#define MP_SWITCH_NS		NSEC_PER_USEC
 /* A sample waits for so many others' copies of the stack, and no more. */
 #define MP_MOST_GIVING_WAY	6
 
@@ -301,6 +303,7 @@ void mp_sampler_sched_in(struct mp_core *core, struct mp_sampler *sampler, u64 n
 		mp_sampler_adapt(core, sampler, now);
 	sampler->pause_ns = 0;
 	sampler->gave_way = 0;
+	sampler->switched_ns = now;
 	mp_sampler_ask_timer(core, sampler, now);
 }
 
@@ -325,6 +328,13 @@ static bool mp_sampler_timer_held_up(const struct mp_core *core, const struct mp
 {
 	return mp_rate_floor_is_known(&core->timer_delay) &&
 	       wake->now > wake->timer_ns + mp_sampler_timer_slack(core, sampler);
+}
+
+/* It fell due in a task switch, and the thread was out of the kernel before the timer came. */
+static bool mp_sampler_switch_held_up(const struct mp_sampler *sampler, const struct mp_wake *wake)
+{
+	return sampler->mode == MP_SAMPLER_TIME && wake->regs && user_mode(wake->regs) &&
+	       wake->timer_ns < sampler->switched_ns + MP_SWITCH_NS;
 }
 
 static __always_inline u64 mp_sampler_overflow_slack(const struct mp_sampler *sampler)
@@ -369,9 +379,11 @@ static noinline u16 mp_sampler_judge_slowly(const struct mp_core *core, struct m
 	bool timer_due = wake->cause == MP_WAKE_TIMER || wake->now >= wake->timer_ns;
 	bool timer_late = timer_due && mp_sampler_timer_held_up(core, sampler, wake);
 
-	if (sampler->mode != MP_SAMPLER_OVERFLOW)
-		return MINIPMU_SAMPLE_BY_TIMER |
-		       (timer_late && !wake->handler ? MINIPMU_SAMPLE_IRQS_OFF : 0);
+	if (sampler->mode != MP_SAMPLER_OVERFLOW) {
+		if (!wake->handler && (timer_late || mp_sampler_switch_held_up(sampler, wake)))
+			return MINIPMU_SAMPLE_BY_TIMER | MINIPMU_SAMPLE_IRQS_OFF;
+		return MINIPMU_SAMPLE_BY_TIMER;
+	}
 	if (wake->cause != MP_WAKE_OVERFLOW && mp_sampler_irq_missed(sampler))
 		return wake->handler ? 0 : MINIPMU_SAMPLE_BY_TIMER;
 	if (wake->handler || !mp_sampler_overflow_held_up(sampler))

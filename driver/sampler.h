@@ -66,6 +66,7 @@ struct mp_stride {
  * @clock: on the axis of time, what turns a period into cycles
  * @recent: for the timer's predictions
  * @history: for @next_period and @clock
+ * @switched_ns: when it last got its counter
  * @pause_ns: the timer's shortest wait; it grows while the timer finds nothing due
  * @gave_way: how often the sample that is due has waited for another's
  * @gave_way_in: and if it has, the handler in which it fell due, or zero
@@ -104,6 +105,7 @@ struct mp_sampler {
 	u32 clock;
 	struct mp_recent recent;
 	struct mp_history history;
+	u64 switched_ns;
 	u32 pause_ns;
 	u32 gave_way;
 	unsigned long gave_way_in;
