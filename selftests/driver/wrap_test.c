@@ -9,6 +9,9 @@
 #define STEPS	18	/* 9,000 million, and 2^33 is 8,590 */
 #define TRIAL	(STEP / 50)
 
+/* Asked once, since has() takes thousands of instructions. */
+static bool exact;
+
 FIXTURE(wrap) {
 	struct minipmu *plain, *armed;
 	/* What each should count in a step, and the part of that by which it may be off. */
@@ -53,8 +56,9 @@ FIXTURE_SETUP(wrap)
 
 	NEED("steady", "the loop must cost the same throughout");
 	ASSERT_TRUE(move_to(0, 0));
-	self->armed_step = has("exact") ? STEP : cycles_in_a_step();
-	self->armed_error = has("exact") ? 0.01 : 0.1;
+	exact = has("exact");
+	self->armed_step = exact ? STEP : cycles_in_a_step();
+	self->armed_error = exact ? 0.01 : 0.1;
 	/* An instruction takes a real core from a quarter of a cycle to two. */
 	EXPECT_WITHIN(self->armed_step, STEP / 4, STEP * 2.1);
 
@@ -91,7 +95,7 @@ static void expect_count(struct __test_metadata *_metadata, struct minipmu *mete
 	uint64_t count;
 
 	ASSERT_EQ(0, minipmu_read(meter, &count, 1));
-	EXPECT_WITHIN(count, expected * (has("exact") ? 1 : 1 - error), expected * (1 + error));
+	EXPECT_WITHIN(count, expected * (exact ? 1 : 1 - error), expected * (1 + error));
 }
 
 TEST_F_TIMEOUT(wrap, twice, 600)
