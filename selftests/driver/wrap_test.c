@@ -26,7 +26,7 @@ FIXTURE_VARIANT_ADD(wrap, unread) { false };
 FIXTURE_VARIANT_ADD(wrap, read) { true };
 
 /* As spin(), but in hundreds: an emulator runs such long turns many times faster. */
-static void long_spin(unsigned long instructions)
+static __attribute__((__noinline__)) void long_spin(unsigned long instructions)
 {
 	asm volatile("1: .rept 98\n\tsub %0, %0, #1\n\t.endr\n\t"
 		     "subs %0, %0, #2\n\tbne 1b" : "+r" (instructions) : : "cc");
