@@ -180,13 +180,13 @@ test_memory()
 {
 	mkfifo "$TMP/go"
 	# shellcheck disable=SC2016
-	start --last 100ms sh -c 'for count in 2000 5000; do workloads/storm forks $count >/dev/null
+	start --last 100ms sh -c 'for count in 5000 5000; do workloads/storm forks $count >/dev/null
 		touch "$0/ready"; read -r _ <"$0/go"; done' "$TMP"
 	before=$(peak_kib)
 	rm "$TMP/ready"
 	echo >"$TMP/go"
 	wait_for test -e "$TMP/ready"
-	# The peak depends on how many are born between two looks at the window.
+	# It takes some thousands to reach the peak, which then depends a little on their pace.
 	check_range "5,000 more processes take next to no more memory, in KiB" \
 		$(($(peak_kib) - before)) 0 500
 	stop
