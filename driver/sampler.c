@@ -442,6 +442,12 @@ void mp_sampler_throttle(struct mp_core *core, struct mp_sampler *sampler, u64 n
 	sampler->until_adapt = 0;
 }
 
+static __always_inline bool mp_sampler_may_drop(const struct mp_sampler *sampler)
+{
+	return sampler->mode == MP_SAMPLER_TIME ||
+	       sampler->recorder->sampling.flags & MINIPMU_SAMPLING_DROP_KERNEL;
+}
+
 /*
  * Whether a sample fell on something that is not to be counted. To give it to
  * the next thing that is would make that look as costly as all that it follows.
@@ -493,6 +499,8 @@ static __always_inline void mp_sampler_take(struct mp_core *core, struct mp_samp
 	u64 span = pace->period, merged = 0;
 	bool adapting, dropped;
 
+	if (unlikely(sampler->gave_way))
+		flags = sampler->gave_way_flags;
 	/* Samples that are a whole period late may be coming back to back, whatever they cost. */
 	if (unlikely(pace->at - pace->next >= span))
 		cost_ns = max(cost_ns, MP_BURST_NS / 4);
@@ -509,9 +517,7 @@ static __always_inline void mp_sampler_take(struct mp_core *core, struct mp_samp
 	if (unlikely(widening))
 		flags |= MINIPMU_SAMPLE_THROTTLED;
 
-	dropped = (sampler->mode == MP_SAMPLER_TIME ||
-		   sampler->recorder->sampling.flags & MINIPMU_SAMPLING_DROP_KERNEL) &&
-		  mp_sampler_drops(sampler, wake, flags, span);
+	dropped = mp_sampler_may_drop(sampler) && mp_sampler_drops(sampler, wake, flags, span);
 	if (dropped) {
 		sampler->dropped++;
 		sampler->dropped_weight += mp_sampler_weigh(sampler, span);
@@ -616,25 +622,29 @@ static u32 mp_sampler_punctual(const struct mp_core *core, struct mp_sampler *sa
 
 /*
  * To copy a stack keeps interrupts off for long, so one interrupt copies one. A second
- * sample waits for the next, unless it has to tell that it was held up. That must come
- * only after this one has ended, for it would go before all others that are pending.
+ * sample keeps what is known of it now, and waits for the next. That must come only
+ * after this one has ended, for it would go before all others that are pending.
  */
 static bool mp_sampler_give_way(struct mp_core *core, struct mp_sampler *sampler,
 				const struct mp_wake *wake)
 {
-	const struct minipmu_sampling *sampling = &sampler->recorder->sampling;
+	bool armed = sampler->mode == MP_SAMPLER_OVERFLOW;
 
-	if (likely(!wake->copied) || !sampling->stack_bytes ||
-	    sampling->flags & MINIPMU_SAMPLING_DROP_KERNEL ||
-	    wake->cause == MP_WAKE_TIMER || mp_sampler_overflow_held_up(sampler) ||
-	    sampler->irq_trust < 0 || sampler->gave_way == MP_MOST_GIVING_WAY)
+	/* Whether a sample is dropped depends on where it falls, so that must not move. */
+	if (likely(!wake->copied) || !sampler->recorder->sampling.stack_bytes ||
+	    mp_sampler_may_drop(sampler) || sampler->gave_way == MP_MOST_GIVING_WAY)
 		return false;
-	if (!sampler->gave_way++)
+	if (!sampler->gave_way++) {
 		sampler->gave_way_in = wake->handler;
+		sampler->gave_way_flags = mp_sampler_judge_slowly(core, sampler, wake);
+	}
 	sampler->punctual = 0;
 	/* The backstop may be many periods off. To move it takes long, so that comes first. */
-	mp_core_ask_timer(core, wake->now + MP_MOST_GIVING_WAY * sampler->cost_ns);
-	mp_core_aim(core, sampler->counter, (u64)MP_ENTRIES_PER_IRQ * sampler->skid.value + 1);
+	mp_core_ask_timer(core, wake->now + (armed && sampler->irq_trust >= 0 ?
+			  MP_MOST_GIVING_WAY * sampler->cost_ns : sampler->cost_ns / 2));
+	if (armed)
+		mp_core_aim(core, sampler->counter,
+			    (u64)MP_ENTRIES_PER_IRQ * sampler->skid.value + 1);
 	return true;
 }
 

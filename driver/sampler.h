@@ -69,7 +69,8 @@ struct mp_stride {
  * @switched_ns: when it last got its counter
  * @pause_ns: the timer's shortest wait; it grows while the timer finds nothing due
  * @gave_way: how often the sample that is due has waited for another's
- * @gave_way_in: and if it has, the handler in which it fell due, or zero
+ * @gave_way_flags: and if it has, its MINIPMU_SAMPLE_* as they were at first
+ * @gave_way_in: and the handler in which it fell due, or zero
  * @irq_trust: how well the overflow interrupt has done lately
  * @skid: events from an overflow to its interrupt
  * @irq_awaited_ns: the running time by which a raised interrupt must have come, or 0
@@ -107,7 +108,8 @@ struct mp_sampler {
 	struct mp_history history;
 	u64 switched_ns;
 	u32 pause_ns;
-	u32 gave_way;
+	u16 gave_way;
+	u16 gave_way_flags;
 	unsigned long gave_way_in;
 
 	int irq_trust;

@@ -260,7 +260,6 @@ TEST(stacks_that_fall_due_together_are_copied_one_at_a_time)
 
 	NEED_PUNCTUALITY();
 	NEED("instructions", "the overflows must coincide");
-	NEED("irq", "a timer takes all that are due");
 	config.sampling.stack_bytes = 4096;
 	ASSERT_TRUE(move_to(0, 0));
 	for (int i = 0; i < METERS; i++)
