@@ -38,6 +38,8 @@
 #define MP_HELD_UP		2000
 /* No timer can be set for less than this, and no thread gets from a switch to user mode in less. */
 #define MP_SWITCH_NS		NSEC_PER_USEC
+/* A timer that takes longer than this is a coarse one, and what it finds due may be anyone's. */
+#define MP_PROMPT_NS		(10 * NSEC_PER_USEC)
 /* A sample waits for so many others' copies of the stack, and no more. */
 #define MP_MOST_GIVING_WAY	6
 
@@ -334,7 +336,8 @@ static bool mp_sampler_timer_held_up(const struct mp_core *core, const struct mp
 static bool mp_sampler_switch_held_up(const struct mp_sampler *sampler, const struct mp_wake *wake)
 {
 	return sampler->mode == MP_SAMPLER_TIME && wake->regs && user_mode(wake->regs) &&
-	       wake->timer_ns < sampler->switched_ns + MP_SWITCH_NS;
+	       wake->timer_ns < sampler->switched_ns + MP_SWITCH_NS &&
+	       wake->now < sampler->switched_ns + MP_PROMPT_NS;
 }
 
 static __always_inline u64 mp_sampler_overflow_slack(const struct mp_sampler *sampler)
@@ -634,14 +637,19 @@ static bool mp_sampler_give_way(struct mp_core *core, struct mp_sampler *sampler
 	if (likely(!wake->copied) || !sampler->recorder->sampling.stack_bytes ||
 	    mp_sampler_may_drop(sampler) || sampler->gave_way == MP_MOST_GIVING_WAY)
 		return false;
+	/* A timer that waits for the tick has no floor, and would find the other due again. */
+	if (!armed && !mp_rate_floor_is_known(&core->timer_delay))
+		return false;
 	if (!sampler->gave_way++) {
 		sampler->gave_way_in = wake->handler;
 		sampler->gave_way_flags = mp_sampler_judge_slowly(core, sampler, wake);
 	}
 	sampler->punctual = 0;
 	/* The backstop may be many periods off. To move it takes long, so that comes first. */
-	mp_core_ask_timer(core, wake->now + (armed && sampler->irq_trust >= 0 ?
-			  MP_MOST_GIVING_WAY * sampler->cost_ns : sampler->cost_ns / 2));
+	if (armed && sampler->irq_trust >= 0)
+		mp_core_ask_timer(core, wake->now + MP_MOST_GIVING_WAY * sampler->cost_ns);
+	else
+		mp_core_ask_timer(core, mp_core_now() + sampler->cost_ns / 2);
 	if (armed)
 		mp_core_aim(core, sampler->counter,
 			    (u64)MP_ENTRIES_PER_IRQ * sampler->skid.value + 1);
