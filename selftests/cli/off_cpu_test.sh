@@ -55,7 +55,7 @@ test_sleeps()
 	check_equal "pack keeps the waits" \
 		"$(minipmu report -i "$TMP/packed" -e off-cpu --folded 2>&1)" \
 		"$(minipmu report -i "$DATA" -e off-cpu --folded 2>&1)"
-	command -v perf >/dev/null || { skip "stock perf" perf "it is not installed"; return; }
+	needs_stock_perf || return
 	check_equal "stock perf reads the same weights" \
 		"$(perf script -i "$DATA" -F event,period 2>&1 | awk '/off-cpu/ { print $1 }' | xargs)" \
 		"$(minipmu script -i "$DATA" -e off-cpu -F period | xargs)"

@@ -4,7 +4,7 @@
 
 . ./record_lib.sh
 
-command -v perf >/dev/null || { skip "stock perf" perf "it is not installed"; finish; }
+needs_stock_perf || finish
 
 # check_perf LABEL OUTPUT ARG...: we find the samples that perf does.
 check_perf()

@@ -20,7 +20,7 @@ check_perf()
 }
 
 require cycles "there is nothing to sample"
-command -v perf >/dev/null || { skip "stock perf" perf "it is not installed"; finish; }
+needs_stock_perf || finish
 load_module
 note "$(perf version)"
 

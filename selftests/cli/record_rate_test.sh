@@ -29,10 +29,9 @@ test_period()
 	fi
 	has irq ||
 		check_match "a timer's grid is told, with the remedy" "$said" 'a timer placed.*--jitter'
-	if command -v perf >/dev/null; then
-		check_equal "perf script prints the same addresses" \
-			"$(perf script -i "$DATA" -F ip | xargs)" "$(samples ip | xargs)"
-	fi
+	needs_stock_perf || return 0
+	check_equal "perf script prints the same addresses" \
+		"$(perf script -i "$DATA" -F ip | xargs)" "$(samples ip | xargs)"
 }
 
 # The emulated Cortex-A8 and A9 count instructions only under this number.

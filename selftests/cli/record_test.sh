@@ -207,7 +207,7 @@ test_killed()
 	check_equal "kill -9 ends it" "$status" 137
 	low=$(either steady $((39 - $(leeway 40))) 5)
 	check_range "what is a second old is in the file" "$(samples ip,sym | grep -c ' spin$')" "$low" 9999
-	command -v perf >/dev/null || { skip "stock perf" perf "it is not installed"; return; }
+	needs_stock_perf || return
 	check_equal "and perf reads it, with no complaint" \
 		"$(perf script -i "$DATA" -F ip 2>&1 | xargs)" "$(samples ip | xargs)"
 }

@@ -95,7 +95,7 @@ record gzip -c 200003 --call-graph dwarf "$(PATH=/usr/bin:/bin && command -v gzi
 check_range "a stripped program's five hottest ranges hold most of its samples" \
 	"$(report gzip --sort sym | awk '/\+0x.*-0x/ && n++ < 5 { sum += $1 } END { print sum }')" 50 100
 
-command -v perf >/dev/null || { skip "the rest" perf "it compares with stock perf"; finish; }
+needs_stock_perf || finish
 check_shares "stock perf" "$(perf report -i "$KEPT/shares-debug-dwarf.data" --stdio \
 	--no-children -g none --sort sym 2>/dev/null)"
 perf record -e cpu-clock -c 500009 -m 512 --call-graph dwarf,1024 -N -o "$KEPT/stock.data" \

@@ -138,6 +138,12 @@ needs()
 	has "$2" || { skip "$@"; false; }
 }
 
+# To read a file, perf has only to be installed. It does not need the PMU.
+needs_stock_perf()
+{
+	command -v perf >/dev/null || { skip "stock perf" perf "it is not installed"; false; }
+}
+
 page_kib()
 {
 	awk 'NR == 1 { pages = $1 } /^VmSize/ { print $2 / pages }' /proc/$$/statm /proc/$$/status
