@@ -15,7 +15,8 @@
 #undef ARRAY_SIZE
 #include "cmd/commands.h"
 #include "util/alloc.h"
-#include "util/text.h"
+
+#include "said.h"
 
 #define A7	0x410fc075
 #define A15	0x412fc0f1
@@ -125,8 +126,6 @@ int minipmu_get_result(struct minipmu *meter, unsigned int cpu UNUSED,
 	return 0;
 }
 
-static char said[16384];
-
 /* In a process of its own. Returns its status, and leaves all its output in said[]. */
 static int run_compare(char **argv)
 {
@@ -153,14 +152,6 @@ static int run_compare(char **argv)
 #define COMPARE(...) run_compare((char *[]){ "minipmu compare", "-qw0", __VA_ARGS__, NULL })
 #define SAVE(...) COMPARE("-r10", "--save", "base.json", __VA_ARGS__)
 #define GATE(...) COMPARE("--baseline", "base.json", __VA_ARGS__)
-
-static bool has_said(const char *text)
-{
-	if (strstr(said, text))
-		return true;
-	fprintf(stderr, "# no '%s' in '%s'\n", text, text_safe(said));
-	return false;
-}
 
 #define EXPECT_SAID(text)	EXPECT_TRUE(has_said(text))
 #define EXPECT_UNSAID(text)	EXPECT_EQ(NULL, strstr(said, text))

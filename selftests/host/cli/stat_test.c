@@ -18,6 +18,8 @@
 #include "util/error.h"
 #include "util/text.h"
 
+#include "said.h"
+
 #define A7	0x410fc075
 #define A8	0x413fc082
 #define A9	0x412fc09a
@@ -223,8 +225,6 @@ int minipmu_get_result(struct minipmu *meter, unsigned int cpu, struct minipmu_r
 	return 0;
 }
 
-static char said[8192];
-
 /* Run stat in a process of its own. Returns its status, and leaves its stderr in said[]. */
 static int run_stat(char **argv)
 {
@@ -244,14 +244,6 @@ static int run_stat(char **argv)
 }
 
 #define STAT(...) run_stat((char *[]){ "minipmu stat", __VA_ARGS__, NULL })
-
-static bool has_said(const char *text)
-{
-	if (strstr(said, text))
-		return true;
-	fprintf(stderr, "# no '%s' in '%s'\n", text, text_safe(said));
-	return false;
-}
 
 #define EXPECT_SAID(text)	EXPECT_TRUE(has_said(text))
 #define EXPECT_UNSAID(text)	EXPECT_EQ(NULL, strstr(said, text))
