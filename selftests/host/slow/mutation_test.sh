@@ -56,6 +56,8 @@ mutate lost-samples 'sampler->accounts.lost++;' ';' \
 	sample_test global.a_full_ring_keeps_the_old_and_counts_the_new
 mutate full-ring '> ring->size - padding - bytes' '> 2 * ring->size' \
 	sample_test global.a_full_ring_keeps_the_old_and_counts_the_new
+mutate short-cut 'sample->user_lr = mp_stack_user_lr(user);' 'sample->user_lr = 0;' \
+	sample_test global.later_samples_say_what_the_first_says
 mutate stale-news '(u16)(task->min_flt + task->maj_flt) | ' '' \
 	news_test global.two_files_take_turns_at_one_address_in_a_child_that_is_gone
 mutate cpus 'MINIPMU_SCOPE_CPUS && !caller->privileged' 'MINIPMU_SCOPE_CPUS && false' \
