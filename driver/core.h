@@ -281,11 +281,11 @@ static __always_inline void mp_core_disable(struct mp_core *core, u32 counters)
 	core->enabled &= ~counters;
 	if (core->sampled & counters) {
 		/*
-		 * A pace along running time stands still from here. Have the next
-		 * request move the timer, or it would come early again and again.
+		 * A pace along running time stands still from here, so the timer would come
+		 * early. Even an empty interrupt delays the code that the sample is aimed at.
 		 */
-		if (!(core->armed & counters) && core->enabled == core->reserved)
-			mp_core_forget_timer(core);
+		if (!(core->armed & counters) && !(core->sampled & ~counters))
+			mp_core_start_timer(core, core->update_ns);
 		mp_regs_mask_overflows(counters);
 		core->sampled &= ~counters;
 		core->armed &= ~counters;

@@ -308,6 +308,8 @@ test_sweep_bursts()
 test_sweep_lifetimes()
 {
 	sweep try_lifetime
+	# Enough samples to show one microsecond too many in each thread.
+	try_tasks "threads of 2500 ns, closely" threads 2500 20000 -F 8000
 	try_tasks "processes of half a period" forks $((PERIOD_NS / 2)) 500
 }
 

@@ -133,6 +133,19 @@ TEST_F(board, bursts_between_switches)
 	}
 }
 
+/* A thousand times, the thread is away for longer than any sample can be ahead. */
+TEST(a_timer_does_not_fire_for_a_thread_that_has_left)
+{
+	struct outcome outcome = model_run(&(struct scenario){
+		.board.no_line = true,
+		.phases = { DO(USER, 100 * US), DO(AWAY, 1000 * US) },
+		.run_ns = SECOND,
+	});
+
+	/* A tenth of a second has 400 periods. */
+	EXPECT_WITHIN(outcome.interrupts, 390, 450);
+}
+
 TEST_F(board, threads_shorter_than_a_period)
 {
 	self->scenario.period = 100000;
