@@ -428,11 +428,13 @@ TEST(a_frequency_holds_through_migration)
 
 TEST(samples_in_the_kernel_can_be_dropped)
 {
-	struct minipmu *meter = started(sampling(CYCLES, 2000, MINIPMU_SAMPLING_FREQUENCY |
-							       MINIPMU_SAMPLING_DROP_KERNEL));
 	struct minipmu_result result;
 	struct books books = {};
+	struct minipmu *meter;
 
+	NEED_PUNCTUALITY();
+	meter = started(sampling(CYCLES, 2000,
+				 MINIPMU_SAMPLING_FREQUENCY | MINIPMU_SAMPLING_DROP_KERNEL));
 	ASSERT_METER(meter);
 	for (int i = 0; i < 10; i++) {
 		stay_in_the_kernel(10);
