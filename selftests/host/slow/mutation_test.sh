@@ -16,7 +16,7 @@ build()
 }
 
 # mutate NAME OLD NEW TEST CASE: with the driver's only OLD made NEW, that case must fail.
-# For a test in shell, TEST includes the section and CASE is how a check's description starts.
+# For a test in shell, TEST includes the section and CASE matches how a check's description starts.
 # A TEST that starts with MODULE=test gets a mutant of the test build.
 mutate()
 {
@@ -68,11 +68,13 @@ mutate kernel-addresses 'shows_kernel = !(sampling->flags & MINIPMU_SAMPLING_USE
 	permission_test access.only_privilege_sees_kernel_addresses
 mutate setuid 'within ? MP_VERDICT_ALLOWED : MP_VERDICT_BARRED' MP_VERDICT_ALLOWED \
 	permission_test access.following_stops_at_an_exec_that_gains_rights
+# Where samples keep to one part of the loop, any one stage may have its share by luck.
+any_stage='(a70|b20|c10) has [0-9]+ %'
 mutate no-randomness 'mp_pace_random(pace), 32)' '0, 32)' \
-	'shares_test.sh whole_core' 'a70 has 14 % of the core'
+	'shares_test.sh whole_core' "$any_stage"
 mutate little-randomness 'mul_u64_u32_shr(period, mp_pace_random' \
 	'mul_u64_u32_shr(period / 8, mp_pace_random' \
-	'shares_test.sh whole_core' 'a70 has 14 % of the core'
+	'shares_test.sh whole_core' "$any_stage"
 mutate weight-since-last-sample 'mp_sampler_weigh(sampler, period) : period;' \
 	'period : at - (u32)sampler->accounts.delivered_weight;' \
 	'shares_test.sh jitter' 'a loop of one period'
