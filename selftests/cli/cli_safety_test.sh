@@ -105,13 +105,15 @@ test_large_rings()
 	RECORD_AS=
 }
 
-# With stacks, the default is 4M on each CPU. The limit leaves 3M over what small rings need.
+# With stacks, the default is 4M on each CPU. The limit leaves a little less over what small rings
+# need: on four CPUs, rings of 1M only just fit. A real file would need megabytes for names.
 test_default_rings()
 {
+	start_afresh
 	# shellcheck disable=SC2016
 	kib=$(record -m 64K --call-graph dwarf sh -c 'grep VmPeak /proc/$PPID/status' | tr -d -c 0-9)
-	RECORD_AS="prlimit --as=$(((kib + 3072) << 10))"
-	record --call-graph dwarf "$SHAPES" loop 2e7
+	RECORD_AS="prlimit --as=$(((kib + 3900) << 10))"
+	record -o /dev/null --call-graph dwarf "$SHAPES" loop 2e7
 	RECORD_AS=
 	check_equal "rings of the default size shrink to fit" "$status" 0
 }

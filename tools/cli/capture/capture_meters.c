@@ -273,11 +273,20 @@ static _Noreturn void refuse_rings(const struct capture_options *options, int er
 							 "-m can be no smaller, so free some");
 }
 
+/* The first @nr meters have been tried, and are closed. */
+static void halve_rings(struct capture *capture, unsigned int nr)
+{
+	while (nr)
+		minipmu_close(capture->meters[--nr]);
+	capture->options.ring_bytes /= 2;
+}
+
 /* Rings whose size was left to us shrink to the memory that there is. */
 static void create_meters(struct capture *capture, const struct minipmu_resolved_event *resolved,
 			  bool may_shrink)
 {
 	struct capture_options *options = &capture->options;
+	bool memory_is_short = false;
 	unsigned int nr = 0;
 
 	while (nr < nr_meters(options)) {
@@ -290,9 +299,14 @@ static void create_meters(struct capture *capture, const struct minipmu_resolved
 			library_error();
 		if (!may_shrink || options->ring_bytes <= least_ring(options))
 			refuse_rings(options, errno);
-		while (nr)
-			minipmu_close(capture->meters[--nr]);
-		options->ring_bytes /= 2;
+		memory_is_short = errno == ENOMEM;
+		halve_rings(capture, nr);
+		nr = 0;
+	}
+	/* The largest that fit may leave nothing for the samples that are read from them. */
+	if (memory_is_short && options->ring_bytes > least_ring(options)) {
+		halve_rings(capture, nr);
+		create_meters(capture, resolved, false);
 	}
 }
 
